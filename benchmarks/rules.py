@@ -16,9 +16,9 @@ from pathlib import Path
 from waypost import Workspace
 from waypost.guide.lenses import BUILT_IN, FAMILY_OF_SUFFIX
 from waypost.guide.risks import hits, ships
-from waypost.index.stamps import RACY_NS
 from waypost.model.evidence import Passage
 from waypost.model.locator import Lines, Locator
+from waypost.model.stamps import RACY_NS
 from waypost.render.tokens import count_tokens
 
 CODE = "django/middleware/csrf.py"

@@ -19,7 +19,7 @@ from speed_processes import peak_mb, resident_mb, start
 from speed_report import calls_table, costs_table, plot, table, write_sections
 from speed_tools import COMMON, EDITS, ISSUE, JOBS, REGEX, TEXT, Case, CodeIndex, Serena, Waypost
 
-from waypost.index.stamps import RACY_NS
+from waypost.model.stamps import RACY_NS
 from waypost.render.tokens import count_tokens
 
 PAGE = Path(__file__).parent.parent / "docs/benchmarks/speed.md"

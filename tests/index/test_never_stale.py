@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from waypost.index import stamps
+from waypost.model import stamps
 
 STEPS = 30
 FOLDERS = ["", "a/", "a/b/", "c d/"]

@@ -10,11 +10,11 @@ from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 from weakref import WeakKeyDictionary
 
 from waypost.config.loading import CONFIG_NAMES, Config
-from waypost.index.stamps import MISSING, is_racy, stamp_of
 from waypost.model.call import checkpoint
 from waypost.model.document import Document
 from waypost.model.errors import WaypostError
 from waypost.model.locator import Locator
+from waypost.model.stamps import MISSING, is_racy, stamp_of
 from waypost.sources.repo import Repo
 
 # Several results a rule file or doc, for many thousands of them.

@@ -10,10 +10,10 @@ from waypost.index.entry import UNREADABLE, Entry, Record, skip_reason
 from waypost.index.generated import has_banner, is_minified
 from waypost.index.packing import pack_parse
 from waypost.index.parsing import language_of, parse_text, parser_key
-from waypost.index.stamps import MISSING, is_racy, stamp_of
 from waypost.index.tables import Content
 from waypost.model.document import Document
 from waypost.model.errors import WaypostError
+from waypost.model.stamps import MISSING, is_racy, stamp_of
 from waypost.model.symbols import Parse
 
 # A syntax tree takes up to a hundred times its text. The largest files that people maintain have about 3 MB.

@@ -14,7 +14,7 @@ from waypost.config.state import cache_dir, data_dir
 from waypost.index.entry import UNREADABLE, by_reason
 from waypost.index.ignoring import IGNORE_FILE, Rules, checkout_around, checkout_at, folder_of, is_linked_worktree
 from waypost.index.inotify import Watcher
-from waypost.index.stamps import MISSING, is_racy, stamp_at, stamp_of
+from waypost.model.stamps import MISSING, is_racy, stamp_at, stamp_of
 
 IGNORED = "ignored"
 HIDDEN = "secret or denied"

@@ -15,10 +15,10 @@ from typing import Any
 from waypost.index.analysis import Reading, lines_only
 from waypost.index.entry import UNREADABLE, Entry, Record
 from waypost.index.packing import unpack_parse
-from waypost.index.stamps import stamp_at
 from waypost.index.worker import IndexJob, Job, ParseJob, WarmJob
 from waypost.model.document import Document
 from waypost.model.errors import Unavailable
+from waypost.model.stamps import stamp_at
 from waypost.model.symbols import Parse
 
 # Processor time for one file. The largest that is parsed takes about half of it.

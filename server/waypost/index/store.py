@@ -14,7 +14,7 @@ from waypost.config.state import cache_dir, root_key
 from waypost.index import postings, tables
 from waypost.index.ignoring import checkout_around
 from waypost.index.parsing import PARSER_VERSION
-from waypost.index.stamps import MISSING, stamp_at
+from waypost.model.stamps import MISSING, stamp_at
 from waypost.model.text import SHORT_VERSION, version_of
 
 # Longer than any transaction, so only a stopped process makes a writer wait this long.

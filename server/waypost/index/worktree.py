@@ -10,7 +10,7 @@ from waypost.index.analysis import load
 from waypost.index.entry import UNREADABLE, Entry, Record
 from waypost.index.inotify import Watcher
 from waypost.index.listing import Listing
-from waypost.index.stamps import stamp_of
+from waypost.model.stamps import stamp_of
 
 # A file that was touched but kept its size is compared here. After a mass touch, the workers do the rest.
 MAX_COMPARED = 200
