@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from waypost.index import tables
 from waypost.index.signatures import Signatures, text_signature
 from waypost.model.errors import Invalid, TooLarge
+from waypost.model.patterns import has_capitals, required_literals
 from waypost.model.text import split_lines
 from waypost.search.exact_matching import Literal, Regex, Text
-from waypost.search.exact_syntax import has_capitals, required_literals
 
 PIECES = [
     *("abc", "cab", "Ab", "a", "b", " ", "|", "(", ")", "(?:", "(?i)", "(?!", "(?=", "(?<=", "(?<!", "(?>", "(?P<N>"),

@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from waypost.model.errors import Invalid
-from waypost.search.exact_syntax import Options, for_whole_text, has_capitals, required_literals, spans_lines
+from waypost.model.patterns import Options, for_whole_text, has_capitals, required_literals, spans_lines
 
 if TYPE_CHECKING:
     import regex
