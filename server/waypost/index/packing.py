@@ -50,8 +50,10 @@ def unpack_parse(data: bytes) -> Parse:
 
 
 def _pack_rows(rows: Sequence[tuple[Any, ...]]) -> bytes:
-    return zlib.compress(marshal.dumps(list(map(tuple, rows)), _MARSHAL_VERSION), 1) if rows else b""
+    """By column, which is quicker to write and compresses better than by row."""
+    return zlib.compress(marshal.dumps(list(zip(*rows, strict=True)), _MARSHAL_VERSION), 1) if rows else b""
 
 
 def _unpack_rows(kind: type, data: bytes) -> list[Any]:
-    return list(map(partial(tuple.__new__, kind), marshal.loads(zlib.decompress(data)))) if data else []
+    columns = marshal.loads(zlib.decompress(data)) if data else ()
+    return list(map(partial(tuple.__new__, kind), zip(*columns, strict=True)))

@@ -1,7 +1,7 @@
 """Turns one file's text into its postings: which term occurs how often in which unit."""
 
 import re
-import struct
+from array import array
 from typing import NamedTuple
 
 import numpy as np
@@ -58,9 +58,11 @@ class _WordKeys(dict[bytes, bytes]):
         if len(self) >= _CACHED_WORDS:
             self.clear()
         text = word.decode()
-        keys = [key_of(term) for term in word_terms(text)] or [key_of(text.lower()) | _SILENT]
+        keys = array("Q", map(key_of, word_terms(text)))
+        if not keys:
+            keys.append(key_of(text.lower()) | _SILENT)
         keys[0] |= _LEADS
-        packed = self[word] = struct.pack(f"={len(keys)}Q", *keys)
+        packed = self[word] = keys.tobytes()
         return packed
 
 
@@ -91,9 +93,7 @@ def extract(text: str, parse: Parse) -> Extract:
             min(255, len(_BRANCH.findall(body))) if unit.kind == Kind.FUNCTION else 0
             for unit, body in zip(units, bodies, strict=True)
         ]
-    postings, counts = np.unique(np.concatenate(found), return_counts=True)
-    postings |= np.minimum(counts, MAX_COUNT).astype(np.uint64)
-    return Extract(table.tobytes(), postings.astype("<u8", copy=False).tobytes())
+    return Extract(table.tobytes(), _counted(np.concatenate(found)).astype("<u8", copy=False).tobytes())
 
 
 def phrase_keys(text: str) -> Keys:
@@ -115,7 +115,7 @@ def _keys_in(texts: list[bytes]) -> tuple[Keys, Keys]:
     """The marked keys of the words in `texts`, and for each the number of its text, shifted into place."""
     lookup = _word_keys.__getitem__
     packed = [b"".join(map(lookup, text.split())) for text in texts]
-    numbers = np.arange(len(texts), dtype=np.uint64) << np.uint64(COUNT_BITS)
+    numbers = np.arange(0, len(texts) << COUNT_BITS, 1 << COUNT_BITS, np.uint64)
     return np.frombuffer(b"".join(packed), np.uint64), numbers.repeat([len(each) >> 3 for each in packed])
 
 
@@ -134,6 +134,15 @@ def _terms(marked: Keys, places: Keys) -> tuple[Keys, Keys]:
     return marked[telling] & np.uint64(KEY_MASK), places[telling]
 
 
+def _counted(postings: Keys) -> Keys:
+    """Each once, in order, with how often it came. `np.unique` takes twice as long on a file's few."""
+    postings.sort()
+    edges = np.ones(len(postings) + 1, np.bool_)
+    np.not_equal(postings[1:], postings[:-1], out=edges[1:-1])
+    (starts,) = edges.nonzero()
+    return postings[starts[:-1]] | np.minimum(starts[1:] - starts[:-1], MAX_COUNT).astype(np.uint64)
+
+
 def _count(places: Keys, units: int) -> NDArray[np.intp]:
     return np.bincount((places >> np.uint64(COUNT_BITS)).astype(np.intp), minlength=units)
 
@@ -143,8 +152,8 @@ def _definitions(units: list[Unit]) -> Keys:
     for number, unit in enumerate(units):
         for name in unit.defines:
             *owners, leaf = name.rsplit(".", 2)
-            keys = [definition_key(leaf), definition_key(leaf, exact=False)]
+            place = number << COUNT_BITS
+            postings += (definition_key(leaf) | place, definition_key(leaf, exact=False) | place)
             if owners:
-                keys.append(definition_key(f"{owners[-1]}.{leaf}"))
-            postings += [key | number << COUNT_BITS for key in keys]
+                postings.append(definition_key(f"{owners[-1]}.{leaf}") | place)
     return np.array(postings, np.uint64)

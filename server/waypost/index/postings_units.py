@@ -9,6 +9,8 @@ from waypost.model.symbols import CODE_KINDS, FUNCTION_KINDS, TYPE_KINDS, Parse,
 
 # About a screen: small enough to read whole, large enough to hold the words of one idea.
 WINDOW_LINES = 40
+# From this length on, a window ends with its paragraph.
+SHORTEST_WINDOW = 30
 # Up to this size a function is read whole, so its closures are part of it. Longer ones are modules in disguise.
 WHOLE_FUNCTION_LINES = 200
 # A key shorter than this says too little alone, and stays with its neighbours.
@@ -42,7 +44,7 @@ _KINDS = {
 }
 
 
-@dataclass
+@dataclass(slots=True)
 class Unit:
     kind: Kind
     start: int
@@ -103,16 +105,18 @@ def _symbol_unit(position: int, symbol: Symbol) -> Unit:
 def _windows(lines: list[str], first: int, last: int, *, guess: bool) -> list[Unit]:
     """Windows end at a blank line where they can. With `guess`, what looks like a definition opens a new one."""
     windows: list[Unit] = []
-    paragraph = first
-    for at in range(first, last):
-        line = lines[at]
+    paragraph = open_until = first
+    for at, line in enumerate(lines[first:last], first):
         if not line or line.isspace():
             paragraph = at + 1
             continue
         found = _DEFINITION.match(line) if guess else None
+        if not found and at < open_until:
+            windows[-1].end = at + 1
+            continue
         name = found[found.lastindex or 0] if found else ""
         size = at + 1 - windows[-1].start if windows else 0
-        fresh = paragraph == at and size >= WINDOW_LINES * 3 // 4
+        fresh = paragraph == at and size >= SHORTEST_WINDOW
         if not windows or fresh or size >= WINDOW_LINES:
             windows.append(Unit(Kind.LINES, at + 1, at + 1))
         elif name and paragraph >= windows[-1].end:
@@ -122,7 +126,8 @@ def _windows(lines: list[str], first: int, last: int, *, guess: bool) -> list[Un
             windows[-1].end = paragraph
             windows.append(Unit(Kind.LINES, paragraph + 1, at + 1))
         window = windows[-1]
-        window.end = at + 1
+        # Up to there, only a definition can end it.
+        window.end, open_until = at + 1, window.start - 1 + SHORTEST_WINDOW
         if name:
             window.defines.append(name)
             if not window.title:

@@ -24,9 +24,9 @@ _MULTIPLIER = np.uint32(0x9E3779B1)
 def text_signature(text: str) -> bytes:
     """A bit set with one bit on for each trigram of the text, as small as stays selective."""
     data = _folded(text)
-    bits = np.zeros(min(MAX_BITS, max(MIN_BITS, 4 << len(data).bit_length())), np.bool_)
+    bits = np.zeros(min(MAX_BITS, max(MIN_BITS, 2 << len(data).bit_length())), np.bool_)
     for start in range(0, len(data), CHUNK):
-        bits[_trigrams(data[start : start + CHUNK + 2]) & (len(bits) - 1)] = True
+        bits[(_trigrams(data[start : start + CHUNK + 2]) & (len(bits) - 1)).astype(np.intp)] = True
     while len(bits) > MIN_BITS:
         halved = bits[: len(bits) // 2] | bits[len(bits) // 2 :]
         if np.count_nonzero(halved) > MAX_FILL * len(halved):

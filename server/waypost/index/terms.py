@@ -40,7 +40,6 @@ def words_of(text: str) -> list[str]:
     return [word.decode() for word in spaced(text).split()]
 
 
-@lru_cache(maxsize=1 << 14)
 def stem(word: str) -> str:
     """The English stem of a lower-case word."""
     try:
@@ -52,7 +51,7 @@ def stem(word: str) -> str:
 
 def parts_of(word: str) -> list[str]:
     """The lower-case parts of an identifier: `parseHTTPDate` is `parse`, `http`, `date`."""
-    return [part.lower() for part in _ASCII_PART.findall(word)]
+    return list(map(str.lower, _ASCII_PART.findall(word)))
 
 
 def word_terms(word: str) -> list[str]:
@@ -61,8 +60,8 @@ def word_terms(word: str) -> list[str]:
         return _foreign_terms(word)
     if len(word) > MAX_WORD:
         return []
-    parts = [word] if word.isalpha() and word.islower() else parts_of(word)
-    terms = [stem(part) for part in parts if _tells(part)]
+    parts = [word.lower()] if word.isalpha() and word[1:].islower() else parts_of(word)
+    terms = list(filter(None, map(_part_term, parts)))
     return [stem("".join(parts)), *terms] if len(parts) > 1 else terms
 
 
@@ -74,9 +73,10 @@ def key_of(term: str, field: str = "") -> int:
     return xxhash.xxh3_64_intdigest(f"{field} {term}".encode("utf-8", "replace")) & KEY_MASK
 
 
-def _tells(part: str) -> bool:
-    """Single letters and small numbers are everywhere; `404` is worth finding."""
-    return len(part) > (2 if part.isdigit() else 1) and part not in STOP_WORDS
+@lru_cache(maxsize=1 << 14)
+def _part_term(part: str) -> str:
+    """Nothing for single letters and small numbers, which are everywhere; `404` is worth finding."""
+    return stem(part) if len(part) > (2 if part.isdigit() else 1) and part not in STOP_WORDS else ""
 
 
 def _foreign_terms(word: str) -> list[str]:

@@ -3,7 +3,8 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Container
+from collections.abc import Callable, Container
+from functools import lru_cache, partial
 
 from tree_sitter import Node
 
@@ -15,6 +16,8 @@ from waypost.model.symbols import COMPUTED, Call
 # In a chain of n calls each receiver holds all the calls before it, so only so much of it is read.
 _RECEIVER_BYTES = 2000
 _LOOK_BEHIND = 80
+# A file says `self` and `os.path` over and over.
+_CACHED_RECEIVERS = 1024
 
 _WRITTEN_RECEIVER = re.compile(rb"(?:((?:\w+(?:\.|::|->))*\w+)|[)\]?>]|\n)\s*(?:\.|::|->)\Z")
 _OPENS_ARGUMENTS = re.compile(rb"!?\(|::<")
@@ -22,6 +25,9 @@ _CALL_IN_TOKENS = re.compile(
     rb'"(?:[^"\\]|\\.)*"|\b(?!(?:if|for|while|switch|return|sizeof|defined|void|int|char)\b)([A-Za-z_]\w*)\s*\('
 )
 _PLAIN_NAME = re.compile(r"[\w$#-]+[?!]?\Z")
+
+# Skips the named tuple's constructor, which is written in Python.
+_call: Callable[[tuple[str, int, str]], Call] = partial(tuple.__new__, Call)
 
 
 class CallCollector:
@@ -39,11 +45,22 @@ class CallCollector:
         """Take the match if it is about calls."""
         source = self._source
         if nodes := captures.get("call"):
-            receiver = captures.get("receiver")
-            self._add(nodes[0].start_byte, nodes[0].end_byte, receiver[0] if receiver else None)
+            start, end = nodes[0].byte_range
+            name = source.data[start:end].decode("utf-8", "replace")
+            before = captures.get("receiver")
+            # Nearly every call has a plain name, and these two branches take half the time of the general way.
+            if before and name.isidentifier():
+                self._calls[start] = _call((name, source.line_at(start), self._receiver(before[0])))
+            elif name.isidentifier() and source.data[start - 1] not in b".:>":
+                self._calls.setdefault(start, _call((name, source.line_at(start), "")))
+            else:
+                self._add(start, end, before[0] if before else None)
+        elif nodes := captures.get("local"):
+            start, end = nodes[0].byte_range
+            self.locals[source.data[start:end].decode("utf-8", "replace")].append(start)
         elif nodes := captures.get("computed"):
             end = nodes[0].end_byte
-            self._calls[end] = Call(COMPUTED, source.line_at(end - 1), receiver_name(self._receiver(nodes[0])))
+            self._calls[end] = Call(COMPUTED, source.line_at(end - 1), self._receiver(nodes[0]))
         elif nodes := captures.get("token"):
             if _OPENS_ARGUMENTS.match(source.data, nodes[0].end_byte):
                 self._add(nodes[0].start_byte, nodes[0].end_byte)
@@ -53,8 +70,6 @@ class CallCollector:
                     self._add(*found.span(1))
         elif nodes := captures.get("word"):
             self._words += nodes
-        elif nodes := captures.get("local"):
-            self.locals[source.text(nodes[0].start_byte, nodes[0].end_byte)].append(nodes[0].start_byte)
         return bool(nodes)
 
     def calls(self, named: Container[int], function_starts: list[int]) -> list[Call]:
@@ -65,7 +80,7 @@ class CallCollector:
             bound = self.locals.get(self._source.text(start, node.end_byte), [])
             if bisect_left(bound, since) == bisect_right(bound, start):
                 self._add(start, node.end_byte)
-        return [call for at, call in sorted(self._calls.items()) if at not in named]
+        return [self._calls[at] for at in sorted(self._calls) if at not in named]
 
     def _add(self, start: int, end: int, before: Node | None = None) -> None:
         source = self._source
@@ -74,18 +89,25 @@ class CallCollector:
             receiver, _, name = dotted(name.removeprefix("template ")).rpartition(".")
             start = max(start, source.data.rfind(name.encode(), start, end))
         if before:
-            receiver = self._receiver(before)
-        elif start in self._calls:
+            if name:
+                self._calls[start] = Call(name, source.line_at(start), self._receiver(before))
             return
-        elif not receiver and start and source.data[start - 1] in b".:>":
+        if start in self._calls:
+            return
+        if not receiver and start and source.data[start - 1] in b".:>":
             # To the grammar a macro's arguments are only tokens, and Swift's `.some()` has no receiver at all.
             written = _WRITTEN_RECEIVER.search(source.data[max(0, start - _LOOK_BEHIND) : start])
             dynamic = written or source.data[start - 1 : start] == b"."
             receiver = written[1].decode() if written and written[1] else "?" if dynamic else ""
         if name:
-            path = "::" * (not before and source.data.endswith(b"::", 0, start))
+            path = "::" * source.data.endswith(b"::", 0, start)
             self._calls[start] = Call(name, source.line_at(start), receiver and receiver_name(receiver) + path)
 
     def _receiver(self, node: Node) -> str:
-        start, end = node.start_byte, node.end_byte
-        return self._source.text(start, end) if end - start < _RECEIVER_BYTES else "?"
+        start, end = node.byte_range
+        return _receiver_in(self._source.data[start:end]) if end - start < _RECEIVER_BYTES else "?"
+
+
+@lru_cache(maxsize=_CACHED_RECEIVERS)
+def _receiver_in(written: bytes) -> str:
+    return receiver_name(written.decode("utf-8", "replace"))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from waypost.index.parsing.calls import CallCollector
-from waypost.index.parsing.definitions import Definition, DefinitionReader, name_span
+from waypost.index.parsing.definitions import Definition, DefinitionReader, declared_span, name_span
 from waypost.index.parsing.imports import imports_of
 from waypost.index.parsing.languages import Language
 from waypost.index.parsing.names import receiver_name, type_name
@@ -84,8 +84,8 @@ class _Found:
         if "doc" in captures:
             self._docs += captures["doc"]
         elif "bind" in captures:
-            start, end = name_span({"declarator": captures["bind"]})
             if made := type_name(text_of(captures["type"][0], source.data)):
+                start, end = declared_span(captures["bind"][0])
                 binding = Binding(receiver_name(source.text(start, end)), made, source.line_at(start))
                 self.bindings.setdefault(start, binding)
         elif "base" in captures:

@@ -161,11 +161,14 @@ def _is_cut_or_overrun(node: Node) -> bool:
 
 def name_span(captures: Captures) -> tuple[int, int]:
     """Where the name of a definition starts and ends."""
-    if "declarator" not in captures:
-        nodes = captures.get("name") or captures["title"]
-        return nodes[0].start_byte, nodes[-1].end_byte
-    # C wraps a name in one declarator for each `*`, `&`, `[]` and `()`.
-    node = captures["declarator"][0]
+    if "declarator" in captures:
+        return declared_span(captures["declarator"][0])
+    nodes = captures.get("name") or captures["title"]
+    return nodes[0].start_byte, nodes[-1].end_byte
+
+
+def declared_span(node: Node) -> tuple[int, int]:
+    """C wraps a name in one declarator for each `*`, `&`, `[]` and `()`."""
     while node.type.endswith("_declarator") and node.named_child_count:
         node = node.child_by_field_name("declarator") or node.named_children[-(node.type != "attributed_declarator")]
-    return node.start_byte, node.end_byte
+    return node.byte_range

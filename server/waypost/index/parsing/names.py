@@ -25,7 +25,7 @@ _HOLDER = re.compile(r"\b(?:Optional|Box|Arc|Rc|unique_ptr|shared_ptr|Annotated|
 def dotted(written: str) -> str:
     """`ns::Box<T>::get` is `ns.Box.get`."""
     written = written[:_WRITTEN_LENGTH]
-    if _PLAIN.match(written):
+    if written.isidentifier() or _PLAIN.match(written):
         return written[:_NAME_LENGTH]
     if operator := _OPERATOR.search(written):
         owner, symbol = dotted(written[: operator.start()]), written[operator.end() :]

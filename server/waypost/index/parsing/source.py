@@ -1,16 +1,16 @@
 """Source code as the bytes that a grammar reads, with the way from an offset to a line."""
 
 from bisect import bisect_right
+from collections.abc import Callable
+from functools import partial
 from itertools import accumulate
 
 
 class Source:
     def __init__(self, text: str) -> None:
         self.data = text.encode("utf-8", "replace")
-        self._starts = list(accumulate((len(line) + 1 for line in self.data.split(b"\n")), initial=0))
-
-    def line_at(self, offset: int) -> int:
-        return bisect_right(self._starts, offset)
+        self._starts = list(accumulate([len(line) + 1 for line in self.data.split(b"\n")], initial=0))
+        self.line_at: Callable[[int], int] = partial(bisect_right, self._starts)
 
     def line_start(self, offset: int) -> int:
         return self._starts[self.line_at(offset) - 1]
