@@ -83,6 +83,21 @@ def test_links_lead_nowhere_that_a_path_could_not(repo, tmp_path):
 
 
 @posix
+def test_reading_many_files_in_one_call_still_checks_each_for_links(repo, tmp_path):
+    (tmp_path / "outside").mkdir()
+    (tmp_path / "outside/b.txt").write_text("private")
+    project = repo({"src/a.txt": "open"})
+    (project.root / "src/b.txt").symlink_to(tmp_path / "outside/b.txt")
+    (project.root / "src/out").symlink_to(tmp_path / "outside")
+    gate, plain = project.workspace.repos.main.gate, set()
+
+    assert gate.read("src/a.txt", plain=plain).text == "open"
+    for path in ["src/b.txt", "src/out/b.txt"] * 2:
+        with pytest.raises(WaypostError, match="link"):
+            gate.read(path, plain=plain)
+
+
+@posix
 def test_a_named_pipe_and_a_link_loop_are_missing_files(repo):
     project = repo({"a.py": ""})
     os.mkfifo(project.root / "pipe")

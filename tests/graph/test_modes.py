@@ -120,6 +120,31 @@ def test_references_hold_every_line_of_the_name_in_groups(repo):
     ]
 
 
+def test_references_in_a_bundle_come_last_and_without_text(repo):
+    files = {
+        "lib/join.js": "export default function join(a) {}\n",
+        "lib/use.js": "import join from './join.js';\njoin(1);\n",
+        "dist/all.js": "function join(copy) {}\njoin(2);\n",
+    }
+    result = repo(files).search("join", mode="references")
+
+    assert rows(result, "path", "start_line", "group") == [
+        ("lib/join.js", 1, "definition"),
+        ("lib/use.js", 2, "call"),
+        ("lib/use.js", 1, "import"),
+        ("dist/all.js", 1, "generated"),
+        ("dist/all.js", 2, "generated"),
+    ]
+    assert "join(copy)" not in result.text
+
+
+def test_a_definition_that_only_a_generated_file_has_is_shown(repo):
+    files = {"api_pb2.py": "class Order: pass\nOrder()\n", "app.py": "from api_pb2 import Order\n"}
+    result = repo(files).search("Order", mode="references")
+
+    assert rows(result, "group") == [("definition",), ("import",), ("generated",)]
+
+
 def test_references_of_one_definition_leave_out_its_namesakes(repo):
     found = rows(repo(SHOP).search("Gateway.refund", mode="references"), "path", "start_line")
     assert ("shop/gateway.py", 8) in found

@@ -33,6 +33,28 @@ PROJECTS = {
         "src/app.ts": "import {Card} from '@/lib';\nclass App {\n  constructor(private card: Card) {}\n"
         "  go() { this.card.pay() }\n}\n",
     },
+    "typescript paths": {
+        "libs/money/src/index.ts": "export function pay() {}\n",
+        "libs/any/money.ts": "export function pay() {}\n",
+        "tsconfig.base.json": '\ufeff{ // shared\r\n "compilerOptions": {"paths": {\r\n'
+        '"@org/*": ["libs/any/*"], /* "x": [] */ "@org/money": ["gone.ts", "libs/money/src/index.ts",],}}}',
+        "apps/shop/tsconfig.json": '{"extends": ["@tsconfig/strict", "../../tsconfig.base"]}',
+        "apps/shop/src/app.ts": "import {pay} from '@org/money';\nfunction go() { pay() }\n",
+    },
+    "typescript longest path pattern": {
+        "web/src/cards/visa.ts": "export function pay() {}\n",
+        "web/src/cash/visa.ts": "export function pay() {}\n",
+        "web/tsconfig.json": '{"compilerOptions": {"baseUrl": "src", "paths": {"*": ["cash/*"], "#c/*": ["cards/*"]}}}',
+        "web/src/app.ts": "import {pay} from '#c/visa.js';\nfunction go() { pay() }\n",
+    },
+    "javascript base url": {
+        "src/lib/card.js": "export function pay() {}\n",
+        "lib/card.js": "export function pay() {}\n",
+        "jsconfig.json": '{"extends": "./jsconfig.json", "compilerOptions": {"baseUrl": "./src"}}',
+        "src/pages/tsconfig.json": '{"compilerOptions": {"paths": 3, "baseUrl": []}, "extends": {}}',
+        "src/tsconfig.json": '{"compilerOptions": ',
+        "src/pages/app.js": "import {pay} from 'lib/card';\nfunction go() { pay() }\n",
+    },
     "go": {
         "card/pay.go": "package card\nfunc (c *Card) pay() {}\n",
         "card/card.go": "package card\ntype Card struct{}\n",

@@ -2,17 +2,30 @@
 
 import pytest
 
-from waypost.index.generated import generated_path, has_banner, is_minified
+from waypost.index.generated import generated_path, has_banner, has_source_map, is_minified
 
 
 @pytest.mark.parametrize(
-    "path", ["vendor/a.go", "web/node_modules/x/i.js", "app.min.js", "a.js.map", "uv.lock", "api_pb2.py", "go.sum"]
+    "path",
+    [
+        "vendor/a.go",
+        "web/node_modules/x/i.js",
+        "app.min.js",
+        "a.js.map",
+        "uv.lock",
+        "api_pb2.py",
+        "go.sum",
+        "ui/dist/esm/a.mjs",
+    ],
 )
 def test_paths_that_tools_write(path):
     assert generated_path(path)
 
 
-@pytest.mark.parametrize("path", ["vendors/models.py", "src/vendor.py", "admin.js", "lock.py", "build/rules.py"])
+@pytest.mark.parametrize(
+    "path",
+    ["vendors/models.py", "src/vendor.py", "admin.js", "lock.py", "build/rules.py", "dist/plan.py", "redist/a.js"],
+)
 def test_paths_that_only_look_so(path):
     assert not generated_path(path)
 
@@ -32,6 +45,13 @@ def test_paths_that_only_look_so(path):
 )
 def test_a_banner_is_a_comment_at_the_top(text, expected):
     assert has_banner(text) == expected
+
+
+@pytest.mark.parametrize("end", ["", "\n"])
+def test_a_last_line_that_names_a_source_map_marks_compiled_code(end):
+    assert has_source_map(f"run();\n//# sourceMappingURL=a.js.map{end}")
+    assert not has_source_map(f'write("//# sourceMappingURL=" + name);{end}')
+    assert not has_source_map(f"//# sourceMappingURL=a.js.map\nrun();{end}")
 
 
 def test_minified_means_mostly_very_long_lines():

@@ -1,5 +1,7 @@
 """Text, regex and file-name search, as a caller sees them."""
 
+import re
+
 import pytest
 
 from waypost.model.errors import Invalid, TooLarge
@@ -38,6 +40,16 @@ def test_capitals_make_a_search_mind_case(repo):
 def test_source_comes_before_tests_docs_and_generated_files(repo):
     order = ["src/z.py", "app.toml", "tests/test_a.py", "docs/a.md", "a.min.js"]
     assert [path for path, _ in found(repo(dict.fromkeys(order, "needle\n")), "needle")] == order
+
+
+def test_generated_files_get_no_text_unless_only_they_match(repo):
+    project = repo({"lib/a.js": "join(a);\n", "dist/all.js": "// bundled\njoin(copy);\nonlyBuilt(1);\n"})
+
+    both = project.search("join", mode="text")
+    assert [(hit.path, hit.start_line) for hit in both.hits] == [("lib/a.js", 1), ("dist/all.js", 2)]
+    assert "join(a)" in both.text and "join(copy)" not in both.text
+    assert re.search(r"in generated files:\ndist/all.js@\w+ 2\n", both.text)
+    assert "onlyBuilt(1)" in project.search("onlyBuilt", mode="text").text
 
 
 def test_a_match_spans_lines_only_when_the_query_does(repo):

@@ -13,7 +13,7 @@ from waypost.index.signatures import Signatures, text_signature
 from waypost.model.errors import Invalid, TooLarge
 from waypost.model.patterns import has_capitals, required_literals
 from waypost.model.text import split_lines
-from waypost.search.exact_matching import Literal, Regex, Text
+from waypost.search.exact_matching import Literal, Regex, Text, numbered
 
 PIECES = [
     *("abc", "cab", "Ab", "a", "b", " ", "|", "(", ")", "(?:", "(?i)", "(?!", "(?=", "(?<=", "(?<!", "(?>", "(?P<N>"),
@@ -63,9 +63,9 @@ def test_a_regex_finds_exactly_the_lines_that_it_matches_one_by_one(pattern, sam
     matcher = Regex(pattern)
     for text in samples:
         expected = [number for number, line in enumerate(split_lines(text), 1) if plain.search(line)]
-        assert [match.line for match in matcher.find(text)] == expected
+        assert [match.line for match in numbered(text, matcher.starts(text))] == expected
     text = "\n".join(samples)
-    assert not matcher.find(text) or may_hold(text, matcher.options)
+    assert not matcher.starts(text) or may_hold(text, matcher.options)
 
 
 @settings(max_examples=300)
@@ -74,8 +74,9 @@ def test_a_literal_in_any_script_and_case_passes_the_filter(before, needle, afte
     assume(needle)
     text = f"first\n{before}{recase(needle)}{after}"
     for matcher in Literal(needle, ignores_case=True), Regex(f"(?i){needle}"):
-        assert not matcher.find(text) or may_hold(text, matcher.options)
-    assert 2 in [match.line for match in Text(needle).find(f"first\n{before}{needle}{after}")]
+        assert not matcher.starts(text) or may_hold(text, matcher.options)
+    text = f"first\n{before}{needle}{after}"
+    assert 2 in [match.line for match in numbered(text, Text(needle).starts(text))]
 
 
 def test_the_filter_rules_out_a_text_without_the_literal():
@@ -104,4 +105,4 @@ def test_a_regex_that_would_take_for_ever_to_compile_is_refused(pattern):
 
 
 def test_counted_repeats_side_by_side_are_not_multiplied():
-    assert Regex(r"[0-9a-f]{40}-\w{64}-\d{128}-x{0,65000}").find("no") == []
+    assert Regex(r"[0-9a-f]{40}-\w{64}-\d{128}-x{0,65000}").starts("no") == []

@@ -30,15 +30,26 @@ class Gate:
         return scope.allows(qualified(self.name, path)) and not self.hides(path, self.configs.at(path))
 
     def read(
-        self, path: str, scope: Scope = EVERYTHING, *, known: str | None = None, config: Config | None = None
+        self,
+        path: str,
+        scope: Scope = EVERYTHING,
+        *,
+        known: str | None = None,
+        config: Config | None = None,
+        plain: set[str] | None = None,
     ) -> Document:
-        """The file as it is on disk now. Through a symlink, the document has its target's path."""
-        return load_document(self.root, self.admit(path, scope, config=config), known)
+        """The file as it is on disk now. Through a symlink, the document has its target's path.
 
-    def admit(self, path: str, scope: Scope = EVERYTHING, *, config: Config | None = None) -> str:
+        A call that reads many files passes one `plain` to all, which keeps the paths found to have no link in them.
+        """
+        return load_document(self.root, self.admit(path, scope, config=config, plain=plain), known)
+
+    def admit(
+        self, path: str, scope: Scope = EVERYTHING, *, config: Config | None = None, plain: set[str] | None = None
+    ) -> str:
         """The real path below the root, if both it and the name that it was asked by may be served."""
         asked = self.admit_spelling(path, scope, config=config)
-        real = self._follow(asked)
+        real = self._follow(asked, set() if plain is None else plain)
         if real is None:
             raise refusal(scope, "The path is a link to somewhere outside the root, and is not served.")
         return real if real == asked else self.admit_name(real, scope)
@@ -69,18 +80,25 @@ class Gate:
             raise refusal(scope, "waypost.yaml denies this path. Ask the user if you need it.")
         return inside
 
-    def _follow(self, path: str) -> str | None:
-        names = path.split("/")
+    def _follow(self, path: str, plain: set[str]) -> str | None:
         # Windows has junctions, short names and streams as well as links, and only `realpath` knows them all.
-        if os.name != "nt" and not any(
-            os.path.islink(self._prefix + "/".join(names[:depth])) for depth in range(1, len(names) + 1)
-        ):
+        if os.name != "nt" and self._has_no_link(path, plain):
             return path
         real = os.path.join(os.path.realpath(self._prefix + path), "")
         if not os.path.normcase(real).startswith(os.path.normcase(self._prefix)):
             return None
         inside = real[len(self._prefix) : -1].replace(os.sep, "/") or "."
         return spelled_on_disk(self.root, inside) if self._ignores_case else inside
+
+    def _has_no_link(self, path: str, plain: set[str]) -> bool:
+        unchecked = []
+        while path and path not in plain:
+            if os.path.islink(self._prefix + path):
+                return False
+            unchecked.append(path)
+            path = path[: max(0, path.rfind("/"))]
+        plain.update(unchecked)
+        return True
 
 
 def refusal(scope: Scope, reason: str, *names: str) -> WaypostError:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from waypost.access.loading import load_document
 from waypost.index.entry import UNREADABLE, Entry, Record, skip_reason
-from waypost.index.generated import has_banner, is_minified
+from waypost.index.generated import has_banner, has_source_map, is_minified
 from waypost.index.packing import pack_parse
 from waypost.index.parsing import language_of, parse_text, parser_key
 from waypost.index.tables import Content
@@ -77,7 +77,7 @@ def _content(document: Document, given_up: str) -> Content:
     parse = lines_only(path, given_up) if given_up else parse_within_limits(path, text)
     bulk = len(text) > MAX_PARSED_CHARACTERS or is_minified(text)
     return Content(
-        generated=bulk or has_banner(text),
+        generated=bulk or has_banner(text) or has_source_map(text),
         unparsed="" if parse.language else parse.problem,
         parses=pack_parse(parse),
         trigrams=text_signature(text),

@@ -8,6 +8,7 @@ _PATH = re.compile(
           |\.yarn)/
       | (?:package-lock\.json|npm-shrinkwrap\.json|packages\.lock\.json|pnpm-lock\.yaml|go\.sum|Package\.resolved)$
     )
+    | (?:^|/)dist/.*\.(?:[cm]?js|css|d\.[cm]?ts)$
     | (?:[.-]min\.(?:[cm]?js|css)|\.bundle\.js|\.(?:[cm]?js|css|ts)\.map|\.lock|_pb2(?:_grpc)?\.pyi?|\.pb\.(?:go|cc|h)
         |\.designer\.cs|\.g\.(?:cs|dart)|\.generated\.\w+)$""",
     re.VERBOSE | re.IGNORECASE,
@@ -24,6 +25,7 @@ _BANNER = re.compile(
     )""",
     re.VERBOSE | re.IGNORECASE | re.MULTILINE,
 )
+_MAP_MARKS = ("//# sourceMappingURL=", "/*# sourceMappingURL=")
 # Room for a licence above the banner.
 BANNER_REACH = 1500
 # Prose with one paragraph a line stays below this.
@@ -39,6 +41,11 @@ def has_banner(text: str) -> bool:
     head = text[:BANNER_REACH].lower()
     # Every banner has one of these, and looking for them takes a tenth of the pattern's time.
     return ("generated" in head or "bison" in head) and _BANNER.search(head) is not None
+
+
+def has_source_map(text: str) -> bool:
+    """A compiler or a bundler names the map on the last line of what it writes."""
+    return text.startswith(_MAP_MARKS, text.rfind("\n", 0, len(text) - 1) + 1)
 
 
 def is_minified(text: str) -> bool:

@@ -1,10 +1,13 @@
-"""Hands freed memory back to the system."""
+"""Sets how the process allocates, collects and gives back memory."""
 
 import ctypes
+import gc
 import sys
 
 # Above most files' text, for which a mapping of its own would cost more time than it saves memory.
 LARGE_BUFFER = 1 << 20
+# Parses are many small objects with next to no cycles, on which the usual pace of 700 wastes a third of the time.
+COLLECT_AFTER = 50_000
 _MMAP_THRESHOLD, _ARENA_MAX = -3, -8
 
 
@@ -12,6 +15,11 @@ def release_memory() -> None:
     """glibc keeps what a burst of work has freed, tens of megabytes after a build. Other allocators need no asking."""
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)
+
+
+def collect_seldom() -> None:
+    """For a process that is Waypost's own."""
+    gc.set_threshold(COLLECT_AFTER)
 
 
 def keep_heap_small() -> None:

@@ -115,7 +115,7 @@ def _keys_in(texts: list[bytes]) -> tuple[Keys, Keys]:
     """The marked keys of the words in `texts`, and for each the number of its text, shifted into place."""
     lookup = _word_keys.__getitem__
     packed = [b"".join(map(lookup, text.split())) for text in texts]
-    numbers = np.arange(0, len(texts) << COUNT_BITS, 1 << COUNT_BITS, np.uint64)
+    numbers = np.arange(0, len(texts) << COUNT_BITS, 1 << COUNT_BITS, dtype=np.uint64)
     return np.frombuffer(b"".join(packed), np.uint64), numbers.repeat([len(each) >> 3 for each in packed])
 
 
@@ -140,7 +140,8 @@ def _counted(postings: Keys) -> Keys:
     edges = np.ones(len(postings) + 1, np.bool_)
     np.not_equal(postings[1:], postings[:-1], out=edges[1:-1])
     (starts,) = edges.nonzero()
-    return postings[starts[:-1]] | np.minimum(starts[1:] - starts[:-1], MAX_COUNT).astype(np.uint64)
+    counted: Keys = postings[starts[:-1]] | np.minimum(starts[1:] - starts[:-1], MAX_COUNT).astype(np.uint64)
+    return counted
 
 
 def _count(places: Keys, units: int) -> NDArray[np.intp]:
@@ -148,7 +149,7 @@ def _count(places: Keys, units: int) -> NDArray[np.intp]:
 
 
 def _definitions(units: list[Unit]) -> Keys:
-    postings = []
+    postings: list[int] = []
     for number, unit in enumerate(units):
         for name in unit.defines:
             *owners, leaf = name.rsplit(".", 2)

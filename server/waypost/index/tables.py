@@ -11,7 +11,7 @@ from waypost.index.entry import Entry, Record
 from waypost.index.packing import unpack_parse
 from waypost.model.symbols import Parse
 
-FORMAT = 4
+FORMAT = 5
 
 SCHEMA = """
 CREATE TABLE blobs (id INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT NOT NULL UNIQUE, size INTEGER NOT NULL,

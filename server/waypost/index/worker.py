@@ -1,6 +1,5 @@
 """The process in which files are parsed, so that a grammar that crashes or stalls takes nothing else with it."""
 
-import gc
 import os
 import pickle
 import signal
@@ -13,13 +12,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from waypost.index.analysis import Reading, examine, parse_within_limits
+from waypost.index.memory import collect_seldom
 from waypost.index.packing import pack_parse
 from waypost.index.tables import find_blob
 
 # Several times what the largest file that is parsed needs.
 MEMORY_BYTES = 3 << 30
-# Parsing makes many objects and next to no cycles, so the collector's usual pace is wasted.
-COLLECT_AFTER = 100_000
 _PR_SET_PDEATHSIG = 1
 
 
@@ -72,7 +70,7 @@ def serve() -> None:
     # Nothing that a library prints may land among the answers.
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     _confine()
-    gc.set_threshold(COLLECT_AFTER)
+    collect_seldom()
     answer: object = True
     with suppress(EOFError, OSError, pickle.UnpicklingError):
         while True:

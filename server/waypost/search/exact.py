@@ -17,7 +17,7 @@ from waypost.model.locator import Locator, escape, qualified
 from waypost.model.symbols import CODE_KINDS, Parse
 from waypost.model.text import count_lines, plural
 from waypost.search.exact_coverage import Coverage, precedence
-from waypost.search.exact_layouts import DEFINITION, by_folder, places, snippet_around, with_lines, with_text
+from waypost.search.exact_layouts import DEFINITION, GENERATED, by_folder, places, snippet_around, with_lines, with_text
 from waypost.search.exact_matching import Match, Matcher, Regex, Text
 from waypost.search.exact_scan import Scan, scan
 from waypost.search.findings import Findings, Hit, Request
@@ -87,16 +87,16 @@ def _line_hits(found: Scan, start: int, stop: int) -> list[Hit]:
                 document, matches = found.reading(file)
                 parse = file.repo.index.parse(document)
                 shown = matches[max(0, start - position) : stop - position]
-                hits += [_line_hit(file.repo, document, parse, match) for match in shown]
+                hits += [_line_hit(file.repo, document, parse, match, echo=found.is_echo(file)) for match in shown]
         position += file.lines
     return hits
 
 
-def _line_hit(repo: Repo, document: Document, parse: Parse, match: Match) -> Hit:
+def _line_hit(repo: Repo, document: Document, parse: Parse, match: Match, *, echo: bool) -> Hit:
     snippet, symbol = snippet_around(document.text, match.start), parse.enclosing(match.line)
     hit = line_hit(repo.name, document, parse, match.line, snippet)
     defines = symbol and symbol.line == match.line and symbol.kind in CODE_KINDS and symbol.leaf in snippet
-    return replace(hit, group=DEFINITION) if defines else hit
+    return replace(hit, group=GENERATED if echo else DEFINITION if defines else "")
 
 
 class _File(NamedTuple):

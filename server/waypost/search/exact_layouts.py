@@ -11,6 +11,8 @@ from waypost.search.findings import Hit
 from waypost.search.hits import SNIPPET_LENGTH, by_file, with_snippets
 
 DEFINITION = "definition"
+GENERATED = "generated"
+"""The group of hits in generated files, where others stand in files that people wrote."""
 
 # How much of a long line is shown before the match.
 LEAD = 40
@@ -29,10 +31,19 @@ def snippet_around(text: str, offset: int) -> str:
 
 
 def with_text(hits: Sequence[Hit]) -> str:
+    written = [by_holder(hit) if hit.group == DEFINITION else hit for hit in hits if hit.group != GENERATED]
+    return "\n".join(filter(None, [with_snippets(written), generated_rows(hits)]))
+
+
+def by_holder(definition: Hit) -> Hit:
     """A line that defines a name shows that name, so it is labelled only with what holds it."""
-    return with_snippets(
-        [replace(hit, symbol=(hit.symbol or "").rpartition(".")[0]) if hit.group == DEFINITION else hit for hit in hits]
-    )
+    return replace(definition, symbol=(definition.symbol or "").rpartition(".")[0])
+
+
+def generated_rows(hits: Sequence[Hit]) -> str:
+    """Bundles repeat the source, often many times, so their hits get line numbers and no text."""
+    generated = [hit for hit in hits if hit.group == GENERATED]
+    return f"in generated files:\n{with_lines(generated)}" if generated else ""
 
 
 def with_lines(hits: Sequence[Hit]) -> str:

@@ -3,7 +3,7 @@
 import re
 import time
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
@@ -34,8 +34,8 @@ class Matcher(Protocol):
     ignores_case: bool
     options: Options
 
-    def find(self, text: str) -> list[Match]:
-        """Raises `TimeoutError` if it gives the text up."""
+    def starts(self, text: str) -> list[int]:
+        """The offset of the first match on each line. Raises `TimeoutError` if it gives the text up."""
 
 
 class Literal:
@@ -45,10 +45,7 @@ class Literal:
         self._needle = needle
         self._caseless = needle.lower() == needle.upper()
 
-    def find(self, text: str) -> list[Match]:
-        return _numbered(text, self.starts(text))
-
-    def starts(self, text: str) -> Iterator[int]:
+    def starts(self, text: str) -> list[int]:
         if self._caseless or not self.ignores_case:
             return _one_a_line(text, partial(text.find, self._needle))
         if self._needle.isascii() and (text.isascii() or "?" not in self._needle):
@@ -66,11 +63,11 @@ class Text:
         self.options: Options = [(form,) for form in forms]
         self._literals = [Literal(form, self.ignores_case) for form in forms]
 
-    def find(self, text: str) -> list[Match]:
-        found = [literal.find(text) for literal in self._literals]
-        if len(found) == 1:
-            return found[0]
-        return sorted({match.line: match for matches in found for match in matches}.values())
+    def starts(self, text: str) -> list[int]:
+        if len(self._literals) == 1:
+            return self._literals[0].starts(text)
+        found = sorted((at for literal in self._literals for at in literal.starts(text)), reverse=True)
+        return sorted({text.rfind("\n", 0, at): at for at in found}.values())
 
 
 class Regex:
@@ -88,11 +85,11 @@ class Regex:
         widened = None if self._anchors or self._spans_lines else for_whole_text(pattern)
         self._whole = None if widened is None else _compile(widened, self.ignores_case)
 
-    def find(self, text: str) -> list[Match]:
+    def starts(self, text: str) -> list[int]:
         """By the quickest way that is right for this pattern: from its literals, over the whole text, or by line."""
         search = partial(_search, time.thread_time() + FILE_SECONDS)
         if self._spans_lines:
-            return _numbered(text, _one_a_line(text, lambda at: search(self._pattern, text, at)[0]))
+            return _one_a_line(text, lambda at: search(self._pattern, text, at)[0])
 
         def in_line(at: int) -> int:
             start, end = line_around(text, at)
@@ -108,12 +105,12 @@ class Regex:
             return span[0]
 
         if self._whole:
-            return _numbered(text, _one_a_line(text, partial(in_text, self._whole)))
+            return _one_a_line(text, partial(in_text, self._whole))
         if self._anchors:
             starts = {text.rfind("\n", 0, at) + 1 for anchor in self._anchors for at in anchor.starts(text)}
         else:
             starts = set(_one_a_line(text, lambda at: at))
-        return _numbered(text, (found for found in map(in_line, sorted(starts)) if found >= 0))
+        return [found for found in map(in_line, sorted(starts)) if found >= 0]
 
 
 def _compile(pattern: str, ignores_case: bool) -> "regex.Pattern[str]":
@@ -144,25 +141,32 @@ def line_around(text: str, offset: int) -> tuple[int, int]:
     return text.rfind("\n", 0, offset) + 1, len(text) if end < 0 else end
 
 
+def lines_at(text: str, offsets: Iterable[int]) -> list[str]:
+    """The lines that hold these offsets: `line_around` for many, at half its cost."""
+    text = text if text.endswith("\n") else text + "\n"
+    return [text[text.rfind("\n", 0, at) + 1 : text.find("\n", at)] for at in offsets]
+
+
 def _lowered(text: str) -> bytes:
     """One byte a character, so offsets hold; a question mark stands for each that is not ASCII."""
-    for odd, plain in _ODD_CASES.items():
+    for odd, plain in () if text.isascii() else _ODD_CASES.items():
         text = text.replace(odd, plain)
     return text.encode("ascii", "replace").lower()
 
 
-def _one_a_line(text: str, find: Callable[[int], int]) -> Iterator[int]:
+def _one_a_line(text: str, find: Callable[[int], int]) -> list[int]:
     # After a final line end there is no further line, though an empty match would fit there.
     last = len(text) - (not text or text.endswith("\n"))
-    at = 0
+    starts, at = [], 0
     while 0 <= (start := find(at)) <= last:
-        yield start
+        starts.append(start)
         at = text.find("\n", start) + 1
         if not at:
-            return
+            break
+    return starts
 
 
-def _numbered(text: str, starts: Iterator[int]) -> list[Match]:
+def numbered(text: str, starts: Iterable[int]) -> list[Match]:
     matches, line, counted = [], 1, 0
     for start in starts:
         line += text.count("\n", counted, start)

@@ -1,6 +1,7 @@
 """Runs a matcher over every file in scope that could match, reading each from disk through the gate."""
 
 import time
+from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from waypost.model.locator import escape, qualified
 from waypost.model.scope import Scope
 from waypost.model.text import version_of
 from waypost.search.exact_coverage import TIMED_OUT, UNREACHED, Coverage, precedence
-from waypost.search.exact_matching import Match, Matcher, line_around
+from waypost.search.exact_matching import Match, Matcher, lines_at, numbered
 from waypost.search.hits import SNIPPET_LENGTH
 from waypost.sources.repo import Repo
 
@@ -37,8 +38,15 @@ class Reading(NamedTuple):
 class FileMatches(NamedTuple):
     repo: Repo
     path: str
-    lines: int
-    kept: Reading | None
+    version: str
+    starts: Sequence[int]
+    """Where the first match on each matching line is."""
+    kept: Document | None
+    generated: bool
+
+    @property
+    def lines(self) -> int:
+        return len(self.starts)
 
 
 @dataclass
@@ -50,18 +58,21 @@ class Scan:
     total: int = 0
     digest: list[str] = field(default_factory=list)
 
-    def reading(self, file: FileMatches) -> Reading:
-        if file.kept:
-            return file.kept
-        document = file.repo.gate.read(file.path, self.scope)
-        return Reading(document, self.matcher.find(document.text)[: file.lines])
+    def is_echo(self, file: FileMatches) -> bool:
+        """Whether it is generated, while a file that people wrote matches too. Those come first."""
+        return file.generated and not self.files[0].generated
 
-    def add(self, repo: Repo, document: Document, matches: list[Match]) -> None:
-        keep = self.total < KEPT_HITS and len(document.text) < KEPT_CHARACTERS
-        self.files.append(FileMatches(repo, document.path, len(matches), Reading(document, matches) if keep else None))
-        self.total += len(matches)
+    def reading(self, file: FileMatches) -> Reading:
+        document = file.kept or file.repo.gate.read(file.path, self.scope, known=file.version)
+        starts = file.starts if document.version == file.version else self.matcher.starts(document.text)[: file.lines]
+        return Reading(document, numbered(document.text, starts))
+
+    def add(self, repo: Repo, document: Document, starts: list[int], *, generated: bool) -> None:
         name, text = qualified(repo.name, escape(document.path)), document.text
-        lines = [text[slice(*line_around(text, match.start))] for match in matches]
+        kept = document if self.total < KEPT_HITS and len(text) < KEPT_CHARACTERS else None
+        self.files.append(FileMatches(repo, document.path, document.version, array("i", starts), kept, generated))
+        self.total += len(starts)
+        lines = lines_at(text, starts)
         if self.total > DIGEST_HITS:
             self.digest.append(f"{name}: {len(lines)} lines {version_of(chr(10).join(lines))}")
         else:
@@ -76,6 +87,7 @@ def scan(repos: Sequence[Repo], scope: Scope, matcher: Matcher) -> Scan:
         result.coverage.add(repo, snapshot, by_content=True)
         for path in _candidates(repo, snapshot, scope, matcher):
             candidates.append((precedence(path, snapshot.entries[path].generated), number, path, snapshot))
+    folders = [set[str]() for _ in repos]
     deadline, timeouts = time.monotonic() + SEARCH_SECONDS, 0
     for _, number, path, snapshot in sorted(candidates, key=lambda each: each[:3]):
         checkpoint()
@@ -84,9 +96,10 @@ def scan(repos: Sequence[Repo], scope: Scope, matcher: Matcher) -> Scan:
             result.coverage.skip(repo, path, UNREACHED)
             continue
         try:
-            document = repo.gate.read(path, scope, known=snapshot.entries[path].version, config=snapshot.config)
-            if matches := matcher.find(document.text):
-                result.add(repo, document, matches)
+            entry = snapshot.entries[path]
+            document = repo.gate.read(path, scope, known=entry.version, config=snapshot.config, plain=folders[number])
+            if starts := matcher.starts(document.text):
+                result.add(repo, document, starts, generated=entry.generated)
         except TimeoutError:
             timeouts += 1
             result.coverage.skip(repo, path, TIMED_OUT)

@@ -12,6 +12,7 @@ from waypost.model.symbols import COMPUTED, FUNCTION_KINDS
 from waypost.model.text import plural
 from waypost.search.exact_coverage import Coverage
 from waypost.search.exact_layouts import DEFINITION, places
+from waypost.search.exact_matching import lines_at, numbered
 from waypost.search.findings import Findings, Hit, Request
 from waypost.search.graph.chains import MAX_CANDIDATES, is_everyday
 from waypost.search.graph.graph import CallGraph
@@ -105,15 +106,19 @@ def _uses_as_value(graph: CallGraph, subject: Subject) -> list[tuple[File, int]]
         rf"""(?:[(,=:{{\[]|^|\breturn)\s*&?{owner}{name}\s*(?:[,)}}\];]|$)"""
         rf"""|(?:getattr|send|[mM]ethod|call_user_func\w*)\(.*["':]{name}\b|^\s*\w+ :{name}\b"""
     )
+    # It takes in the rest of the line, so each line is found once.
+    candidate = re.compile(rf"{name}(?![\w(])[^\n]*")
     uses = []
     for file in graph.files.select(lambda snapshot: snapshot.containing([subject.leaf])):
         if file.generated or not graph.files.in_scope(file) or not any(file.is_kin(node.file) for node in functions):
             continue
-        known = {each.line for each in file.parse.imports} | {node.symbol.line for node in file.named(subject.leaf)}
-        known |= {call.line for call in file.parse.calls if call.name == subject.leaf}
-        for number, line in enumerate(graph.files.document(file).lines, 1):
-            if subject.leaf in line and number not in known and is_code(line) and pattern.search(line[:500]):
-                uses.append((file, number))
+        text = graph.files.document(file).text
+        starts = [found.start() for found in candidate.finditer(text)]
+        lines = {match.line: line for match, line in zip(numbered(text, starts), lines_at(text, starts), strict=True)}
+        if numbers := [number for number, line in lines.items() if is_code(line) and pattern.search(line[:500])]:
+            known = {each.line for each in file.parse.imports} | {node.symbol.line for node in file.named(subject.leaf)}
+            known |= {call.line for call in file.parse.calls if call.name == subject.leaf}
+            uses += [(file, number) for number in numbers if number not in known]
     return uses
 
 

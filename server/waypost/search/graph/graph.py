@@ -70,13 +70,15 @@ class CallGraph:
         # A method cannot be imported, so it has no other name to look for.
         importable = not defining or any(node.symbol.kind != "method" for node in defining)
         words = [name, *stems] if importable else []
-        files = self.files.select(
-            lambda snapshot: {
-                *snapshot.calling(name),
-                *(path for word in words for path in snapshot.containing([word])),
-            }
-        )
-        return [edge for file in files if self.files.in_scope(file) for edge in self._named_in(file, name, defining)]
+        direct = set(self.files.select(lambda snapshot: snapshot.calling(name)))
+        makers = {path for snapshot in self.files.snapshots.values() for path in snapshot.calling("new")}
+        others = self.files.select(lambda snapshot: {path for word in words for path in snapshot.containing([word])})
+        return [
+            edge
+            for file in sorted(direct.union(others), key=lambda file: file.order)
+            if self.files.in_scope(file)
+            for edge in self._named_in(file, name, defining, by_name=file in direct or file.path in makers)
+        ]
 
     def callers(self, *nodes: Node) -> list[Edge]:
         """The calls that may reach these definitions: all of their name but those that are known to go elsewhere."""
@@ -166,11 +168,12 @@ class CallGraph:
         # `cls()` and `new static` make one of the class itself.
         return defined(meaning.nodes) if language and call.name in language.selves else meaning
 
-    def _named_in(self, file: File, name: str, defining: Collection[Node]) -> Iterator[Edge]:
+    def _named_in(self, file: File, name: str, defining: Collection[Node], *, by_name: bool) -> Iterator[Edge]:
+        """Without `by_name`, the file can call it only by a name that it imports. Most need no look at their calls."""
         checkpoint()
         aliases = {each.alias for each in file.parse.imports if each.name == name and each.module}
         defaults = {each.alias for each in file.parse.imports if each.name in ("default", "")} if defining else set()
-        for call in file.parse.calls:
+        for call in file.parse.calls if by_name or any(aliases | defaults) else ():
             if call.name == name or (call.name in aliases and not call.receiver) or _makes(call, name):
                 yield self.edge(file, call)
             elif call.name in defaults and not call.receiver:

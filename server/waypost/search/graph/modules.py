@@ -12,9 +12,11 @@ from waypost.index.snapshot import Selector
 from waypost.model.errors import WaypostError
 from waypost.search.graph.files import Files
 from waypost.search.graph.nodes import File, Node
+from waypost.search.graph.tsconfig import PathAliases
 from waypost.sources.repo import Repo
 
 _SCRIPT_ENDINGS = (".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".d.ts")
+_MODULE_ENDINGS = (*_SCRIPT_ENDINGS, *(f"/index{ending}" for ending in _SCRIPT_ENDINGS))
 _SCRIPT_ENDING = re.compile(r"\.[cm]?[jt]sx?\Z")
 _PATH_ALIAS = re.compile(r"[@~#$]/|\$lib/")
 _GO_MODULE = re.compile(r"^module\s+(\S+)", re.MULTILINE)
@@ -30,7 +32,9 @@ _stems: WeakKeyDictionary[Selector, dict[str, list[str]]] = WeakKeyDictionary()
 class Modules:
     def __init__(self, files: Files) -> None:
         self._files = files
+        self._aliases = PathAliases(files)
         self._found: dict[tuple[Repo, str, str, bool], File | None] = {}
+        self._endings: dict[tuple[Repo, str, Sequence[str]], list[tuple[str, str]]] = {}
         self._go_modules: dict[Repo, dict[str, str]] = {}
 
     def file_of(self, origin: File, module: str) -> File | None:
@@ -63,6 +67,8 @@ class Modules:
         if not words or module.startswith(".") or words[0] in _OWN_ROOTS or _PATH_ALIAS.match(module):
             return True
         if origin.family == "javascript":
+            if self.file_of(origin, module):
+                return True
             package = words[min(len(words) - 1, module.startswith("@"))]
             return any(self._ending_with(repo, f"{package}/package", (".json",)) for repo in self._files.repos)
         if words[0] in _STANDARD_ROOTS or origin.family == "go":
@@ -88,22 +94,26 @@ class Modules:
         return None
 
     def _script(self, origin: File, module: str) -> File | None:
-        endings = (*_SCRIPT_ENDINGS, *(f"/index{ending}" for ending in _SCRIPT_ENDINGS))
         if module.startswith("."):
-            written = posixpath.normpath(posixpath.join(origin.folder, module))
-            stem = _SCRIPT_ENDING.sub("", written)
-            return self._first(origin.repo, [written, *(f"{stem}{each}".removeprefix("./") for each in endings)])
+            return self._script_at(origin.repo, posixpath.normpath(posixpath.join(origin.folder, module)))
+        for place in self._aliases.places(origin, module):
+            if found := self._script_at(origin.repo, place):
+                return found
         tail = _SCRIPT_ENDING.sub("", _PATH_ALIAS.sub("", module, count=1))
         if _PATH_ALIAS.match(module) or module.startswith("src/"):
-            paths = [path for path, _ in self._ending_with(origin.repo, tail, endings)]
+            paths = [path for path, _ in self._ending_with(origin.repo, tail, _MODULE_ENDINGS)]
             return self._closest(origin, origin.repo, paths) if paths else None
         # A package of the same workspace, as in `@shop/cart/totals`.
         package, _, inner = (module.partition("/")[2] if module.startswith("@") else module).partition("/")
         for _, root in self._ending_with(origin.repo, f"{package}/package", (".json",)):
             bases = [posixpath.normpath(f"{root}{package}/{folder}/{inner}") for folder in ("src", "lib", ".")]
-            if found := self._first(origin.repo, [f"{base}{ending}" for base in bases for ending in endings]):
+            if found := self._first(origin.repo, [base + ending for base in bases for ending in _MODULE_ENDINGS]):
                 return found
         return None
+
+    def _script_at(self, repo: Repo, written: str) -> File | None:
+        stem = _SCRIPT_ENDING.sub("", written)
+        return self._first(repo, [written, *(f"{stem}{each}".removeprefix("./") for each in _MODULE_ENDINGS)])
 
     def _first(self, repo: Repo, paths: Iterable[str]) -> File | None:
         return next((self._files.file(repo, path) for path in paths if self._files.exists(repo, path)), None)
@@ -117,12 +127,14 @@ class Modules:
         if snapshot.select not in _stems:
             _stems[snapshot.select] = _by_stem(snapshot.paths)
         stems = _stems[snapshot.select]
-        return [
-            (path, path.removesuffix(wanted))
-            for wanted in (tail + ending for ending in endings)
-            for path in stems.get(_stem(wanted), ())
-            if (path == wanted or path.endswith(f"/{wanted}")) and self._files.exists(repo, path)
-        ]
+        if (repo, tail, endings) not in self._endings:
+            self._endings[repo, tail, endings] = [
+                (path, path.removesuffix(wanted))
+                for wanted in (tail + ending for ending in endings)
+                for path in stems.get(_stem(wanted), ())
+                if (path == wanted or path.endswith(f"/{wanted}")) and self._files.exists(repo, path)
+            ]
+        return self._endings[repo, tail, endings]
 
     def _go_package(self, file: File) -> str:
         """The path that other packages import this file's folder by."""

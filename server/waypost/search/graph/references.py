@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import groupby
 from typing import NamedTuple
@@ -12,7 +11,7 @@ from waypost.model.call import checkpoint
 from waypost.model.errors import Invalid
 from waypost.model.locator import escape
 from waypost.model.text import clip, plural
-from waypost.search.exact_layouts import DEFINITION, places
+from waypost.search.exact_layouts import DEFINITION, GENERATED, by_holder, generated_rows, places
 from waypost.search.exact_matching import Literal
 from waypost.search.exact_scan import scan
 from waypost.search.findings import Findings, Hit, Layout, Request
@@ -34,7 +33,7 @@ _OVERRIDE, _CALL, _IMPORT, _USE, _TEST, _DOC, _LONGER = (
     "doc",
     "longer name",
 )
-_GROUPS = (DEFINITION, _OVERRIDE, _CALL, _USE, _IMPORT, _TEST, _DOC, _LONGER)
+_GROUPS = (DEFINITION, _OVERRIDE, _CALL, _USE, _IMPORT, _TEST, _DOC, _LONGER, GENERATED)
 _PROSE = ("markdown", "rst")
 
 
@@ -56,7 +55,8 @@ def find_references(repos: Sequence[Repo], request: Request) -> Findings:
     for each in found.files:
         checkpoint()
         document, matches = found.reading(each)
-        references += sorter.references(graph.files.opened(each.repo, document), [match.line for match in matches])
+        in_file = sorter.references(graph.files.opened(each.repo, document), [match.line for match in matches])
+        references += map(sorter.as_echo, in_file) if found.is_echo(each) else in_file
     references.sort(key=lambda each: _GROUPS.index(each.group))
     left_out = "" if found.coverage.complete else found.coverage.left_out(in_full=False)
     if not references:
@@ -66,9 +66,9 @@ def find_references(repos: Sequence[Repo], request: Request) -> Findings:
     aside = found.coverage.names(in_full=False)
     if len(references) > WHOLE_LIST:
         counts = Counter(each.group for each in references)
-        summary += f" ({', '.join(plural(number, group) for group, number in counts.items())})"
+        summary += f" ({', '.join(_counted(number, group) for group, number in counts.items())})"
         aside.append(places(files))
-    if references[0].group == _LONGER:
+    if all(each.group == _LONGER for each in references):
         missing = not_found(graph, subject, "the name stands only inside longer ones")
         summary, aside = f"{missing.summary} {summary}", [*aside, *filter(None, [missing.aside])]
     marks = Marks(each.note for each in references)
@@ -100,15 +100,20 @@ class _Sorter:
     def __init__(self, graph: CallGraph, subject: Subject) -> None:
         self._graph = graph
         self._subject = subject
-        self._word = re.compile(rf"(?<!\w){re.escape(subject.leaf)}(?!\w)")
+        name = re.escape(subject.leaf)
+        # A pattern that opens with a literal is found many times faster.
+        self._word = re.compile(rf"{name}(?<!\w{name})(?!\w)")
         self._bases = {base for node in subject.nodes for base in graph.overridden(node)} if subject.exact else set()
 
     def references(self, file: File, lines: list[int]) -> Iterator[_Reference]:
-        subject, text = self._subject, self._graph.files.document(file).lines
+        subject, document = self._subject, self._graph.files.document(file)
+        text = document.lines
         definitions = {node.symbol.line: node for node in file.named(subject.leaf)}
-        imports = [each for each in file.parse.imports if subject.leaf in (each.name, each.module)]
+        imports = [each for each in file.parse.imports if subject.leaf in (each.name, each.module, each.alias)]
         names = {subject.leaf, *(each.alias for each in imports if each.name)}
-        calls = {call.line: call for call in file.parse.calls if call.name in names}
+        # Most files hold a short name only inside longer ones, and their calls need not be unpacked.
+        whole = self._word.search(document.text)
+        calls = {call.line: call for call in file.parse.calls if call.name in names} if whole else {}
         for line in sorted({*lines, *calls}):
             group, note = _USE, ""
             if line in definitions:
@@ -129,6 +134,12 @@ class _Sorter:
             if group:
                 yield _Reference(file, line, group, note)
 
+    def as_echo(self, reference: _Reference) -> _Reference:
+        """In a generated file, only a definition that the source lacks is worth its text."""
+        if reference.group == DEFINITION and self._subject.nodes and self._subject.nodes[0].file.generated:
+            return reference
+        return reference._replace(group=GENERATED, note="")
+
     def _definition(self, node: Node) -> str:
         subject, replaced = self._subject, self._graph.overridden(node)
         if not subject.exact:
@@ -139,6 +150,10 @@ class _Sorter:
         if node in subject.nodes or node in self._bases or declared:
             return DEFINITION
         return _OVERRIDE if any(each in subject.nodes for each in replaced) else ""
+
+
+def _counted(number: int, group: str) -> str:
+    return f"{number} in generated files" if group == GENERATED else plural(number, group)
 
 
 def _text(graph: CallGraph, reference: _Reference) -> str:
@@ -161,7 +176,9 @@ def _grouped(layout: Layout) -> Layout:
     def grouped(hits: Sequence[Hit]) -> str:
         longer = dict(by_file([hit for hit in hits if hit.group == _LONGER]))
         rows = []
-        for group, run in groupby((hit for hit in hits if hit.group != _LONGER), key=lambda hit: hit.group):
+        for group, run in groupby(
+            (hit for hit in hits if hit.group not in (_LONGER, GENERATED)), key=lambda hit: hit.group
+        ):
             rows.append(f"{group}s:")
             for heading, file_hits in by_file(list(run)):
                 rows.append(layout(file_hits))
@@ -169,14 +186,13 @@ def _grouped(layout: Layout) -> Layout:
                     rows.append(f" also {_longer_names(longer.pop(heading))}")
         if longer:
             rows += [f"{_LONGER}s:", *(f"{heading} {_longer_names(run)}" for heading, run in longer.items())]
-        return "\n".join(rows)
+        return "\n".join(filter(None, [*rows, generated_rows(hits)]))
 
     return grouped
 
 
 def _labelled(hit: Hit) -> Hit:
-    """A line that defines a name shows that name, so it is labelled only with what holds it."""
-    return replace(hit, symbol=(hit.symbol or "").rpartition(".")[0]) if hit.group in (DEFINITION, _OVERRIDE) else hit
+    return by_holder(hit) if hit.group in (DEFINITION, _OVERRIDE) else hit
 
 
 def _longer_names(hits: Sequence[Hit]) -> str:
