@@ -54,7 +54,7 @@ def load(repo):
         pytest.param("deny:\n" + "".join(f"- a{n}{'{a,b}' * 9}\n" for n in range(200)), "20,000 values", id="braces"),
         ("ignore: &a [*a]", "an alias holds itself"),
         pytest.param("ignore: " + "[" * 100_000, "nest more than 16 deep", id="deep"),
-        pytest.param("#" * (MAX_CONFIG_BYTES + 1), "larger than 512 KB", id="large"),
+        pytest.param("#" * (MAX_CONFIG_BYTES + 1), "larger than 512 KiB", id="large"),
         (b"\x00\x01\x02\xff" * 9, "the file is binary"),
     ],
 )
@@ -189,7 +189,7 @@ NOISE = st.lists(
 ).map("".join)
 
 
-@settings(max_examples=300)
+@settings(max_examples=3 * settings().max_examples)
 @given(before=NOISE, after=NOISE, deny=st.sampled_from(['deny: ["secret/**"]', "deny:\n  - secret/**"]))
 def test_no_damage_around_a_deny_goes_unreported_and_lifts_it(tmp_path_factory, before, after, deny):
     source = tmp_path_factory.getbasetemp() / f"{before}{after}".encode().hex()[:200] / "waypost.yaml"

@@ -51,8 +51,8 @@ def test_each_is_read_by_its_plain_name_in_either_unicode_form(repo):
 
 
 def test_each_folder_is_a_domain_argument_and_has_a_map(repo):
-    # In a domain a backslash is a slash, and no client can send a name that is not UTF-8.
-    names = [name for name in NAMES if name not in ("back\\slash", "caf\udce9")]
+    # No client can send a name that is not UTF-8.
+    names = [name for name in NAMES if name != "caf\udce9"]
     project = repo({f"src/{name}/a.py": "needle = 1\n" for name in names})
     for name in names:
         found = project.search("needle", mode="text", domain=f"src/{unicodedata.normalize('NFC', name)}/")

@@ -103,3 +103,9 @@ def test_no_picture_in_a_notebook_is_served(repo, name):
     project = repo({name: json.dumps({"cells": cells}, indent=1).replace("\n", "\r\n").encode("utf-16")})
     text = project.read(name).text
     assert "plot()" in text and ") after" in text and "QUJD" not in text
+
+
+def test_a_notebook_with_a_merge_conflict_is_served_as_saved_and_says_so(repo):
+    saved = '{"cells": [\n<<<<<<< ours\n]}\n'
+    piece = repo({"a.ipynb": saved}, git=False).read_one("a.ipynb")
+    assert (piece.text, piece.flags) == (saved, ("not a valid notebook, shown as saved",))

@@ -1,3 +1,5 @@
+from fnmatch import fnmatchcase
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -27,7 +29,7 @@ def test_a_pattern_matches_what_its_author_means(pattern, matching, others):
     assert [path for path in matching + others if globs.matches(path)] == matching
 
 
-@given(st.lists(st.text("ab*?[]{},!-^()", min_size=1, max_size=8), min_size=1, max_size=3).map("/".join))
+@given(st.lists(st.text("ab*?[]{},!-^()\\", min_size=1, max_size=8), min_size=1, max_size=3).map("/".join))
 def test_the_literal_pattern_of_a_path_matches_it(path):
     assert Globs.of([literal(path)]).matches(path)
 
@@ -36,6 +38,27 @@ def test_the_literal_pattern_of_a_path_matches_it(path):
 def test_any_pattern_compiles_and_never_matches_a_name_made_of_other_letters(pattern):
     assert not Globs.of([f"q{pattern.replace('/', '').replace(chr(92), '')}"]).matches("zz/zz")
     assert Globs.of([pattern, "zz"]).matches("zz/zz")
+
+
+def matches_by_segments(segments, names):
+    if not segments:
+        return True
+    if segments[0] == "**":
+        return any(matches_by_segments(segments[1:], names[skipped:]) for skipped in range(len(names) + 1))
+    return bool(names) and fnmatchcase(names[0], segments[0]) and matches_by_segments(segments[1:], names[1:])
+
+
+SEGMENTS = st.lists(st.sampled_from(["a", "b", "c*", "*b", "?", "[ab]", "[!a]", "[a-c]"]), min_size=1, max_size=3).map(
+    "".join
+)
+
+
+@given(
+    st.lists(SEGMENTS | st.sampled_from(["*", "**"]), min_size=1, max_size=4),
+    st.lists(st.text("abc", min_size=1, max_size=4), min_size=1, max_size=4),
+)
+def test_a_pattern_means_what_fnmatch_makes_of_each_of_its_segments(segments, names):
+    assert Globs.of(["/" + "/".join(segments)]).matches("/".join(names)) == matches_by_segments(segments, names)
 
 
 def test_commas_inside_braces_do_not_split():

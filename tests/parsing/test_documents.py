@@ -116,5 +116,5 @@ def test_a_cell_cannot_forge_another():
 
 
 @pytest.mark.parametrize("raw", ["", "{", "[]", "3", '"cells"', '{"cells": 1}', '{"cells": [1]}', "[" * 100_000])
-def test_text_that_is_no_notebook_comes_back_unchanged(raw):
-    assert readable(raw) == raw
+def test_text_that_is_no_notebook_is_told_apart(raw):
+    assert readable(raw) is None

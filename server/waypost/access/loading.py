@@ -9,7 +9,7 @@ from pathlib import Path
 from waypost.access.masking import mask
 from waypost.model.document import Document
 from waypost.model.encoding import SNIFF_BYTES, decode
-from waypost.model.errors import Denied, NotFound, TooLarge, Unavailable
+from waypost.model.errors import Denied, NoSuchPath, TooLarge, Unavailable
 from waypost.model.notebook import readable
 from waypost.model.text import version_of
 
@@ -24,9 +24,9 @@ _OPEN_FLAGS = os.O_RDONLY | sum(getattr(os, flag, 0) for flag in ("O_BINARY", "O
 _ABSENT = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG, errno.EINVAL, errno.EISDIR, errno.ENXIO)
 
 
-def missing() -> NotFound:
+def missing() -> NoSuchPath:
     """The one answer for a path that does not exist, or that a confined caller may not know of."""
-    return NotFound("No such file or folder. Search with mode=files, or read . for the map.")
+    return NoSuchPath("No such file or folder. Search with mode=files, or read . for the map.")
 
 
 def load_document(root: Path, path: str, known: str | None = None) -> Document:
@@ -45,7 +45,8 @@ def document_from(path: str, data: bytes, known: str | None = None) -> Document:
     """`known` is the version of an earlier, masked reading: text that still has it needs no masking."""
     text, flags = decode(data)
     if path.lower().endswith(".ipynb"):
-        text = readable(text)
+        cells = readable(text)
+        text, flags = (text, (*flags, "not a valid notebook, shown as saved")) if cells is None else (cells, flags)
     if known and version_of(text) == known:
         return Document(path, text, known, flags)
     text = mask(text)

@@ -4,7 +4,6 @@ import contextlib
 import os
 import stat
 import threading
-import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -13,13 +12,12 @@ from pathlib import Path
 from waypost.config.merging import merge
 from waypost.config.place import Place
 from waypost.config.settings import CONFIG_NAMES, Config, ConfigFile
+from waypost.model.stamps import is_racy, stamp_of
 
 __all__ = ["CONFIG_NAMES", "Config", "Configs"]
 
 # Several times what 1,000 domains take, and still parsed in a second or two.
 MAX_CONFIG_BYTES = 512 * 1024
-# Some file systems keep times in steps of two seconds, so a file this young may change without a trace.
-_RACY_NS = 2_000_000_000
 _MERGED_CONFIGS = 256
 
 
@@ -35,7 +33,7 @@ class Configs:
         self._top = next((folder for folder in (root, *root.parents) if os.path.lexists(folder / ".git")), root)
         above = [folder for folder in reversed(root.parents) if folder.is_relative_to(self._top)]
         self._inherited = [(str(folder), Place(above=root.relative_to(folder).as_posix())) for folder in above]
-        self._loaded: dict[str, tuple[tuple[int, ...] | None, _Loaded]] = {}
+        self._loaded: dict[str, tuple[int | None, _Loaded]] = {}
         self._lock = threading.Lock()
         self._merge = lru_cache(_MERGED_CONFIGS)(lambda *loaded: merge([each.file for each in loaded]))
 
@@ -67,22 +65,22 @@ class Configs:
                 status = os.stat(source)
         if stat.S_ISDIR(status.st_mode):
             return None
-        signature = (status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino)
+        stamp = stamp_of(status)
         known = self._loaded.get(source)
-        if known and known[0] == signature:
+        if known and known[0] == stamp:
             return known[1]
         # Without a config file, neither pydantic nor yaml is ever imported.
         from waypost.config.reading import read_config
 
         with self._lock:
-            settled = time.time_ns() - max(status.st_mtime_ns, status.st_ctime_ns) > _RACY_NS
+            settled = not is_racy(status)
             content = self._content(Path(source))
             known = self._loaded.get(source)
             if known and known[1].content == content:
                 loaded = known[1]
             else:
                 loaded = _Loaded(content, read_config(Path(source), place, content))
-            self._loaded[source] = (signature if settled and isinstance(content, bytes) else None, loaded)
+            self._loaded[source] = (stamp if settled and isinstance(content, bytes) else None, loaded)
             return loaded
 
     def _content(self, source: Path) -> bytes | str:
@@ -97,5 +95,5 @@ class Configs:
         except OSError as error:
             return f"the file cannot be read ({error.strerror}). Check its permissions"
         if len(content) > MAX_CONFIG_BYTES:
-            return f"the file is larger than {MAX_CONFIG_BYTES // 1024} KB. Split it among the packages"
+            return f"the file is larger than {MAX_CONFIG_BYTES // 1024} KiB. Split it among the packages"
         return content

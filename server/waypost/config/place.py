@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from waypost.model.globs import Globs, expand_braces, literal
+from waypost.model.globs import Globs, expand_braces, is_anchored, literal
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Place:
 
     def _move(self, glob: str) -> list[str]:
         segments = [segment for segment in glob.split("/") if segment not in ("", ".")]
-        if "/" not in glob.rstrip("/"):
+        if not is_anchored(glob):
             segments.insert(0, "**")
         if self.below:
             return ["/".join([literal(self.below), *segments])]

@@ -1,13 +1,11 @@
 """Small JSON records about a path, kept in the user's data folder, where no repository can write."""
 
 import json
-import os
-import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from waypost.config.state import data_dir, root_key
+from waypost.config.state import data_dir, replace_file, root_key
 
 
 def read_record(kind: str, subject: Path) -> dict[str, Any]:
@@ -20,16 +18,7 @@ def read_record(kind: str, subject: Path) -> dict[str, Any]:
 
 
 def write_record(kind: str, subject: Path, record: Mapping[str, Any]) -> None:
-    """Other processes see the old record or the new one, never a part."""
-    file = _file(kind, subject)
-    file.parent.mkdir(parents=True, exist_ok=True)
-    handle, draft = tempfile.mkstemp(dir=file.parent, suffix=".tmp")
-    try:
-        with os.fdopen(handle, "w", encoding="ascii") as stream:
-            json.dump(record, stream, indent=1)
-        os.replace(draft, file)
-    finally:
-        Path(draft).unlink(missing_ok=True)
+    replace_file(_file(kind, subject), json.dumps(record, indent=1).encode())
 
 
 def _file(kind: str, subject: Path) -> Path:

@@ -10,14 +10,13 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from pydantic.json_schema import GenerateJsonSchema
 
 from waypost.config.settings import Stop as StopDefaults
-from waypost.model.errors import WaypostError
+from waypost.model.errors import TooLarge, WaypostError
 from waypost.model.globs import Globs, split_patterns
+from waypost.model.patterns import required_literals
 
 BUILT_IN_SOURCES = ("github", "gitlab", "jira", "confluence", "figma", "web")
 MAX_NAME_LENGTH = 100
 MAX_PATTERN_LENGTH = 1000
-# `regex` unrolls counted repeats, so nested ones can fill the memory while it compiles.
-MAX_REPEATS = 10_000
 
 _STRINGS = {"anyOf": [{"type": "array", "items": {"type": "string"}}, {"type": "string"}]}
 
@@ -62,13 +61,13 @@ def _denial(glob: str) -> str:
 
 
 def _pattern(pattern: str) -> str:
-    repeats = 1
-    for counts in re.findall(r"\{([0-9,]+)\}", pattern[:MAX_PATTERN_LENGTH]):
-        repeats *= max(1, int(counts.split(",")[0] or 1))
-    if len(pattern) > MAX_PATTERN_LENGTH or repeats > MAX_REPEATS:
-        raise ValueError(f"a pattern has at most {MAX_PATTERN_LENGTH} characters and {MAX_REPEATS} counted repeats")
+    if len(pattern) > MAX_PATTERN_LENGTH:
+        raise ValueError(f"a pattern has at most {MAX_PATTERN_LENGTH} characters")
     try:
+        required_literals(pattern)  # It refuses what would fill the memory while it compiles.
         regex.compile(pattern)
+    except TooLarge as error:
+        raise ValueError(error.message) from None
     except (regex.error, RecursionError, OverflowError) as error:
         raise ValueError(f"this is not a regular expression: {error}") from None
     return pattern

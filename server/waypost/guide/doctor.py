@@ -11,8 +11,8 @@ from waypost.config.trust import reaches
 from waypost.guide.domains.argument import near_domains
 from waypost.guide.domains.domain import matching
 from waypost.guide.domains.survey import Survey
-from waypost.guide.maps.rows import printed
 from waypost.model.errors import WaypostError
+from waypost.model.locator import printed
 from waypost.model.scope import EVERYTHING
 from waypost.model.text import clip, plural
 from waypost.sources.catalog import Catalog

@@ -6,9 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from waypost.model.globs import Globs, literal
-
-_WILDCARD = re.compile(r"[*?{]")
+from waypost.model.globs import WILDCARD, Globs, is_anchored, literal
 
 
 @dataclass(frozen=True)
@@ -23,7 +21,7 @@ class Patterns:
         exclude: list[str] = []
         for pattern in map(_unescaped, patterns):
             chosen, pattern = (exclude, pattern[1:]) if pattern.startswith("!") else (include, pattern)
-            anchored = "/" in pattern.rstrip("/")
+            anchored = is_anchored(pattern)
             if base:
                 chosen.append(f"{literal(base)}/{'' if anchored else '**/'}{pattern}")
             if anchored or not base:
@@ -41,9 +39,9 @@ def nearness(patterns: Iterable[str], path: str) -> float:
 
 def fixed_start(pattern: str) -> str:
     """The path that everything which matches lies at or below."""
-    if "/" not in pattern.rstrip("/"):
+    if not is_anchored(pattern):
         return ""
-    wildcard = _WILDCARD.search(pattern)
+    wildcard = WILDCARD.search(pattern)
     start = pattern[: wildcard.start()].rpartition("/")[0] if wildcard else pattern
     return posixpath.normpath(f"/{start.strip('/')}").strip("/")
 

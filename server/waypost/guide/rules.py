@@ -19,7 +19,7 @@ from waypost.guide.rule_text import rule_text
 from waypost.guide.selection import Rule, Selection
 from waypost.model.errors import NotFound
 from waypost.model.evidence import Passage
-from waypost.model.locator import FILE, Lines, Locator, escape
+from waypost.model.locator import FILE, Lines, Locator, escape, unqualified
 from waypost.model.scope import EVERYTHING, Scope
 from waypost.sources.kinds import kind_of
 from waypost.sources.repo import Repos
@@ -81,7 +81,7 @@ class Rules:
         """Why the doc at this path, as results spell it, is outdated; or nothing."""
         if kind_of(path) != "doc":
             return ""
-        repo, _, inside = path.removeprefix("repo:").partition("/") if path.startswith("repo:") else ("", "", path)
+        repo, inside = unqualified(path)
         return Judge(Look(self._repos.get(repo, scope)), scope).standing(inside).reason
 
     def files(self, scope: Scope = EVERYTHING) -> list[str]:

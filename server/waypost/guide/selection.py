@@ -15,7 +15,7 @@ from waypost.guide.rule_formats.format import Client
 from waypost.guide.rule_text import rule_text
 from waypost.model.errors import WaypostError
 from waypost.model.evidence import Passage
-from waypost.model.locator import Locator, escape, qualified
+from waypost.model.locator import Locator, escape, qualified, unqualified
 from waypost.model.scope import Scope
 from waypost.model.text import version_of
 from waypost.sources.repo import Repos
@@ -77,13 +77,11 @@ class Selection:
         """The files behind these entries of a config."""
         for entry in entries:
             written, _, section = entry.partition("#")
-            home = look
-            if written.startswith("repo:"):
-                name, _, written = written.removeprefix("repo:").partition("/")
-                try:
-                    home = self.look(name)
-                except WaypostError:
-                    continue
+            repo, written = unqualified(written)
+            try:
+                home = self.look(repo) if repo else look
+            except WaypostError:
+                continue
             yield from (Candidate(home, path, why, near, section) for path in files_named(home, written))
 
     def constitution(self, look: Look) -> Iterator[Candidate]:

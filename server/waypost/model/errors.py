@@ -34,6 +34,10 @@ class NotFound(WaypostError):
     code = "not_found"
 
 
+class NoSuchPath(NotFound):
+    """The file or folder itself is missing, and not a name or a line within it."""
+
+
 class Ambiguous(WaypostError):
     """Several things answer to the name."""
 

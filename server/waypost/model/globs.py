@@ -13,7 +13,9 @@ MAX_EXPANSIONS = 1000
 # Each `**` multiplies the ways in which a path can be tried.
 MAX_DEEP_WILDCARDS = 5
 
+WILDCARD = re.compile(r"[*?{]")
 _BRACES = re.compile(r"\{(?!\])([^{}]*,[^{}]*)\}")
+_BACKSLASH = re.compile(r"(?<!\[)\\|\\(?!\])")
 _TOKEN = re.compile(r"\[[!^]?\]?[^\[\]]*\]|.", re.DOTALL)
 
 
@@ -21,8 +23,8 @@ _TOKEN = re.compile(r"\[[!^]?\]?[^\[\]]*\]|.", re.DOTALL)
 class Globs:
     """A set of patterns; a path matches if it, or a folder above it, matches one.
 
-    A pattern with no slash matches at any depth, and a leading slash anchors it. Backslashes are slashes.
-    Parentheses are literal, and `[id]` matches itself as well as one of its letters.
+    A pattern with no slash matches at any depth, and a leading slash anchors it. A backslash is a slash, unless it
+    stands alone in brackets. Parentheses are literal, and `[id]` matches itself as well as one of its letters.
     """
 
     patterns: tuple[str, ...] = ()
@@ -50,7 +52,12 @@ class Globs:
 
 def literal(path: str) -> str:
     """The pattern that matches exactly this file or folder."""
-    return "/" + re.sub(r"[*?{]", r"[\g<0>]", path)
+    return "/" + re.sub(r"[*?{\\]", r"[\g<0>]", path)
+
+
+def is_anchored(pattern: str) -> bool:
+    """Whether it starts at the root. Any other pattern matches at any depth."""
+    return "/" in pattern.rstrip("/")
 
 
 def split_patterns(text: str) -> list[str]:
@@ -68,7 +75,7 @@ def split_patterns(text: str) -> list[str]:
 def expand_braces(pattern: str) -> list[str]:
     if len(pattern) > MAX_GLOB_LENGTH:
         raise TooLarge(f"A glob is at most {MAX_GLOB_LENGTH} characters. Split it into several.")
-    done, pending = [], [unicodedata.normalize("NFC", pattern).replace("\\", "/")]
+    done, pending = [], [_BACKSLASH.sub("/", unicodedata.normalize("NFC", pattern))]
     while pending:
         each = pending.pop()
         if found := _BRACES.search(each):
@@ -81,7 +88,6 @@ def expand_braces(pattern: str) -> list[str]:
 
 
 def _translate(pattern: str) -> str:
-    anchored = "/" in pattern.rstrip("/")
     segments = [segment for segment in pattern.split("/") if segment not in ("", ".")]
     while segments and segments[-1] == "**":
         segments.pop()
@@ -89,7 +95,7 @@ def _translate(pattern: str) -> str:
         return ".*"
     if sum("**" in segment for segment in segments) > MAX_DEEP_WILDCARDS:
         raise TooLarge(f"A glob may hold ** at most {MAX_DEEP_WILDCARDS} times. Use a simpler one.")
-    source = "" if anchored else "(?:.*/)?"
+    source = "" if is_anchored(pattern) else "(?:.*/)?"
     for segment in segments:
         # People write `src/**.cs` for `src/**/*.cs`.
         if segment.startswith("**"):

@@ -11,7 +11,7 @@ MAX_LOCATOR_LENGTH = 4096
 
 FILE = "file"
 
-_VERSION = re.compile(r"@([0-9a-fA-F]{8,16})\Z")
+VERSION_SUFFIX = re.compile(r"@([0-9a-fA-F]{8,16})\Z")
 _SCHEME = re.compile(r"([a-z][a-z0-9+-]+):(?!:)")
 _LINES = re.compile(r"L([0-9]{1,9})(?:C([0-9]{1,9}))?(?:-L?([0-9]{1,9})(?:C([0-9]{1,9}))?)?\Z")
 # In `owner/repo#42` the number belongs to the name, and a fragment may follow it.
@@ -33,6 +33,11 @@ def escape(name: str, keep: str = "") -> str:
         return quote(char, safe="", errors="surrogateescape" if "\udc80" <= char <= "\udcff" else "replace")
 
     return _SUSPECT.sub(encoded, name)
+
+
+def printed(path: str) -> str:
+    """A path as a locator spells it. A tilde is syntax only in a fragment."""
+    return escape(path, keep="~")
 
 
 def unescape(text: str) -> str:
@@ -79,7 +84,7 @@ class Locator:
         """The printed form without fragment and version."""
         if self.scheme != FILE:
             return f"{self.scheme}:{self.target}"
-        return qualified(self.repo, escape(self.target, keep="~"))
+        return qualified(self.repo, printed(self.target))
 
     @property
     def fragment(self) -> str:
@@ -116,6 +121,12 @@ def qualified(repo: str, path: str) -> str:
     return f"repo:{repo}/{'' if path == '.' else path}" if repo else path
 
 
+def unqualified(path: str) -> tuple[str, str]:
+    """The repository's name, which is empty for the main one, and the path within it."""
+    repo, _, inside = path.removeprefix("repo:").partition("/") if path.startswith("repo:") else ("", "", path)
+    return repo, inside
+
+
 def parse_locator(text: str) -> Locator:
     """Read a printed locator back, with no look at the disk."""
     if len(text) > MAX_LOCATOR_LENGTH:
@@ -123,7 +134,7 @@ def parse_locator(text: str) -> Locator:
     if not text:
         raise Invalid("The locator is empty. Pass a path such as src/app.py#name, or . for the map.")
     version = ""
-    if found := _VERSION.search(text):
+    if found := VERSION_SUFFIX.search(text):
         text, version = text[: found.start()], found[1].lower()
     numbered = _NUMBERED.fullmatch(text)
     base, fragment = (numbered[1], numbered[2] or "") if numbered else text.partition("#")[::2]

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from waypost.model.text import clip, plural, split_lines
+from waypost.model.text import clip, encodable, plural, split_lines
 
 # The count of source lines is what tells a marker from a cell's line that imitates one.
 _MARKER = re.compile(r"# %% cell ([0-9]{1,9}) \[([a-z]+)\] ([0-9]{1,9}) lines?\Z")
@@ -26,18 +26,17 @@ class Cell(NamedTuple):
     """The placeholder's line, if the cell has outputs."""
 
 
-def readable(raw: str) -> str:
-    """Each cell's marker, source and a placeholder for its outputs. Text that is no notebook comes back as it is."""
+def readable(raw: str) -> str | None:
+    """Each cell's marker, source and a placeholder for its outputs. None for text that is no notebook."""
     try:
         notebook = json.loads(raw)
         cells = notebook["cells"] if "cells" in notebook else notebook["worksheets"][0]["cells"]
         if not isinstance(cells, list):
-            return raw
+            return None
         text = "\n".join(_cell_text(number, cell) for number, cell in enumerate(cells, 1))
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        return raw
-    # JSON can spell half of a surrogate pair, which no encoding can carry.
-    return text.encode("utf-8", "replace").decode()
+        return None
+    return encodable(text)
 
 
 def cells_of(lines: list[str]) -> list[Cell]:

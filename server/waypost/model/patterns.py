@@ -28,6 +28,7 @@ _TOKEN = re.compile(
 )
 _SEES_NEIGHBOURS = frozenset({r"\A", r"\Z", r"\z", r"\G", r"\K", r"\X", r"\R", "(?>"})
 _WITHOUT_LINE_END = {r"\s": r"[^\S\n]", r"\W": r"[^\w\n]", r"\D": r"[^\d\n]"}
+_REPEATED_GROUP = re.compile(r"\)(?:\s|#[^\n]*+)*+[+{]")
 _COUNT = re.compile(r"\{\s*([0-9][0-9\s]*)")
 
 
@@ -40,18 +41,21 @@ class _Group:
     """Of the branch being read: a literal character, or what a group promises."""
     size: int = 0
     last_size: int = 0
+    last_is_group: bool = False
 
-    def add(self, item: str | Options, size: int = 1) -> None:
+    def add(self, item: str | Options, size: int = 1, *, is_group: bool = False) -> None:
         self.items.append(item)
-        self.size, self.last_size = self.size + size, size
+        self.size, self.last_size, self.last_is_group = self.size + size, size, is_group
 
     def repeat(self, least: int) -> None:
         if self.items and not least:
             self.items.pop()
         # What follows need not come straight after the first of the repeats.
         self.items.append([()])
-        self.size += self.last_size * max(0, least - 1)
-        self.last_size *= max(1, least)
+        # A group is compiled once for each repeat that must match and once for the rest, so even `+` doubles it.
+        copies = max(1, least + self.last_is_group)
+        self.size += self.last_size * (copies - 1)
+        self.last_size *= copies
 
     def end_branch(self) -> None:
         options: Options = [()]
@@ -89,7 +93,7 @@ def required_literals(pattern: str) -> Options:
             stack.append(_Group(required=not token["look"]))
         elif token["mark"] == ")" and len(stack) > 1:
             stack.pop()
-            stack[-1].add(group.options(), group.size)
+            stack[-1].add(group.options(), max(1, group.size), is_group=True)
         elif token["mark"] == "|":
             group.end_branch()
         elif not token["flags"]:
@@ -133,7 +137,7 @@ def _least(token: re.Match[str]) -> int:
 
 
 def _product_of_counts(pattern: str) -> int:
-    product = 1
+    product: int = 2 ** len(_REPEATED_GROUP.findall(pattern))
     for count in _COUNT.findall(pattern):
         product *= max(1, int("".join(count.split())[:9]))
     return product
@@ -141,6 +145,6 @@ def _product_of_counts(pattern: str) -> int:
 
 def _check(size: int, depth: int) -> None:
     if size > MAX_UNROLLED:
-        raise TooLarge(f"The regex's counted repeats add up to over {MAX_UNROLLED:,} items. Use + or * instead.")
+        raise TooLarge(f"The regex's nested or counted repeats come to over {MAX_UNROLLED:,} items. Use * instead.")
     if depth > MAX_DEPTH:
         raise TooLarge(f"A regex may nest groups at most {MAX_DEPTH} deep. Use a simpler one.")

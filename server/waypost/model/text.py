@@ -31,6 +31,11 @@ def version_of(text: str) -> str:
     return xxhash.xxh3_64_hexdigest(text.encode("utf-8", "replace"))
 
 
+def encodable(text: str) -> str:
+    """Without the lone surrogates that odd file names and JSON escapes bring, which no encoding can carry."""
+    return text if text.isascii() else text.encode("utf-8", "replace").decode()
+
+
 def clip(text: str, length: int) -> str:
     """`text`, or its start and an ellipsis where it is longer than `length`."""
     return text if len(text) <= length else text[: length - 1] + "…"

@@ -1,7 +1,6 @@
 """Turns the `domain` argument of a search into a layer of its scope."""
 
 import difflib
-import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -11,14 +10,13 @@ from waypost.access.paths import below, is_absolute, normalised
 from waypost.guide.domains.domain import layer_in, matching
 from waypost.guide.domains.survey import Survey
 from waypost.model.errors import NotFound, TooLarge, WaypostError
-from waypost.model.globs import Globs, literal, split_patterns
-from waypost.model.locator import MAX_LOCATOR_LENGTH, qualified, unescape
+from waypost.model.globs import WILDCARD, Globs, literal, split_patterns
+from waypost.model.locator import MAX_LOCATOR_LENGTH, qualified, unescape, unqualified
 from waypost.model.scope import Layer
 
 # Each costs a pass over the file list.
 MAX_TERMS = 100
 _SUGGESTIONS = 6
-_WILDCARD = re.compile(r"[*?{]")
 
 
 @dataclass(frozen=True)
@@ -45,8 +43,10 @@ def layer_for(argument: str, survey_of: Callable[[str], Survey]) -> Layer:
         terms = [argument]  # A folder with a comma in its name.
     included, excluded = [], []
     for position, written in enumerate(terms, 1):
-        term = written.removeprefix("!").strip().strip("\"'`").replace("\\", "/")
-        repo, _, rest = term[5:].partition("/") if term.startswith("repo:") else ("", "", term)
+        term = written.removeprefix("!").strip().strip("\"'`")
+        if "\\" in term and not _is_path(term, survey_of("")):
+            term = term.replace("\\", "/")
+        repo, rest = unqualified(term)
         survey = survey_of(repo)
         layer = _layer(rest, survey)
         if written.startswith("!"):
@@ -63,7 +63,7 @@ def layer_for(argument: str, survey_of: Callable[[str], Survey]) -> Layer:
 
 def near_domains(term: str, survey: Survey, *, folders_only: bool = False) -> tuple[str, ...]:
     """Domains and folders that are spelled much like `term`; failing those, the first few domains."""
-    wanted = _WILDCARD.sub("", term).strip("/.").casefold()[:200]
+    wanted = WILDCARD.sub("", term).strip("/.").casefold()[:200]
     by_key: dict[str, str] = {}
     for folder in sorted(survey.tree.walk(), key=lambda folder: -folder.path.count("/")):
         if folder.path:
@@ -94,7 +94,7 @@ def _layer(term: str, survey: Survey) -> Layer | None:
     for spelling in dict.fromkeys((path, unescape(path))):
         if holds(literal(spelling)):
             return layer_in(repo, [literal(spelling)])
-    if not _WILDCARD.search(term) and (domain := survey.named(term)):
+    if not WILDCARD.search(term) and (domain := survey.named(term)):
         return domain.layer
     glob = f"/{path}" if term.startswith(("/", "./")) or inside else path
     # People leave out the first folders: `db/models` for `django/db/models`.

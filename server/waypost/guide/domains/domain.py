@@ -8,7 +8,7 @@ from functools import cached_property
 
 from waypost.config.place import Place
 from waypost.config.settings import DomainSpec
-from waypost.model.globs import Globs
+from waypost.model.globs import Globs, is_anchored
 from waypost.model.scope import Layer
 
 _OTHER_REPOS = "/repo:*"
@@ -74,6 +74,5 @@ def matching(glob: str, paths: Sequence[str]) -> Iterator[str]:
 
 
 def _start(glob: str) -> str:
-    anchored = "/" in glob.partition("{")[0].rstrip("/")
-    found = _PLAIN_START.match(glob) if anchored else None
+    found = _PLAIN_START.match(glob) if is_anchored(glob.partition("{")[0]) else None
     return found[1].rstrip("./") if found else ""

@@ -9,6 +9,7 @@ from waypost.guide.domains.domain import Domain, layer_in
 from waypost.guide.domains.survey import Survey
 from waypost.model.errors import NotFound
 from waypost.model.globs import Globs
+from waypost.model.locator import unqualified
 from waypost.model.scope import EVERYTHING, Layer, Scope
 from waypost.sources.repo import Repo, Repos
 
@@ -28,7 +29,7 @@ class Domains:
 
     def of(self, path: str) -> list[Domain]:
         """The declared domains that hold `path`, narrowest first. Only they have rules, and they need no file list."""
-        name, _, inside = path[5:].partition("/") if path.startswith("repo:") else ("", "", path)
+        name, inside = unqualified(path)
         specs = [spec for spec in self._repos.get(name).configs.at(inside).domains.values() if spec.covers(inside)]
         specs.sort(key=lambda spec: -max(_depth(glob) for glob in spec.paths if Globs((glob,)).matches(inside)))
         return [Domain.declared_by(spec, name) for spec in specs]

@@ -16,12 +16,12 @@ from waypost.guide.maps.domain_rows import ALL_DOMAINS, owners, row_of, tops_of
 from waypost.guide.maps.entry import Surroundings, entry_map, is_present
 from waypost.guide.maps.entry_points import entry_points
 from waypost.guide.maps.folders import Contents, folder_contents
-from waypost.guide.maps.rows import Row, fitted, listed, printed
+from waypost.guide.maps.rows import Row, fitted, listed
 from waypost.guide.maps.summaries import summary_of
 from waypost.model.errors import NotFound
 from waypost.model.evidence import Passage, View
 from waypost.model.globs import literal
-from waypost.model.locator import Locator, escape, qualified
+from waypost.model.locator import Locator, escape, printed, qualified
 from waypost.model.scope import Scope
 from waypost.model.text import plural
 from waypost.sources.repo import Repos

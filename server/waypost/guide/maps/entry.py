@@ -12,10 +12,10 @@ from waypost.guide.domains.tree import Folder, is_source, language
 from waypost.guide.look import Look
 from waypost.guide.maps.domain_rows import domain_lines
 from waypost.guide.maps.entry_points import entry_points
-from waypost.guide.maps.rows import fitted, joined, listed, printed, shortened
+from waypost.guide.maps.rows import fitted, joined, listed, shortened
 from waypost.guide.maps.summaries import readme_of, summary_of
 from waypost.model.errors import WaypostError
-from waypost.model.locator import parse_locator, qualified
+from waypost.model.locator import parse_locator, printed, qualified
 from waypost.model.text import SHORT_VERSION, plural
 from waypost.render.tokens import count_tokens
 
@@ -131,12 +131,8 @@ def _rules(survey: Survey, files: Sequence[str]) -> list[str]:
     for path in sorted(files, key=lambda path: (path != constitution, path.count("/"), path)):
         folder = path.rpartition("/")[0]
         many = folder and by_folder[folder] > 3 and path != constitution
-        items[f"{_located(folder)}/ ({by_folder[folder]})" if many else _located(path)] = None
+        items[f"{printed(folder)}/ ({by_folder[folder]})" if many else printed(path)] = None
     return list(items)
-
-
-def _located(path: str) -> str:
-    return f"repo:{printed(path[5:])}" if path.startswith("repo:") else printed(path)
 
 
 def _top_files(look: Look, root: Folder, shown: Sequence[str]) -> list[str]:

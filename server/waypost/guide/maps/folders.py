@@ -9,10 +9,11 @@ from waypost.guide.domains.survey import Survey, is_generated
 from waypost.guide.domains.tree import Folder, language
 from waypost.guide.look import Look
 from waypost.guide.maps.domain_rows import folder_row
-from waypost.guide.maps.rows import Row, joined, printed
+from waypost.guide.maps.rows import Row, joined
 from waypost.model.call import checkpoint
 from waypost.model.errors import WaypostError
 from waypost.model.evidence import View
+from waypost.model.locator import printed
 from waypost.model.symbols import FUNCTION_KINDS, TYPE_KINDS, Parse, Symbol
 from waypost.model.text import clip, plural
 from waypost.search.ranked.roles import Role, name_role

@@ -9,7 +9,7 @@ from itertools import accumulate, islice
 from waypost.guide.domains.survey import is_generated
 from waypost.guide.domains.tree import Folder, is_source
 from waypost.guide.look import Look
-from waypost.model.locator import escape
+from waypost.model.locator import printed
 from waypost.model.text import clip
 from waypost.render.budget import Budget
 from waypost.render.tokens import count_tokens
@@ -52,10 +52,6 @@ class Row:
     @cached_property
     def _costs(self) -> list[int]:
         return list(accumulate(count_tokens(f" {name}") for name in self.contents))
-
-
-def printed(path: str) -> str:
-    return escape(path, keep="~")
 
 
 def shortened(sentence: str, length: int) -> str:
