@@ -107,11 +107,13 @@ def test_local_reads_are_served_while_a_service_hangs(jira):
 
 def test_a_batch_delivers_its_files_without_waiting_for_a_hanging_service(jira, monkeypatch):
     project, server, _ = jira
-    monkeypatch.setattr(flights, "HURRIED_SECONDS", 0.05)
+    # Only the service's silence can end the wait, for the items that await their turn too.
+    monkeypatch.setattr(flights, "HURRIED_SECONDS", 60)
+    monkeypatch.setattr(flights, "HURRIED_SILENCE_SECONDS", 0.05)
     server.override = server.hang
-    result = project.read("jira:PAY-12", "jira:PAY-13", "pay.py")
+    result = project.read(*(f"jira:PAY-{number}" for number in range(12, 18)), "pay.py")
     assert [each.text for each in result.evidence] == ["DAYS = 30\n"]
-    assert ["a call of its own" in each.message for each in result.errors] == [True, True]
+    assert ["a call of its own" in each.message for each in result.errors] == [True] * 6
 
 
 def test_the_parts_of_one_item_share_one_request(jira):

@@ -1,6 +1,7 @@
-"""The options that every command takes."""
+"""The options that several commands take."""
 
 import argparse
+from collections.abc import Mapping
 from pathlib import Path
 
 
@@ -11,3 +12,18 @@ def add_common_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--json", action="store_true", default=argparse.SUPPRESS, help="print the result fields as JSON"
     )
+
+
+def add_budget(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--budget", type=int, metavar="TOKENS", help="for the whole reply: 200 to 10000 (default 2000)")
+
+
+def add_actions(parser: argparse.ArgumentParser, summaries: Mapping[str, str]) -> dict[str, argparse.ArgumentParser]:
+    """A parser for each of a command's actions. The name of the chosen one is `action`, by default `list`."""
+    parser.set_defaults(action="list")
+    subparsers = parser.add_subparsers(title="actions", metavar="ACTION")
+    actions = {name: subparsers.add_parser(name, help=text, description=text) for name, text in summaries.items()}
+    for name, action in actions.items():
+        action.set_defaults(action=name)
+        add_common_options(action)
+    return actions

@@ -3,7 +3,6 @@
 import ipaddress
 import logging
 import socket
-import sys
 import threading
 from collections.abc import Sequence
 from typing import NoReturn
@@ -42,7 +41,6 @@ class _Server(uvicorn.Server):
 
 
 def serve_http(host: Host, address: str, allowed_hosts: Sequence[str], rate: float) -> NoReturn:
-    logging.basicConfig(level=logging.WARNING, stream=sys.stderr, format="waypost: %(message)s")
     name, port = parse_address(address)
     if not 0 < rate < float("inf"):
         raise Invalid("--rate-limit is the requests a second for each token. Pass a number above 0.")

@@ -1,19 +1,17 @@
 """Offers each kind of goal as an MCP prompt: its steps, its checks, its rules and its procedure; and `resume`."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 
 from mcp import MCPError, types
 
-from waypost.guide.rules import Briefing, Goal, Rule
-from waypost.model.errors import Ambiguous, WaypostError
+from waypost.guide.rules import Briefing, Rule
+from waypost.model.errors import Ambiguous
 from waypost.model.locator import escape
 from waypost.render.budget import DEFAULT_BUDGET, MAX_BUDGET, Budget
-from waypost.render.failure import failure_text
 from waypost.render.fence import fence
 from waypost.render.fit import fit
+from waypost.serve.answers import answered, listed
 from waypost.serve.host import Context, Host
-from waypost.serve.tools import offered
 from waypost.workspace import Workspace
 
 _ARGUMENT = types.PromptArgument(name="goal", description="What you want done or answered", required=False)
@@ -32,38 +30,32 @@ _STAGES = {
 
 
 async def list_prompts(host: Host, context: Context, _: types.PaginatedRequestParams | None) -> types.ListPromptsResult:
-    goals: list[Goal] = []
-    # Clients list at start-up, and some give up on a server that fails there. Tool replies report the fault.
-    with suppress(WaypostError):
-        goals = await host.run(context, lambda workspace: workspace.rules.goals())
+    """Prompts begin tasks, which a worker cannot."""
+    if host.worker_token(context) is not None:
+        return types.ListPromptsResult(prompts=[])
+    goals = await listed(host, context, lambda workspace: workspace.rules.goals())
     prompts = {
         goal.name: types.Prompt(name=goal.name, description=goal.summary or None, arguments=[_ARGUMENT])
         for goal in goals
     }
-    prompts |= {_RESUME.name: _RESUME} if _has_tasks(host) else {}
+    prompts |= {} if host.light else {_RESUME.name: _RESUME}
     return types.ListPromptsResult(prompts=list(prompts.values()))
 
 
 async def get_prompt(host: Host, context: Context, params: types.GetPromptRequestParams) -> types.GetPromptResult:
+    if host.worker_token(context) is not None:
+        raise MCPError(types.INVALID_PARAMS, "A worker has no prompts. Read your brief.")
     given = params.arguments or {}
 
     def compose(workspace: Workspace) -> str:
-        if params.name == _RESUME.name and _has_tasks(host):
+        if params.name == _RESUME.name and not host.light:
             return _resumed(workspace, given.get("task", "").strip() or "last")
         briefing = workspace.rules.briefing(params.name, workspace.caller.scope)
-        return "\n".join(_lines(briefing, given.get(_ARGUMENT.name, "").strip(), _has_tasks(host)))
+        return "\n".join(_lines(briefing, given.get(_ARGUMENT.name, "").strip(), not host.light))
 
-    try:
-        text = await host.run(context, compose)
-    except WaypostError as error:
-        code = types.INTERNAL_ERROR if error.code == "unavailable" else types.INVALID_PARAMS
-        raise MCPError(code, failure_text(error)) from None
+    text = await answered(host, context, compose)
     message = types.PromptMessage(role="user", content=types.TextContent(type="text", text=text))
     return types.GetPromptResult(messages=[message])
-
-
-def _has_tasks(host: Host) -> bool:
-    return any(tool.name == "start_task" for tool in offered(light=host.light))
 
 
 def _resumed(workspace: Workspace, task: str) -> str:

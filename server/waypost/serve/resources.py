@@ -1,12 +1,9 @@
 """Offers the workspace's resources over MCP. Each is also a locator, and is read as one."""
 
-from contextlib import suppress
-
 from mcp import MCPError, types
 
-from waypost.model.errors import WaypostError
 from waypost.model.locator import escape
-from waypost.render.failure import failure_text
+from waypost.serve.answers import answered, listed
 from waypost.serve.host import Context, Host
 from waypost.workspace import Workspace
 
@@ -20,7 +17,7 @@ async def list_resources(
 ) -> types.ListResourcesResult:
     """The members of each family are listed too, because some clients read only what is listed."""
 
-    def listed(workspace: Workspace) -> list[types.Resource]:
+    def resources(workspace: Workspace) -> list[types.Resource]:
         return [
             types.Resource(
                 uri=resource.uri_of(name),
@@ -32,16 +29,13 @@ async def list_resources(
             for name in (resource.names(workspace.caller.scope)[:_MAX_COMPLETIONS] if resource.names else [""])
         ]
 
-    # Clients list at start-up, and some give up on a server that fails there. Tool replies report the fault.
-    with suppress(WaypostError):
-        return types.ListResourcesResult(resources=await host.run(context, listed))
-    return types.ListResourcesResult(resources=[])
+    return types.ListResourcesResult(resources=await listed(host, context, resources))
 
 
 async def list_templates(
     host: Host, context: Context, _: types.PaginatedRequestParams | None
 ) -> types.ListResourceTemplatesResult:
-    def listed(workspace: Workspace) -> list[types.ResourceTemplate]:
+    def templates(workspace: Workspace) -> list[types.ResourceTemplate]:
         return [
             types.ResourceTemplate(
                 uri_template=each.uri, name=each.path, description=each.description, mime_type=_MIME_TYPE
@@ -50,9 +44,7 @@ async def list_templates(
             if each.names
         ]
 
-    with suppress(WaypostError):
-        return types.ListResourceTemplatesResult(resource_templates=await host.run(context, listed))
-    return types.ListResourceTemplatesResult(resource_templates=[])
+    return types.ListResourceTemplatesResult(resource_templates=await listed(host, context, templates))
 
 
 async def read_resource(
@@ -61,11 +53,7 @@ async def read_resource(
     uri = str(params.uri)
     if not uri.startswith("waypost://"):
         raise MCPError(types.INVALID_PARAMS, "No such resource. Resources begin with waypost://, as waypost://map.")
-    try:
-        text = await host.run(context, lambda workspace: f"{workspace.read([uri]).text}\n{workspace.caller.footer}")
-    except WaypostError as error:
-        code = types.INTERNAL_ERROR if error.code == "unavailable" else types.INVALID_PARAMS
-        raise MCPError(code, failure_text(error)) from None
+    text = await answered(host, context, lambda workspace: f"{workspace.read([uri]).text}\n{workspace.caller.footer}")
     return types.ReadResourceResult(
         contents=[types.TextResourceContents(uri=uri, mime_type=_MIME_TYPE, text=text.removesuffix("\n"))]
     )
@@ -83,9 +71,7 @@ async def complete(host: Host, context: Context, params: types.CompleteRequestPa
         ]
         return sorted(found, key=lambda name: not name.lower().startswith(typed))
 
-    values: list[str] = []
-    with suppress(WaypostError):
-        values = await host.run(context, names)
+    values = await listed(host, context, names)
     more = len(values) > _MAX_COMPLETIONS
     return types.CompleteResult(
         completion=types.Completion(values=values[:_MAX_COMPLETIONS], total=len(values), has_more=more)

@@ -10,6 +10,7 @@ from mcp.server import Server
 import waypost
 from waypost.light.results import Result
 from waypost.model.errors import WaypostError
+from waypost.model.text import encodable
 from waypost.render.failure import failure_fields, failure_text
 from waypost.serve import elicitation, prompts, resources
 from waypost.serve.host import Context, Host
@@ -40,8 +41,8 @@ def build_server(host: Host, subscriptions: Subscriptions | None = None) -> Serv
         on_list_resources=partial(resources.list_resources, host),
         on_list_resource_templates=partial(resources.list_templates, host),
         on_read_resource=partial(resources.read_resource, host),
-        on_list_prompts=partial(_list_prompts, host),
-        on_get_prompt=partial(_get_prompt, host),
+        on_list_prompts=partial(prompts.list_prompts, host),
+        on_get_prompt=partial(prompts.get_prompt, host),
         on_completion=partial(resources.complete, host),
         on_subscribe_resource=subscriptions.subscribe if has_session else None,
         on_unsubscribe_resource=subscriptions.unsubscribe if has_session else None,
@@ -95,21 +96,6 @@ async def _call_tool(
     return _reply(f"{result.text}\n{footer}", result.fields() if for_program else None, failed=False)
 
 
-async def _list_prompts(
-    host: Host, context: Context, params: types.PaginatedRequestParams | None
-) -> types.ListPromptsResult:
-    """Prompts begin tasks, which a worker cannot."""
-    if host.worker_token(context) is not None:
-        return types.ListPromptsResult(prompts=[])
-    return await prompts.list_prompts(host, context, params)
-
-
-async def _get_prompt(host: Host, context: Context, params: types.GetPromptRequestParams) -> types.GetPromptResult:
-    if host.worker_token(context) is not None:
-        raise MCPError(types.INVALID_PARAMS, "A worker has no prompts. Read your brief.")
-    return await prompts.get_prompt(host, context, params)
-
-
 def _reply(text: str, fields: dict[str, Any] | None, *, failed: bool) -> types.CallToolResult:
     content = types.TextContent(type="text", text=_encodable(text.removesuffix("\n")))
     return types.CallToolResult(content=[content], structured_content=_encodable(fields), is_error=failed)
@@ -118,7 +104,7 @@ def _reply(text: str, fields: dict[str, Any] | None, *, failed: bool) -> types.C
 def _encodable(value: Any) -> Any:
     """A file name that is not UTF-8 holds lone surrogates, which the wire cannot carry. Its locator still names it."""
     if isinstance(value, str):
-        return value if value.isascii() else value.encode("utf-8", "replace").decode()
+        return encodable(value)
     if isinstance(value, dict):
         return {_encodable(key): _encodable(each) for key, each in value.items()}
     return [_encodable(each) for each in value] if isinstance(value, list | tuple) else value

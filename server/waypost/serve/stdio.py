@@ -1,6 +1,5 @@
 """Serves one client over standard input and output, for as long as that client lives."""
 
-import logging
 import os
 import signal
 import sys
@@ -20,7 +19,6 @@ _PARENT_CHECK_SECONDS = 2.0
 
 
 def serve_stdio(host: Host) -> NoReturn:
-    logging.basicConfig(level=logging.WARNING, stream=sys.stderr, format="waypost: %(message)s")
     host.leave_on_signals()
     if sys.platform != "win32":
         # A client that was started with nohup hands down an ignored hang-up, but this server has no life of its own.

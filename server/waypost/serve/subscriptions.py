@@ -56,8 +56,7 @@ class Subscriptions:
 
         bearer = bearer_of(context)
         if len(uris) > MAX_WATCHED or list(self._streams.values()).count(bearer) >= MAX_STREAMS_A_TOKEN:
-            limits = f"{MAX_WATCHED} resources a stream, and {MAX_STREAMS_A_TOKEN} streams"
-            raise MCPError(types.INVALID_PARAMS, f"Too many subscriptions: the limits are {limits}. End some.")
+            raise _too_many()
         stream = ListenHandler(bus)
         self._streams[stream] = bearer
         try:
@@ -78,6 +77,8 @@ class Subscriptions:
                 await self._watch(context, [uri], context.session.send_resource_updated, task_status=task_status)
 
         if self._tasks and uri.startswith("waypost://") and uri not in self._legacy:
+            if len(self._legacy) >= MAX_WATCHED:
+                raise _too_many()
             self._legacy[uri] = anyio.CancelScope()
             await self._tasks.start(watch)
         return types.EmptyResult()
@@ -113,6 +114,11 @@ class Subscriptions:
                 if now.get(uri) != before.get(uri):
                     await tell(uri)
             before = now
+
+
+def _too_many() -> MCPError:
+    limits = f"{MAX_WATCHED} resources a stream, and {MAX_STREAMS_A_TOKEN} streams"
+    return MCPError(types.INVALID_PARAMS, f"Too many subscriptions: the limits are {limits}. End some.")
 
 
 def _state(workspace: Workspace, uri: str) -> object:

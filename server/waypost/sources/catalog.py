@@ -6,9 +6,8 @@ from dataclasses import dataclass, replace
 from itertools import count
 from typing import Protocol
 
-from waypost.access.loading import missing
 from waypost.model.diffing import unified
-from waypost.model.errors import Ambiguous, Invalid, NotFound, Stale, Unavailable, WaypostError
+from waypost.model.errors import Ambiguous, Invalid, NoSuchPath, NotFound, Stale, Unavailable, WaypostError
 from waypost.model.evidence import Freshness, Passage, Status
 from waypost.model.locator import FILE, Locator, parse_locator
 from waypost.model.resolver import Relocator, Resolver
@@ -130,14 +129,14 @@ class Catalog:
             except NotFound as error:
                 misses.append((locator, error))
         # A miss inside a source that exists says more than one that found no source.
-        locator, miss = next((each for each in misses if each[1].message != missing().message), misses[0])
+        locator, miss = next((each for each in misses if not isinstance(each[1], NoSuchPath)), misses[0])
         if locator.version and (moved := self._successor(text, locator, scope)):
             return moved
-        if locator.scheme != FILE or miss.message != missing().message:
+        if locator.scheme != FILE or not isinstance(miss, NoSuchPath):
             raise miss
         if symbol := bare_symbol(text, self._repos, scope):
             return self._compare(text, symbol, scope)
-        raise NotFound(miss.message, near_paths(locator, self._repos, scope) if suggest else ())
+        raise NoSuchPath(miss.message, near_paths(locator, self._repos, scope) if suggest else ())
 
     def _compare(self, text: str, locator: Locator, scope: Scope) -> Reading:
         if not locator.version:

@@ -12,7 +12,7 @@ from waypost.access.loading import MAX_FILE_BYTES, document_from, too_large
 from waypost.model.call import checkpoint
 from waypost.model.diffing import unified
 from waypost.model.errors import Invalid, NotFound, TooLarge, Unavailable, WaypostError
-from waypost.model.locator import escape
+from waypost.model.locator import printed
 from waypost.model.scope import Scope
 from waypost.sources.repo import Repo
 
@@ -42,7 +42,7 @@ class Change:
     def summary(self) -> str:
         state = "added" if self.old is None else "deleted" if self.new is None else "changed"
         added, removed = (sum(row[0] == sign for row in self.rows) for sign in "+-")
-        return f"{escape(self.path, keep='~')} {self.remark or f'{state} +{added} -{removed}'}"
+        return f"{printed(self.path)} {self.remark or f'{state} +{added} -{removed}'}"
 
     @property
     def text(self) -> str:
@@ -59,6 +59,10 @@ class _Entry(NamedTuple):
 def require_git(repo: Repo) -> None:
     if repo.git.directory() is None:
         raise Unavailable("The root is not in a git repository, so it has no history. Read its files instead.")
+
+
+def not_fetched() -> Unavailable:
+    return Unavailable("This clone lacks that content, and Waypost fetches nothing. Fetch it first, as git show does.")
 
 
 def commit_of(repo: Repo, revision: str) -> str:
@@ -105,7 +109,7 @@ def blobs(repo: Repo, ids: Iterable[str]) -> dict[str, bytes | WaypostError]:
     for row in repo.git.run("cat-file", "--batch-check", input=asked).decode().splitlines() if asked else ():
         blob, _, size = row.replace(" blob ", " ").partition(" ")
         if not size.isdigit():
-            found[blob] = Unavailable("This clone lacks that content. Fetch it with git first.")
+            found[blob] = not_fetched()
         elif int(size) > MAX_FILE_BYTES:
             found[blob] = too_large(int(size))
         else:
@@ -166,6 +170,6 @@ def _with_renames(found: list[Change]) -> list[Change]:
     replaced: dict[str, Change] = {}
     for change in found:
         if change.old is None and change.new and (source := deleted.pop(change.new, None)):
-            replaced[source.path] = Change(source.path, source.old, None, f"renamed to {escape(change.path)}")
-            replaced[change.path] = Change(change.path, None, change.new, f"renamed from {escape(source.path)}")
+            replaced[source.path] = Change(source.path, source.old, None, f"renamed to {printed(change.path)}")
+            replaced[change.path] = Change(change.path, None, change.new, f"renamed from {printed(source.path)}")
     return [replaced.get(change.path, change) for change in found]

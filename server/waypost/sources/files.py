@@ -4,8 +4,11 @@ import os
 import posixpath
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from heapq import nlargest
+from itertools import islice
 
 from waypost.access.loading import missing
+from waypost.index.snapshot import Snapshot
 from waypost.model.errors import NotFound, Unavailable
 from waypost.model.evidence import Passage
 from waypost.model.locator import Locator, qualified
@@ -13,10 +16,10 @@ from waypost.model.scope import Scope
 from waypost.sources.repo import Repo, Repos
 from waypost.sources.spans import passage_in
 
-# How long a check waits for the index before it calls a vanished file gone.
-_INDEX_WAIT = 5.0
 # The most files opened in the search for a renamed one.
 _MAX_SUCCESSORS = 200
+# The most that are opened only because they are new.
+_MAX_GUESSES = 20
 # File times lag the clock by up to a tick of the kernel.
 _CLOCK_SLACK = 0.02
 
@@ -25,6 +28,7 @@ class Files:
     def __init__(self, repos: Repos, folder_map: Callable[[Locator, Scope], Passage]) -> None:
         self._repos = repos
         self._folder_map = folder_map
+        self._stamped: dict[Repo, tuple[int, list[str]]] = {}
 
     def resolve(self, locator: Locator, scope: Scope) -> Passage:
         repo = self._repos.get(locator.repo, scope)
@@ -37,7 +41,7 @@ class Files:
 
     def successors(self, locator: Locator, scope: Scope, old_text: str | None, seen_at: float) -> Iterator[Locator]:
         repo = self._repos.get(locator.repo, scope)
-        snapshot = repo.index.snapshot(_INDEX_WAIT)
+        snapshot = repo.indexed()
         if locator.name:
             paths = list(snapshot.defining(locator.name.rpartition(".")[2]))
         else:
@@ -46,8 +50,8 @@ class Files:
         paths += [path for path in snapshot.paths if path.endswith(name) and posixpath.basename(path) == name]
         if old_text and old_text.strip():
             paths += snapshot.containing([max(map(str.strip, old_text.split("\n")), key=len)[:200]])
-        elif not locator.name:
-            paths += sorted(snapshot.paths, key=lambda path: -_arrival(repo, locator.target, path))[:20]
+        elif locator.lines or (snapshot.pending and not locator.name):
+            paths += self._last_stamped(repo, snapshot)
         candidates = (
             path
             for path in dict.fromkeys(paths)
@@ -55,9 +59,17 @@ class Files:
             and scope.allows(qualified(repo.name, path))
             and _arrival(repo, locator.target, path) >= seen_at - _CLOCK_SLACK
         )
-        chosen = [path for path, _ in zip(candidates, range(_MAX_SUCCESSORS), strict=False)]
+        chosen = list(islice(candidates, _MAX_SUCCESSORS))
         twins = set() if locator.name and (repo.root / locator.target).exists() else _beside(repo, locator, chosen)
         yield from (replace(locator, target=path) for path in chosen if path not in twins)
+
+    def _last_stamped(self, repo: Repo, snapshot: Snapshot) -> list[str]:
+        """The files that a rename may have stamped. Finding them sweeps the tree, so a batch does it once."""
+        generation, paths = self._stamped.get(repo, (None, []))
+        if generation != snapshot.generation:
+            paths = nlargest(_MAX_GUESSES, snapshot.paths, key=lambda path: _stamped_at(repo, path))
+            self._stamped[repo] = (snapshot.generation, paths)
+        return paths
 
     def _folder(self, repo: Repo, locator: Locator, scope: Scope) -> Passage:
         # A scope names files, so whether it reaches into a folder is for the map to say.
@@ -78,14 +90,18 @@ def _arrival(repo: Repo, old_path: str, path: str) -> float:
     """The latest time at which `path` can have got its name: a rename stamps the file, or the folder that moved."""
     times = []
     while path and not old_path.startswith(f"{path}/"):
-        try:
-            status = os.lstat(repo.root / path)
-        except OSError:
-            return 0.0
-        # Windows stamps nothing on a rename, so there any file may be the renamed one.
-        times.append(float("inf") if os.name == "nt" else status.st_ctime)
+        times.append(_stamped_at(repo, path))
         path = posixpath.dirname(path)
     return max(times, default=0.0)
+
+
+def _stamped_at(repo: Repo, path: str) -> float:
+    try:
+        status = os.lstat(repo.root / path)
+    except OSError:
+        return 0.0
+    # Windows stamps nothing on a rename, so there any file may be the renamed one.
+    return float("inf") if os.name == "nt" else status.st_ctime
 
 
 def _beside(repo: Repo, locator: Locator, paths: list[str]) -> set[str]:

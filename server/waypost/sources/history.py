@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from waypost.access.git import GitRefused
 from waypost.access.loading import document_from, missing
 from waypost.access.masking import mask
 from waypost.model.errors import Invalid, NotFound, WaypostError
@@ -13,7 +14,7 @@ from waypost.model.evidence import Passage, View
 from waypost.model.locator import Lines, Locator, unescape
 from waypost.model.scope import Scope
 from waypost.model.text import clip, count_lines, plural
-from waypost.sources.changes import Change, blobs, changes, commit_of, fork_point, require_git
+from waypost.sources.changes import Change, blobs, changes, commit_of, fork_point, not_fetched, require_git
 from waypost.sources.repo import Repo, Repos
 from waypost.sources.spans import passage_in
 
@@ -21,6 +22,7 @@ from waypost.sources.spans import passage_in
 MAX_LOG_ENTRIES = 100
 # How many commits are looked through to find those that a confined caller may see.
 _MAX_LOG_SCAN = 2000
+_PARTIAL_CLONE = r"^(extensions\.partialclone|remote\..*\.promisor)$"
 _WITHHELD = "(message withheld: the commit also touches other paths)"
 
 
@@ -39,18 +41,27 @@ class History:
         options = _options(query)
         repo = self._repos.get(options.get("repo", ""), scope)
         under = _under(repo, options.get("in", "."), scope)
-        word, _, rest = target.partition("/")
-        if word == "diff":
-            return _diff(repo, locator, unescape(rest), under, scope)
-        if word == "log":
-            return _log(repo, locator, unescape(rest) or ".", scope)
-        revision, _, path = target.partition(":")
-        if not revision:
-            raise Invalid("Write git:diff, git:diff/REF, git:log/PATH, git:REV or git:REV:PATH.")
-        commit = commit_of(repo, unescape(revision))
-        if path:
-            return _old_file(repo, locator, commit, unescape(path), scope)
-        return _commit(repo, locator, commit, under, scope)
+        try:
+            return _passage(repo, locator, target, under, scope)
+        except GitRefused:
+            if repo.git.run("config", "--get-regexp", _PARTIAL_CLONE, ok=(0, 1)):
+                raise not_fetched() from None
+            raise
+
+
+def _passage(repo: Repo, locator: Locator, target: str, under: str, scope: Scope) -> Passage:
+    word, _, rest = target.partition("/")
+    if word == "diff":
+        return _diff(repo, locator, unescape(rest), under, scope)
+    if word == "log":
+        return _log(repo, locator, unescape(rest) or ".", scope)
+    revision, _, path = target.partition(":")
+    if not revision:
+        raise Invalid("Write git:diff, git:diff/REF, git:log/PATH, git:REV or git:REV:PATH.")
+    commit = commit_of(repo, unescape(revision))
+    if path:
+        return _old_file(repo, locator, commit, unescape(path), scope)
+    return _commit(repo, locator, commit, under, scope)
 
 
 def _options(query: str) -> dict[str, str]:
@@ -91,7 +102,8 @@ def _commit(repo: Repo, locator: Locator, commit: str, under: str, scope: Scope)
         raise NotFound("That commit changes nothing that is served here. Read git:log for those that do.")
     entry = next(_commits(repo, ["-n1", commit], "%B"))
     message = _message(repo, entry, scope).strip()
-    return replace(_of_changes(locator, f"{entry.line}\n{message}\n", found, commit), trust="reference", tier="P2")
+    passage = _of_changes(locator, f"{entry.line}\n{message}\n", found, commit)
+    return replace(passage, trust="reference", tier="P2", flags=() if parents else _shallow_flags(repo))
 
 
 def _of_changes(locator: Locator, heading: str, found: Sequence[Change], revision: str) -> Passage:
@@ -124,9 +136,15 @@ def _log(repo: Repo, locator: Locator, path: str, scope: Scope) -> Passage:
     ]
     if not rows and under != ".":
         raise missing() if scope.confined else NotFound("No commit touches that path. Read git:diff for new files.")
-    flags = (f"the latest {MAX_LOG_ENTRIES}",) if len(rows) > MAX_LOG_ENTRIES else ()
+    flags = (f"the latest {MAX_LOG_ENTRIES}",) if len(rows) > MAX_LOG_ENTRIES else _shallow_flags(repo)
     text = "".join(rows[:MAX_LOG_ENTRIES])
     return Passage(locator.whole(), text, "history", "reference", "P2", "list", revision=head, flags=flags)
+
+
+def _shallow_flags(repo: Repo) -> tuple[str, ...]:
+    """The oldest commit of a shallow clone seems to have added every file."""
+    is_shallow = repo.git.run("rev-parse", "--is-shallow-repository").strip() == b"true"
+    return ("shallow clone: older commits are missing",) if is_shallow else ()
 
 
 def _commits(repo: Repo, options: Sequence[str], message: str) -> Iterator[_Commit]:

@@ -11,8 +11,12 @@ from waypost.access.roots import find_root
 from waypost.config.loading import Configs
 from waypost.config.trust import trusted_repos
 from waypost.index.index import Index
+from waypost.index.snapshot import Snapshot
 from waypost.model.errors import Denied, Invalid, NotFound, Unavailable
 from waypost.model.scope import EVERYTHING, Scope
+
+# How long a look-up by name waits for a build, before it makes do with what is there.
+_INDEX_WAIT = 5.0
 
 
 class Repo:
@@ -23,6 +27,10 @@ class Repo:
         self.gate = Gate(root, self.configs, name)
         self.git = Git(root)
         self.index = Index(self.gate, self.git)
+
+    def indexed(self) -> Snapshot:
+        """The index for a look-up that a file list alone cannot answer."""
+        return self.index.snapshot(_INDEX_WAIT)
 
 
 class Repos:

@@ -1,7 +1,6 @@
 """Keeps the text that was served, so that a later check can show what changed and follow a range."""
 
 import sqlite3
-import threading
 import time
 import zlib
 from collections.abc import Iterator
@@ -9,8 +8,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from waypost.config.database import SharedConnection
 from waypost.model.locator import Locator
-from waypost.model.text import SHORT_VERSION, version_of
+from waypost.model.text import SHORT_VERSION, encodable, version_of
 
 # Compressed bytes: many thousands of source files. The least recently served go first.
 MAX_STORE_BYTES = 64 * 1024 * 1024
@@ -45,8 +45,7 @@ class Snapshots:
 
     def __init__(self, file: Path) -> None:
         self._file = file
-        self._db: sqlite3.Connection | None = None
-        self._lock = threading.Lock()
+        self._connection = SharedConnection(self._open)
         self._writes = 0
 
     def keep(self, locator: Locator, audience: str, text: str, whole: str | None) -> None:
@@ -65,23 +64,18 @@ class Snapshots:
         return Snapshot()
 
     def close(self) -> None:
-        with self._lock:
-            if self._db:
-                self._db.close()
-            self._db = None
+        self._connection.close()
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
-        with self._lock:
-            db = self._db = self._db or self._open()
+        with self._connection.locked() as db:
             try:
                 with db:
                     yield db
             except sqlite3.OperationalError:
                 pass  # Busy, or the disk is full: this one snapshot is lost.
             except (sqlite3.DatabaseError, zlib.error):
-                db.close()
-                self._db = None
+                self.close()
                 self._discard()
 
     def _open(self) -> sqlite3.Connection:
@@ -112,7 +106,7 @@ def _connect(file: Path | str) -> sqlite3.Connection:
 
 
 def _key(locator: Locator, audience: str) -> str:
-    return f"{locator.bare()}@{locator.version[:SHORT_VERSION]} {audience!a}".encode(errors="replace").decode()
+    return encodable(f"{locator.bare()}@{locator.version[:SHORT_VERSION]} {audience!a}")
 
 
 def _store(db: sqlite3.Connection, text: str | None) -> str | None:

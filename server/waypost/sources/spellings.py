@@ -6,18 +6,16 @@ import re
 from collections.abc import Container, Iterator
 from dataclasses import replace
 from difflib import get_close_matches
+from itertools import takewhile
 from pathlib import Path
 
 from waypost.access.gate import outside_root
 from waypost.access.paths import below, is_absolute, path_of_uri
 from waypost.model.errors import Ambiguous, Invalid
-from waypost.model.locator import FILE, Locator, escape, parse_locator, qualified
+from waypost.model.locator import FILE, Locator, parse_locator, printed, qualified
 from waypost.model.scope import Scope
 from waypost.sources.repo import Repos
 from waypost.sources.spans import MAX_CANDIDATES
-
-# How long a bare name waits for the index before it is looked up in what is there.
-_INDEX_WAIT = 5.0
 
 _SUFFIX = r"(?P<version>@[0-9a-fA-F]{8,16})?\Z"
 _COLON_LINES = re.compile(r"(?P<path>.+?):L?(?P<start>\d+)(?:[-–,]L?(?P<end>\d+)|:\d+)?:?" + _SUFFIX, re.DOTALL)
@@ -75,7 +73,7 @@ def _rooted(locator: Locator, repos: Repos, scope: Scope) -> Locator:
     asked = Path(os.path.normpath(locator.target))
     roots = sorted(repos.all(), key=lambda repo: (repo is not repos.main, -len(str(repo.root))))
     # Only the part down to the root is resolved here: links below it are the gate's to judge.
-    for folder in (*reversed(asked.parents), asked):
+    for folder in takewhile(os.path.lexists, (*reversed(asked.parents), asked)):
         real = Path(os.path.realpath(folder))
         for repo in roots:
             if (inside := below(repo.root, real)) is not None:
@@ -92,7 +90,7 @@ def bare_symbol(text: str, repos: Repos, scope: Scope) -> Locator | None:
     name = re.sub(r"::|#", ".", found[1])
     places = []
     for repo in repos.all():
-        snapshot = repo.index.snapshot(_INDEX_WAIT)
+        snapshot = repo.indexed()
         for path in snapshot.defining(name.rpartition(".")[2]):
             if scope.allows(qualified(repo.name, path)):
                 module = "." + posixpath.splitext(path)[0].removesuffix("/__init__").replace("/", ".")
@@ -120,4 +118,4 @@ def near_paths(locator: Locator, repos: Repos, scope: Scope) -> tuple[str, ...]:
     paths = {path.lower(): path for each in names for path in by_name[each][:1000]}
     ending = [path for path in paths if path.rstrip("/").endswith(f"/{asked}")]
     nearest = dict.fromkeys((*sorted(ending, key=len), *get_close_matches(asked, paths, 3, 0)))
-    return tuple(qualified(repo.name, escape(paths[path], keep="~")) for path in list(nearest)[:3])
+    return tuple(qualified(repo.name, printed(paths[path])) for path in list(nearest)[:3])

@@ -5,7 +5,7 @@ import json
 import os
 import re
 import sys
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -79,11 +79,8 @@ def _task_of_session(root: Path, event: dict[str, Any]) -> str:
     from waypost.tasks.store import Store
     from waypost.tasks.tables.tasks import tasks_of
 
-    store = Store(root)
-    try:
+    with closing(Store(root)) as store:
         ids = [task.id for task in tasks_of(store, "", only_open=True)]
-    finally:
-        store.close()
     transcript = _end_of(event.get("transcript_path")) if ids else b""
     if not transcript:
         return ids[0] if ids else ""

@@ -5,7 +5,7 @@ import json
 from typing import TYPE_CHECKING, Any
 
 import waypost
-from waypost.cli.options import add_common_options
+from waypost.cli.options import add_actions
 from waypost.cli.output import emit
 from waypost.model.errors import Invalid, NotFound
 from waypost.model.text import clip, plural
@@ -25,26 +25,21 @@ _ACTIONS = {
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.set_defaults(action="list", all=False)
-    subparsers = parser.add_subparsers(title="actions", metavar="ACTION")
-    actions = {name: subparsers.add_parser(name, help=text, description=text) for name, text in _ACTIONS.items()}
+    parser.set_defaults(all=False)
+    actions = add_actions(parser, _ACTIONS)
     actions["list"].add_argument("--all", action="store_true", help="retired ones too")
     actions["show"].add_argument("memory", metavar="ID", help="its id or locator")
     actions["forget"].add_argument("memories", nargs="*", metavar="ID", help="their ids or locators")
     actions["forget"].add_argument("--all", action="store_true", help="all of yours in this repository")
     task_help = "its id (default: the latest that is done)"
     actions["draft"].add_argument("task", nargs="?", default="last", metavar="TASK", help=task_help)
-    for name, action in actions.items():
-        action.set_defaults(action=name)
-        add_common_options(action)
 
 
 def run(args: argparse.Namespace) -> int:
     with waypost.Workspace(args.root) as workspace:
         workspace.memories.catch_up(workspace.caller)
-        {"list": _list, "show": _show, "forget": _forget, "export": _export, "draft": _draft}[args.action](
-            args, workspace
-        )
+        acts = {"list": _list, "show": _show, "forget": _forget, "export": _export, "draft": _draft}
+        acts[args.action](args, workspace)
     return 0
 
 

@@ -3,12 +3,13 @@
 import argparse
 
 import waypost
+from waypost.cli.options import add_budget
 from waypost.cli.output import emit, showing_progress
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("locators", nargs="+", metavar="LOCATOR", help="such as src/app.py#name, or git:diff")
-    parser.add_argument("--budget", type=int, metavar="TOKENS", help="for the whole reply: 200 to 10000 (default 2000)")
+    add_budget(parser)
 
 
 def run(args: argparse.Namespace) -> int:

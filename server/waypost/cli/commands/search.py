@@ -4,6 +4,7 @@ import argparse
 import sys
 
 import waypost
+from waypost.cli.options import add_budget
 from waypost.cli.output import emit, showing_progress
 from waypost.model.encoding import decode
 from waypost.model.modes import EXACT_MODES, MAX_QUERY_LENGTH, MODES
@@ -14,7 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--mode", choices=MODES, default="ranked", metavar="MODE", help="%(choices)s (default ranked)")
     parser.add_argument("--domain", help="domains, folders or globs, with commas between them and ! to exclude")
     parser.add_argument("--limit", type=int, metavar="N", help="the most hits: 1 to 500")
-    parser.add_argument("--budget", type=int, metavar="TOKENS", help="for the whole reply: 200 to 10000 (default 2000)")
+    add_budget(parser)
     parser.add_argument("--explain", action="store_true", help="show the parts of each hit's score")
 
 

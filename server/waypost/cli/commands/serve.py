@@ -1,6 +1,7 @@
 """Run the MCP server, on standard input and output or over HTTP."""
 
 import argparse
+import logging
 from pathlib import Path
 
 from waypost.model.errors import Invalid
@@ -33,6 +34,7 @@ def run(args: argparse.Namespace) -> int:
     from waypost.serve.host import Host
 
     keep_heap_small()
+    logging.basicConfig(format="waypost: %(message)s")
     folders = [args.root, *args.folders] if args.root or not args.folders else args.folders
     worker_token = "" if args.worker_only else args.worker and args.worker.strip()
     host = Host(folders[0], folders[1:], light=args.light, scope=args.scope or "", worker_token=worker_token)

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 import waypost
-from waypost.cli.options import add_common_options
+from waypost.cli.options import add_actions
 from waypost.cli.output import emit
 from waypost.model.errors import Invalid
 
@@ -26,21 +26,15 @@ _ACTIONS = {
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.set_defaults(action="list", all=False)
-    actions = parser.add_subparsers(title="actions", metavar="ACTION")
-    for name, summary in _ACTIONS.items():
-        action = actions.add_parser(name, help=summary, description=summary)
-        action.set_defaults(action=name)
-        if name == "list":
-            action.add_argument("--all", action="store_true", help="ended tasks too")
-        elif name in ("answer", "remove"):
-            action.add_argument("task", metavar="TASK", help="its id, or last")
-        else:
-            action.add_argument("task", nargs="?", default="last", metavar="TASK", help="its id (default: last)")
-        if name == "answer":
-            words = "your answer; where several questions are open, the question's id comes first"
-            action.add_argument("words", nargs="+", metavar="[ID] TEXT", help=words)
-        add_common_options(action)
+    parser.set_defaults(all=False)
+    actions = add_actions(parser, _ACTIONS)
+    actions["list"].add_argument("--all", action="store_true", help="ended tasks too")
+    for name in ("show", "extend", "export"):
+        actions[name].add_argument("task", nargs="?", default="last", metavar="TASK", help="its id (default: last)")
+    for name in ("answer", "remove"):
+        actions[name].add_argument("task", metavar="TASK", help="its id, or last")
+    words = "your answer; where several questions are open, the question's id comes first"
+    actions["answer"].add_argument("words", nargs="+", metavar="[ID] TEXT", help=words)
 
 
 def run(args: argparse.Namespace) -> int:

@@ -2,43 +2,41 @@
 
 import argparse
 import sys
+from contextlib import closing
 from datetime import datetime
 from typing import TYPE_CHECKING
 
 import waypost
 from waypost.access.roots import find_root
-from waypost.cli.options import add_common_options
+from waypost.cli.options import add_actions
 from waypost.cli.output import emit
 
 if TYPE_CHECKING:
     from waypost.tasks.store import Store
 
+_ACTIONS = {
+    "create": "print a new bearer token; it is shown this once",
+    "list": "the users' tokens, and those of workers that are live",
+    "revoke": "end a token at once, with those of the workers under it",
+}
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.set_defaults(action=_list)
-    actions = parser.add_subparsers(title="actions", metavar="ACTION")
-    create = actions.add_parser("create", help="print a new bearer token; it is shown this once")
+    actions = add_actions(parser, _ACTIONS)
+    create = actions["create"]
     create.add_argument("name", metavar="NAME", help="the user, whose tasks and memory are their own")
     create.add_argument("--scope", metavar="NAME", help="confine it to this scope from waypost.yaml")
     allow_help = "let it read these with the server's credentials, as in jira:, github:OWNER/REPO or run:; repeatable"
     create.add_argument("--allow", action="append", default=[], metavar="LOCATOR", help=allow_help)
     create.add_argument("--days", type=float, default=90, metavar="N", help="until it expires (default: %(default)s)")
-    listing = actions.add_parser("list", help="the users' tokens, and those of workers that are live")
-    revoke = actions.add_parser("revoke", help="end a token at once, with those of the workers under it")
-    revoke.add_argument("name", metavar="NAME", help="a user's name, a worker's id, or the token itself")
-    for each, action in ((create, _create), (listing, _list), (revoke, _revoke)):
-        each.set_defaults(action=action)
-        add_common_options(each)
+    actions["revoke"].add_argument("name", metavar="NAME", help="a user's name, a worker's id, or the token itself")
 
 
 def run(args: argparse.Namespace) -> int:
     from waypost.tasks.store import Store
 
-    store = Store(find_root(args.root))
-    try:
-        args.action(args, store)
-    finally:
-        store.close()
+    with closing(Store(find_root(args.root))) as store:
+        {"create": _create, "list": _list, "revoke": _revoke}[args.action](args, store)
     return 0
 
 

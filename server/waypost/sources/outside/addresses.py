@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from waypost.config.settings import SourceSpec
 from waypost.model.errors import Invalid, TooLarge, Unavailable
-from waypost.model.locator import MAX_LOCATOR_LENGTH, Locator, escape, parse_locator
+from waypost.model.locator import MAX_LOCATOR_LENGTH, VERSION_SUFFIX, Locator, escape, parse_locator
 from waypost.sources.outside.registry import built_in, source_class
 from waypost.sources.outside.source import Source
 
@@ -15,7 +15,6 @@ WEB = "web"
 URL_SCHEMES = ("https", "http")
 
 _SCHEME = re.compile(r"\s*[`'\"<]?([A-Za-z][A-Za-z0-9+-]+):(?!:)")
-_VERSION = re.compile(r"@[0-9a-fA-F]{8,16}\Z")
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ def address_of(text: str, configured: Mapping[str, SourceSpec]) -> Address:
         text = text[1:-1]
     if len(text) > MAX_LOCATOR_LENGTH:
         raise TooLarge(f"A locator is at most {MAX_LOCATOR_LENGTH} characters. Shorten the URL's query.")
-    version = found[0] if (found := _VERSION.search(text)) else ""
+    version = found[0] if (found := VERSION_SUFFIX.search(text)) else ""
     scheme, text = scheme_of(text), text.removesuffix(version)
     if scheme in URL_SCHEMES:
         source, rest = _claim(text, configured)

@@ -3,14 +3,13 @@
 import hashlib
 import json
 import os
-import tempfile
 import time
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from waypost.config.state import cache_dir
+from waypost.config.state import cache_dir, replace_file
 from waypost.sources.outside.item import Item, Part
 
 # Thousands of tickets. Those that were confirmed longest ago go first.
@@ -81,11 +80,7 @@ def _file(key: str) -> Path:
 
 def _write(file: Path, value: object) -> None:
     with suppress(OSError):
-        file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-        handle, draft = tempfile.mkstemp(dir=file.parent)
-        with open(handle, "w", encoding="ascii") as stream:
-            json.dump(value, stream)
-        os.replace(draft, file)
+        replace_file(file, json.dumps(value).encode())
 
 
 def _prune(folder: Path) -> None:

@@ -17,6 +17,7 @@ _BARE_NUMBER = re.compile(r"(?<![\w/&#-])#([1-9]\d{0,8})(?![\w-])")
 _FULL_NUMBER = re.compile(r"(?<![\w/:.-])([\w-]++(?:/[\w.-]++)+)#([1-9]\d*)\b")
 # `42-fix-refunds`, `fix/42-refunds` or `issue-42`; not `release/2024-05` or `2-3-stable`.
 _BRANCH_NUMBER = re.compile(r"(?:^|/)([1-9]\d{0,8})[-_][a-z]|(?<![a-z])(?:issues?|gh)[-_/]?([1-9]\d{0,8})(?!\d)", re.I)
+FULL_PAGES = {"per_page": 100}
 _CALM = ("success", "neutral", "skipped", "manual")
 
 

@@ -1,10 +1,11 @@
 """Finds the class behind a source's name: a module of `services`, or an installed plug-in."""
 
-import os
+import pkgutil
 from functools import cache
 from importlib import import_module
 
 from waypost.model.errors import Unavailable
+from waypost.sources.outside import services
 from waypost.sources.outside.source import Source
 
 ENTRY_POINTS = "waypost.sources"
@@ -13,8 +14,7 @@ _NETWORK = ("HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy", "SSL_CERT_FILE
 
 @cache
 def built_in() -> tuple[str, ...]:
-    files = os.listdir(os.path.join(os.path.dirname(__file__), "services"))
-    return tuple(sorted(name.removesuffix(".py") for name in files if name.endswith(".py") and name[0] != "_"))
+    return tuple(sorted(module.name for module in pkgutil.iter_modules(services.__path__)))
 
 
 def variables() -> list[str]:
@@ -24,7 +24,7 @@ def variables() -> list[str]:
 
 @cache
 def source_class(name: str) -> type[Source]:
-    found = import_module(f"{__package__}.services.{name}").SOURCE if name in built_in() else _plug_in(name)
+    found = import_module(f"{services.__name__}.{name}").SOURCE if name in built_in() else _plug_in(name)
     if not (isinstance(found, type) and issubclass(found, Source)):
         raise Unavailable("That source's entry point is no subclass of waypost.Source. Ask the user to update it.")
     return found

@@ -42,6 +42,8 @@ class Service:
         self.earlier: cache.Conditions = {}
         """The requests that fetched the cached copy."""
         self.conditions: cache.Conditions = {}
+        self.waiting_since: float | None = None
+        """When the request that is still unanswered was sent."""
         self._site = site
         self._headers = {"Accept": "application/json", "User-Agent": "waypost", **headers}
         self._credential = credential
@@ -144,7 +146,9 @@ class Service:
 
         credential = self._credential_for(url)
         self._transport = self._transport or Transport(self._site.title)
+        self.waiting_since = time.monotonic()
         response = self._transport.get(url, {**self._headers, **condition, **credential})
+        self.waiting_since = None
         return _without(response, [self._site.token, *(value.split()[-1] for value in credential.values() if value)])
 
     def _credential_for(self, url: str) -> Mapping[str, str]:

@@ -70,11 +70,8 @@ class ListItem:
     item: Any
 
     def make(self, settings: Settings) -> None:
-        items = settings.get(self.keys, list)
-        if items is None:
-            settings.put(self.keys, [self.item])
-        elif self.item not in items:
-            settings.put((*self.keys, len(items)), self.item)
+        if self.item not in (settings.get(self.keys, list) or []):
+            settings.append(self.keys, self.item)
 
     def undo(self, settings: Settings) -> None:
         while self.item in (items := settings.get(self.keys, list) or []):

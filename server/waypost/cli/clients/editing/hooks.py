@@ -28,14 +28,8 @@ class Hook:
             return
         # Claude Code runs hooks in a POSIX shell on Windows too, where a backslash would escape.
         command = shlex.join([Path(self.launcher[0]).as_posix(), *self.launcher[1:], "hook", self.name])
-        group = ({"matcher": self.matcher} if self.matcher else {}) | {
-            "hooks": [{"type": "command", "command": command}]
-        }
-        groups = settings.get(("hooks", self.event), list)
-        if groups is None:
-            settings.put(("hooks", self.event), [group])
-        else:
-            settings.put(("hooks", self.event, len(groups)), group)
+        matcher = {"matcher": self.matcher} if self.matcher else {}
+        settings.append(("hooks", self.event), {**matcher, "hooks": [{"type": "command", "command": command}]})
 
     def undo(self, settings: Settings) -> None:
         while found := self._find(settings):

@@ -67,6 +67,14 @@ class Settings:
         self._accept(self._format.put(self.text, keys, value), values)
         self.changes.append(f"set {_spell(keys)} = {json.dumps(value, ensure_ascii=False)}")
 
+    def append(self, keys: Keys, item: Any) -> None:
+        """Adds to the list at `keys`, making it if there is none."""
+        items = self.get(keys, list)
+        if items is None:
+            self.put(keys, [item])
+        else:
+            self.put((*keys, len(items)), item)
+
     def drop(self, keys: Keys) -> None:
         """Removes a value, and the tables and lists above it that then hold nothing, not even a comment."""
         self.changes.append(f"remove {_spell(keys)}")

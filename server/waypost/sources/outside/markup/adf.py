@@ -10,8 +10,9 @@ _WRAPS = {"code": "`", "strong": "**", "em": "*", "strike": "~~"}
 # Past any real table; a larger number would only fill the memory.
 _MAX_SPAN = 50
 _INLINE = frozenset(
-    {"text", "hardBreak", "mention", "emoji", "status", "date", "inlineCard", "mediaInline", "inlineExtension"}
-) | {"placeholder"}
+    {"text", "hardBreak", "mention", "emoji", "status", "date", "placeholder"}
+    | {"inlineCard", "mediaInline", "inlineExtension"}
+)
 
 
 def from_adf(node: Any) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from waypost.sources.outside.forge import Check, Forge, checks_item, file_part
+from waypost.sources.outside.forge import FULL_PAGES, Check, Forge, checks_item, file_part
 from waypost.sources.outside.item import Item, Part
 from waypost.sources.outside.markup.markdown import without_comments
 from waypost.sources.outside.site import host_of, is_loopback, origin, path_below
@@ -18,7 +18,6 @@ _PAGE = re.compile(rf"/{_REPOSITORY}/(?:issues|pull)/(\d+)([/.][^?#]*)?(?:\?[^#]
 _ANCHOR = re.compile(r"(issuecomment-|pullrequestreview-|discussion_r|r)(\d+)")
 _PART_NAMES = {"issuecomment-": "comment", "pullrequestreview-": "review", "discussion_r": "inline", "r": "inline"}
 _TABS = {"/files": "/diff", "/changes": "/diff", ".diff": "/diff", ".patch": "/diff", "/checks": "/checks"}
-_FULL_PAGES = {"per_page": 100}
 # Each costs a request, and a build that fails everywhere fails for one reason.
 _MAX_ANNOTATED_RUNS = 5
 
@@ -63,7 +62,7 @@ class GitHub(Forge):
             file_part(
                 each["filename"], each.get("previous_filename") or each["filename"], each["status"], each.get("patch")
             )
-            for each in self.service.pages(f"{base}/pulls/{number}/files", _FULL_PAGES)
+            for each in self.service.pages(f"{base}/pulls/{number}/files", FULL_PAGES)
         )
         unlisted = pull.get("changed_files", 0) - len(parts)
         facts = (f"head {commit[:12]}", f"{unlisted} more files that GitHub does not list" * (unlisted > 0))
@@ -73,7 +72,7 @@ class GitHub(Forge):
         issue = self.service.json(f"{base}/issues/{number}")
         # The issue's own ETag changes with its count of comments, so an empty list needs no request.
         comments = (
-            self.service.pages(f"{base}/issues/{number}/comments", _FULL_PAGES) if issue.get("comments", 1) else []
+            self.service.pages(f"{base}/issues/{number}/comments", FULL_PAGES) if issue.get("comments", 1) else []
         )
         dated = [_remark("comment", each, each["created_at"]) for each in comments]
         facts = ["issue", " as ".join(filter(None, (issue["state"], issue.get("state_reason"))))]
@@ -100,20 +99,20 @@ class GitHub(Forge):
         )
 
     def _reviews(self, pull: str) -> Iterator[tuple[str, Part]]:
-        for review in self.service.pages(f"{pull}/reviews", _FULL_PAGES):
+        for review in self.service.pages(f"{pull}/reviews", FULL_PAGES):
             # A draft is not submitted, and a review that only wraps inline comments says nothing itself.
             if review.get("submitted_at") and (review.get("body") or review["state"] != "COMMENTED"):
                 yield _remark("review", review, review["submitted_at"], review["state"].lower().replace("_", " "))
-        for each in self.service.pages(f"{pull}/comments", _FULL_PAGES):
+        for each in self.service.pages(f"{pull}/comments", FULL_PAGES):
             line = each.get("original_line") or each.get("line")
             place = f"on {each['path']}" + (f":{line}" if line else "")
             reply = f"reply to inline-{each['in_reply_to_id']}" if each.get("in_reply_to_id") else ""
             yield _remark("inline", each, each["created_at"], place, reply)
 
     def _checks(self, pull_id: int, base: str, commit: str) -> Item:
-        runs = self.service.pages(f"{base}/commits/{commit}/check-runs", _FULL_PAGES, key="check_runs")
+        runs = self.service.pages(f"{base}/commits/{commit}/check-runs", FULL_PAGES, key="check_runs")
         # The combined state is `pending` when there is no status at all, so only the single ones count.
-        statuses = self.service.pages(f"{base}/commits/{commit}/status", _FULL_PAGES, key="statuses")
+        statuses = self.service.pages(f"{base}/commits/{commit}/status", FULL_PAGES, key="statuses")
         checks = [
             *(Check(run["name"], run["conclusion"] or run["status"], _output(run).get("title") or "") for run in runs),
             *(Check(each["context"], each["state"], each.get("description") or "") for each in statuses),
@@ -121,7 +120,7 @@ class GitHub(Forge):
         failed = [run for run in runs if run["conclusion"] == "failure" and _output(run).get("annotations_count")]
         findings: dict[str, list[str]] = {}
         for run in failed[:_MAX_ANNOTATED_RUNS]:
-            for each in self.service.pages(f"{base}/check-runs/{run['id']}/annotations", _FULL_PAGES):
+            for each in self.service.pages(f"{base}/check-runs/{run['id']}/annotations", FULL_PAGES):
                 if each["annotation_level"] == "failure":
                     row = f"line {each['start_line']}, {run['name']}: {each['message'] or ''}"
                     findings.setdefault(each["path"], []).append(row)

@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import quote
 
 from waypost.sources.outside.failures import Missing
-from waypost.sources.outside.forge import Check, Forge, checks_item, file_part
+from waypost.sources.outside.forge import FULL_PAGES, Check, Forge, checks_item, file_part
 from waypost.sources.outside.item import Item, Part
 from waypost.sources.outside.markup.markdown import without_comments
 from waypost.sources.outside.site import is_loopback, path_below
@@ -21,7 +21,6 @@ _PAGE = re.compile(
 )
 _MERGE_REQUEST = re.compile(r"(?<![\w/:.!-])(\w[\w.-]*+(?:/[\w.-]++)+)?!([1-9]\d*)\b")
 _TABS = {"/diffs": "/diff", ".diff": "/diff", ".patch": "/diff", "/pipelines": "/checks"}
-_FULL_PAGES = {"per_page": 100}
 
 
 class GitLab(Forge):
@@ -90,7 +89,7 @@ class GitLab(Forge):
 
     def _notes(self, path: str) -> tuple[Part, ...]:
         dated = []
-        for thread in self.service.pages(f"{path}/discussions", _FULL_PAGES):
+        for thread in self.service.pages(f"{path}/discussions", FULL_PAGES):
             first = thread["notes"][0] if thread["notes"] else {}
             position = first.get("position") or {}
             paths = tuple(filter(None, (position.get("new_path"), position.get("old_path"))))
@@ -109,7 +108,7 @@ class GitLab(Forge):
 
     def _diff(self, path: str, entry: Any) -> Item:
         try:
-            files = self.service.pages(f"{path}/diffs", _FULL_PAGES)
+            files = self.service.pages(f"{path}/diffs", FULL_PAGES)
         except Missing:
             files = self.service.json(f"{path}/changes")["changes"]  # Older servers have only this.
         parts = tuple(file_part(each["new_path"], each["old_path"], _status(each), each["diff"]) for each in files)
@@ -129,7 +128,7 @@ class GitLab(Forge):
                 job["status"],
                 job.get("failure_reason") or "",
             )
-            for job in self.service.pages(f"{owner}/pipelines/{int(pipeline['id'])}/jobs", _FULL_PAGES)
+            for job in self.service.pages(f"{owner}/pipelines/{int(pipeline['id'])}/jobs", FULL_PAGES)
         ]
         return checks_item(entry["id"], pipeline["sha"], checks or [Check("pipeline", pipeline["status"])])
 
