@@ -5,6 +5,7 @@ from collections import OrderedDict
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from waypost.index.packing import rows_in
 from waypost.index.store import Store
 from waypost.index.tables import read_parse
 from waypost.model.symbols import Parse
@@ -40,7 +41,7 @@ class ParseCache:
 
 
 def _rows(parse: Parse) -> int:
-    return 4 + len(parse.symbols) + len(parse.calls) + len(parse.imports) + len(parse.bindings)
+    return 4 + rows_in(parse)
 
 
 class Contents:

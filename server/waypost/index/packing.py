@@ -12,48 +12,70 @@ from waypost.model.symbols import Binding, Call, Import, Parse, Symbol
 _MARSHAL_VERSION = 4
 
 
-class _Rows(Sequence[Any]):
-    """Unpacked when first looked at: most callers want only the symbols, which are the smaller part of a parse."""
+class _Columns(Sequence[Any]):
+    """Rows that are made when they are looked at. A file has thousands of calls, and a search wants a few."""
 
-    def __init__(self, kind: type, count: int, data: bytes) -> None:
-        self._kind, self._count, self._data = kind, count, data
+    def __init__(self, kind: type, columns: Sequence[Sequence[Any]]) -> None:
+        self._row, self._columns = partial(tuple.__new__, kind), columns
 
     def __len__(self) -> int:
-        return self._count
+        return len(self._columns[0]) if self._columns else 0
 
     def __getitem__(self, place: Any) -> Any:
-        return self._rows[place]
+        cells = [column[place] for column in self._columns or [()]]
+        return list(map(self._row, zip(*cells, strict=True))) if isinstance(place, slice) else self._row(cells)
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self._rows)
+        return map(self._row, zip(*self._columns, strict=True))
+
+
+class PackedParse(Parse):
+    """Each part is unpacked when it is first used: most callers want only one."""
+
+    size: int
+    """How many rows it has in all."""
+    _parts: list[bytes]
+
+    def __init__(self, data: bytes) -> None:
+        language, problem, size, *parts = marshal.loads(data)
+        vars(self).update(language=language, problem=problem, size=size, _parts=parts)
 
     @cached_property
-    def _rows(self) -> list[Any]:
-        return _unpack_rows(self._kind, self._data)
+    def symbols(self) -> Sequence[Symbol]:
+        return list(_unpack_rows(Symbol, self._parts[0]))
+
+    @cached_property
+    def calls(self) -> Sequence[Call]:
+        return _unpack_rows(Call, self._parts[1])
+
+    @cached_property
+    def imports(self) -> Sequence[Import]:
+        return list(_unpack_rows(Import, self._parts[2]))
+
+    @cached_property
+    def bindings(self) -> Sequence[Binding]:
+        return _unpack_rows(Binding, self._parts[3])
 
 
 def pack_parse(parse: Parse) -> bytes:
-    parts = [(len(rows), _pack_rows(rows)) for rows in (parse.symbols, parse.calls, parse.imports, parse.bindings)]
-    return marshal.dumps((parse.language, parse.problem, *parts), _MARSHAL_VERSION)
+    parts = (parse.symbols, parse.calls, parse.imports, parse.bindings)
+    return marshal.dumps((parse.language, parse.problem, rows_in(parse), *map(_pack_rows, parts)), _MARSHAL_VERSION)
 
 
-def unpack_parse(data: bytes) -> Parse:
-    language, problem, symbols, calls, imports, bindings = marshal.loads(data)
-    return Parse(
-        language,
-        _unpack_rows(Symbol, symbols[1]),
-        _Rows(Call, *calls),
-        _Rows(Import, *imports),
-        problem,
-        _Rows(Binding, *bindings),
-    )
+def rows_in(parse: Parse) -> int:
+    if isinstance(parse, PackedParse):
+        return parse.size
+    return len(parse.symbols) + len(parse.calls) + len(parse.imports) + len(parse.bindings)
 
 
 def _pack_rows(rows: Sequence[tuple[Any, ...]]) -> bytes:
-    """By column, which is quicker to write and compresses better than by row."""
-    return zlib.compress(marshal.dumps(list(zip(*rows, strict=True)), _MARSHAL_VERSION), 1) if rows else b""
+    """By column, which compresses better. Equal values become one object, which is written and loaded once."""
+    if not rows:
+        return b""
+    shared: dict[Any, Any] = {}
+    columns = [tuple(map(shared.setdefault, column, column)) for column in zip(*rows, strict=True)]
+    return zlib.compress(marshal.dumps(columns, _MARSHAL_VERSION), 1)
 
 
-def _unpack_rows(kind: type, data: bytes) -> list[Any]:
-    columns = marshal.loads(zlib.decompress(data)) if data else ()
-    return list(map(partial(tuple.__new__, kind), zip(*columns, strict=True)))
+def _unpack_rows(kind: type, data: bytes) -> _Columns:
+    return _Columns(kind, marshal.loads(zlib.decompress(data)) if data else ())

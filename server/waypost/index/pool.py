@@ -14,7 +14,7 @@ from typing import Any
 
 from waypost.index.analysis import Reading, lines_only
 from waypost.index.entry import UNREADABLE, Entry, Record
-from waypost.index.packing import unpack_parse
+from waypost.index.packing import PackedParse
 from waypost.index.worker import IndexJob, Job, ParseJob, WarmJob
 from waypost.model.document import Document
 from waypost.model.errors import Unavailable
@@ -143,7 +143,7 @@ class Pool:
 
     def parse(self, document: Document) -> Parse:
         try:
-            return unpack_parse(self._insist(ParseJob(document.path, document.text)))
+            return PackedParse(self._insist(ParseJob(document.path, document.text)))
         except _Lost as lost:
             return lines_only(document.path, str(lost))
 

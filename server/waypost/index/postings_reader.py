@@ -62,8 +62,8 @@ class Postings:
             self.units[at : at + size].view(np.uint8)[:] = np.frombuffer(units, np.uint8)
             at += size
 
-    def find(self, db: sqlite3.Connection, keys: Keys) -> Matches:
-        """All postings of `keys`, dead blobs' too."""
+    def find(self, db: sqlite3.Connection, keys: Keys, live: NDArray[np.bool_] | None = None) -> Matches:
+        """The postings of `keys` in the units that `live` marks, or else in all, dead blobs' too."""
         # Narrow types, because a long query on a large tree has millions of postings.
         asked, units, times = [np.empty(0, np.int32)], [np.empty(0, np.int32)], [np.empty(0, np.int8)]
         last_keys = keys | _BELOW_KEY
@@ -78,10 +78,19 @@ class Postings:
             postings = np.frombuffer(b"".join([block for (block,) in rows]), "<u8")
             starts, ends = postings.searchsorted(keys), postings.searchsorted(last_keys, "right")
             found = postings[spans(starts, ends)].astype(np.int32)
-            asked.append(np.arange(len(keys), dtype=np.int32).repeat(ends - starts))
-            units.append(((found >> COUNT_BITS) & (MAX_UNITS - 1)) + segment.first_unit)
-            times.append((found & MAX_COUNT).astype(np.int8))
-        return Matches(np.concatenate(asked), np.concatenate(units), np.concatenate(times))
+            unit = ((found >> COUNT_BITS) & (MAX_UNITS - 1)) + segment.first_unit
+            kept = slice(None) if live is None else live.take(unit)
+            asked.append(np.arange(len(keys), dtype=np.int32).repeat(ends - starts)[kept])
+            units.append(unit[kept])
+            times.append((found & MAX_COUNT).astype(np.int8)[kept])
+        return Matches(_joined(asked), _joined(units), _joined(times))
+
+
+def _joined(pieces: list[Any]) -> Ints:
+    """Empties the list, so that only one column is held twice at a time."""
+    whole: Ints = np.concatenate(pieces)
+    pieces.clear()
+    return whole
 
 
 def spans(starts: Ints, ends: Ints) -> Ints:

@@ -36,11 +36,12 @@ def text_signature(text: str) -> bytes:
 
 
 def name_signature(names: Iterable[str]) -> bytes:
-    return np.array([_name_hash(name) for name in set(names)], "<u8").tobytes()
+    return np.array(sorted(set(map(_name_hash, set(names)))), "<u4").tobytes()
 
 
 def _name_hash(name: str) -> int:
-    return xxhash.xxh3_64_intdigest(name.encode("utf-8", "replace"))
+    """A collision only has one more file looked at."""
+    return xxhash.xxh32_intdigest(name.encode("utf-8", "replace"))
 
 
 def _folded(text: str) -> bytes:
@@ -82,7 +83,7 @@ class Signatures:
     def with_name(self, db: sqlite3.Connection, name: str) -> list[int]:
         with self._lock:
             self._top_up(db)
-            places = np.flatnonzero(self._view("<u8") == np.uint64(_name_hash(name))) * 8
+            places = np.flatnonzero(self._view("<u4") == np.uint32(_name_hash(name))) * 4
             return list(self._blobs[np.searchsorted(self._starts, places, "right") - 1].tolist())
 
     def _view(self, kind: str) -> NDArray[Any]:

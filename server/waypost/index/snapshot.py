@@ -77,6 +77,7 @@ class Snapshot:
         return (self.contents.parse(entry.blob) if entry and entry.blob is not None else None) or Parse()
 
     def defining(self, leaf_name: str) -> list[str]:
+        """As with `calling`, names are kept as hashes, so on rare occasions a file too many is among them."""
         return self._paths(self.contents.defined.with_name(self.connection(), leaf_name))
 
     def calling(self, name: str) -> list[str]:

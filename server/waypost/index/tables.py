@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from waypost.index.entry import Entry, Record
-from waypost.index.packing import unpack_parse
+from waypost.index.packing import PackedParse
 from waypost.model.symbols import Parse
 
-FORMAT = 5
+FORMAT = 7
 
 SCHEMA = """
 CREATE TABLE blobs (id INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT NOT NULL UNIQUE, size INTEGER NOT NULL,
@@ -65,7 +65,7 @@ def add_blob(db: sqlite3.Connection, key: str, size: int, content: Content) -> i
 
 def read_parse(db: sqlite3.Connection, blob: int) -> Parse | None:
     row = db.execute("SELECT data FROM parses WHERE blob = ?", (blob,)).fetchone()
-    return unpack_parse(_unsealed(blob, row[0])) if row else None
+    return PackedParse(_unsealed(blob, row[0])) if row else None
 
 
 def read_column(db: sqlite3.Connection, part: str, after: int) -> Iterator[tuple[int, bytes]]:

@@ -27,7 +27,7 @@ MAX_TIMEOUTS = 3
 DIGEST_HITS = 5000
 # The files of the first pages are kept, so that they are not read twice.
 KEPT_HITS = 500
-KEPT_CHARACTERS = 1 << 20
+KEPT_CHARACTERS = 1 << 22
 
 
 class Reading(NamedTuple):
@@ -56,6 +56,8 @@ class Scan:
     coverage: Coverage
     files: list[FileMatches] = field(default_factory=list)
     total: int = 0
+    characters: int = 0
+    """In the files that match."""
     digest: list[str] = field(default_factory=list)
 
     def is_echo(self, file: FileMatches) -> bool:
@@ -69,7 +71,8 @@ class Scan:
 
     def add(self, repo: Repo, document: Document, starts: list[int], *, generated: bool) -> None:
         name, text = qualified(repo.name, escape(document.path)), document.text
-        kept = document if self.total < KEPT_HITS and len(text) < KEPT_CHARACTERS else None
+        self.characters += len(text)
+        kept = document if self.total < KEPT_HITS and self.characters < KEPT_CHARACTERS else None
         self.files.append(FileMatches(repo, document.path, document.version, array("i", starts), kept, generated))
         self.total += len(starts)
         lines = lines_at(text, starts)

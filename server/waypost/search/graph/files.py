@@ -14,6 +14,8 @@ from waypost.sources.repo import Repo
 
 # A graph from half an index misleads, so it is worth more of a wait than a ranked search is.
 INDEX_WAIT = 20.0
+# About the files of one page. A common name stands in thousands, whose texts together are a repository's worth.
+KEPT_DOCUMENTS = 32
 
 
 class Files:
@@ -28,6 +30,7 @@ class Files:
         self._files: dict[tuple[Repo, str], File] = {}
         self._definitions: dict[str, list[Node]] = {}
         self._defined: dict[str, bool] = {}
+        self._versions: dict[File, str] = {}
         self._documents: dict[File, Document] = {}
 
     def exists(self, repo: Repo, path: str) -> bool:
@@ -50,19 +53,25 @@ class Files:
         if not entry or entry.version != document.version:
             self._files[repo, document.path] = File(repo, document.path, repo.index.parse(document), False)
         file = self.file(repo, document.path)
-        self._documents[file] = document
+        self._versions[file] = document.version
+        self._keep(file, document)
         return file
 
     def document(self, file: File) -> Document:
         """The text that the file's parse describes, read from disk."""
         if file not in self._documents:
             snapshot = self.snapshots[file.repo]
-            known = snapshot.entries[file.path].version
+            known = self._versions.get(file) or snapshot.entries[file.path].version
             document = file.repo.gate.read(file.path, self.visible, known=known, config=snapshot.config)
             if document.version != known:
                 raise Stale("A file changed during the search. Search again.")
-            self._documents[file] = document
+            self._keep(file, document)
         return self._documents[file]
+
+    def _keep(self, file: File, document: Document) -> None:
+        self._documents[file] = document
+        if len(self._documents) > KEPT_DOCUMENTS:
+            del self._documents[next(iter(self._documents))]
 
     def definitions(self, leaf: str) -> list[Node]:
         if leaf not in self._definitions:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from waypost.model.call import checkpoint
 from waypost.model.errors import Invalid
 from waypost.model.locator import escape
-from waypost.model.text import clip, plural
+from waypost.model.text import plural
 from waypost.search.exact_layouts import DEFINITION, GENERATED, by_holder, generated_rows, places
 from waypost.search.exact_matching import Literal
 from waypost.search.exact_scan import scan
@@ -20,7 +20,7 @@ from waypost.search.graph.graph import CallGraph
 from waypost.search.graph.layouts import NOTES, WHOLE_LIST, Marks, hit_at, marked_snippets, marked_symbols
 from waypost.search.graph.nodes import File, Node
 from waypost.search.graph.subjects import Subject, not_found, subject_of
-from waypost.search.hits import SNIPPET_LENGTH, by_file
+from waypost.search.hits import by_file, snippet_of
 from waypost.search.ranked.roles import Role
 from waypost.sources.repo import Repo
 
@@ -41,7 +41,11 @@ class _Reference(NamedTuple):
     file: File
     line: int
     group: str
-    note: str = ""
+    note: str
+    text: str
+    """The start of the line."""
+    spelled: bool
+    """The line holds the name, and not only an alias of it."""
 
 
 def find_references(repos: Sequence[Repo], request: Request) -> Findings:
@@ -74,16 +78,13 @@ def find_references(repos: Sequence[Repo], request: Request) -> Findings:
     marks = Marks(each.note for each in references)
     if marks.legend():
         summary += f". Calls: {marks.legend()}"
-    if passed_over := found.total - sum(subject.leaf in _text(graph, each) for each in references):
+    if passed_over := found.total - sum(each.spelled for each in references):
         summary += f". {passed_over} more hold the name but mean something else: the bare name lists all"
     return Findings(
         summary=f"{summary}.{left_out}",
         total=len(references),
         page=lambda start, stop: [_hit(graph, subject, each) for each in references[start:stop]],
-        digest="\n".join(
-            f"{escape(each.file.qualified, keep=':')}: {clip(_text(graph, each), SNIPPET_LENGTH)}"
-            for each in references
-        ),
+        digest="\n".join(f"{escape(each.file.qualified, keep=':')}: {each.text}" for each in references),
         layouts=(
             _grouped(lambda hits: marked_snippets(marks, list(map(_labelled, hits)))),
             _grouped(partial(marked_symbols, marks)),
@@ -132,7 +133,7 @@ class _Sorter:
                 prose = file.parse.language in _PROSE or (Role.DOC in file.role and not file.language)
                 group = _DOC if prose else _TEST if Role.TEST in file.role else group
             if group:
-                yield _Reference(file, line, group, note)
+                yield _Reference(file, line, group, note, snippet_of(document, line), subject.leaf in text[line - 1])
 
     def as_echo(self, reference: _Reference) -> _Reference:
         """In a generated file, only a definition that the source lacks is worth its text."""
@@ -156,14 +157,10 @@ def _counted(number: int, group: str) -> str:
     return f"{number} in generated files" if group == GENERATED else plural(number, group)
 
 
-def _text(graph: CallGraph, reference: _Reference) -> str:
-    return graph.files.document(reference.file).lines[reference.line - 1].strip()
-
-
 def _hit(graph: CallGraph, subject: Subject, reference: _Reference) -> Hit:
     note = reference.note
     if reference.group == _LONGER:
-        text = _text(graph, reference)
+        text = graph.files.document(reference.file).lines[reference.line - 1]
         at = text.find(subject.leaf)
         longer = re.search(rf"\w*{re.escape(subject.leaf)}\w*", text[max(0, at - 60) : at + len(subject.leaf) + 60])
         note = longer[0] if longer else ""
