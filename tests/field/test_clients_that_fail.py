@@ -14,7 +14,7 @@ from support.raw import HELLO, serving
 ENDLESS = """
 import pathlib, time
 from waypost.model.call import checkpoint
-from waypost.search import exact
+from waypost.search.exact import lines
 def scan(*_):
     pathlib.Path("../began").touch()
     try:
@@ -23,17 +23,17 @@ def scan(*_):
             time.sleep(0.01)
     finally:
         pathlib.Path("../ended").touch()
-exact.scan = scan
+lines.scan = scan
 """
 NOISY = """
 import os
-from waypost.search import exact
-def scan(*arguments, real=exact.scan):
+from waypost.search.exact import lines
+def scan(*arguments, real=lines.scan):
     print("from Python", flush=True)
     os.write(1, b"from a library in C\\n")
     os.system("echo from a child")
     return real(*arguments)
-exact.scan = scan
+lines.scan = scan
 """
 # The server inherits this client's pipes, so the test holds them open after the client has died.
 PARENT = """

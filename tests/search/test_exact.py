@@ -7,8 +7,7 @@ import pytest
 from waypost.model.errors import Invalid, TooLarge
 from waypost.model.globs import Globs
 from waypost.model.scope import Layer, Scope
-from waypost.search import exact_matching, exact_scan
-from waypost.search.exact import find_files, find_text
+from waypost.search.exact import find_files, find_text, matching, scan
 from waypost.search.findings import Request
 
 PAY = "class Refund:\n    def approve(self):\n        return ledger.post(1)\n\n\nLEDGER = None\n"
@@ -106,7 +105,7 @@ def test_a_confined_caller_learns_nothing_of_what_lies_outside(repo, find, query
 
 
 def test_a_long_list_steps_down_and_pages_to_its_end(repo, monkeypatch):
-    monkeypatch.setattr(exact_scan, "KEPT_HITS", 30)
+    monkeypatch.setattr(scan, "KEPT_HITS", 30)
     project = repo({f"{folder}/f{number}.txt": "a needle here\n" * 10 for folder in "ab" for number in range(12)})
     result = project.search("needle", mode="text")
     assert "240 lines in 24 files" in result.text
@@ -127,7 +126,7 @@ def test_a_querys_version_follows_its_hits_and_not_their_line_numbers(repo):
 
 
 def test_a_regex_that_stalls_on_one_file_names_it_and_goes_on(repo, monkeypatch):
-    monkeypatch.setattr(exact_matching, "FILE_SECONDS", 0.1)
+    monkeypatch.setattr(matching, "FILE_SECONDS", 0.1)
     result = repo({"a.txt": "a" * 60 + "!\n", "b.txt": "aa\n"}).search("^(a|aa)+$", mode="regex")
     assert [hit.path for hit in result.hits] == ["b.txt"]
     assert "timed out: a.txt" in result.text

@@ -13,7 +13,7 @@ from waypost.index.signatures import Signatures, text_signature
 from waypost.model.errors import Invalid, TooLarge
 from waypost.model.patterns import has_capitals, required_literals
 from waypost.model.text import split_lines
-from waypost.search.exact_matching import Literal, Regex, Text, numbered
+from waypost.search.exact.matching import Literal, Regex, Text, numbered
 
 PIECES = [
     *("abc", "cab", "Ab", "a", "b", " ", "|", "(", ")", "(?:", "(?i)", "(?!", "(?=", "(?<=", "(?<!", "(?>", "(?P<N>"),

@@ -1,6 +1,7 @@
 """Follows names and calls through the code: the `references`, `callers`, `callees` and `trace` modes."""
 
-from waypost.search.graph.calls import find_callees, find_callers
+from waypost.search.graph.callees import find_callees
+from waypost.search.graph.callers import find_callers
 from waypost.search.graph.chains import Chain, Lost, Route, Trace, route_through, trace_from
 from waypost.search.graph.graph import CallGraph
 from waypost.search.graph.nodes import Edge, Node

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from waypost.model.locator import escape
-from waypost.search.exact_layouts import snippet_around
+from waypost.search.exact.layouts import snippet_around
 from waypost.search.findings import Hit
 from waypost.search.graph.graph import CallGraph
 from waypost.search.graph.nodes import Edge, File, How

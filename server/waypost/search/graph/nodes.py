@@ -9,7 +9,7 @@ from typing import Literal
 from waypost.index.parsing.languages import Language, languages
 from waypost.model.locator import Locator, qualified
 from waypost.model.symbols import CODE_KINDS, TYPE_KINDS, Binding, Call, Parse, Symbol
-from waypost.search.exact_coverage import precedence
+from waypost.search.exact.coverage import precedence
 from waypost.search.ranked.roles import Role, folder_role, name_role
 from waypost.sources.repo import Repo
 

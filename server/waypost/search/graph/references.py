@@ -11,15 +11,14 @@ from waypost.model.call import checkpoint
 from waypost.model.errors import Invalid
 from waypost.model.locator import escape
 from waypost.model.text import plural
-from waypost.search.exact_layouts import DEFINITION, GENERATED, by_holder, generated_rows, places
-from waypost.search.exact_matching import Literal
-from waypost.search.exact_scan import scan
+from waypost.search.exact.layouts import DEFINITION, GENERATED, by_holder, generated_rows, places
+from waypost.search.exact.matching import Literal
+from waypost.search.exact.scan import scan
 from waypost.search.findings import Findings, Hit, Layout, Request
-from waypost.search.graph.calls import is_written_with
 from waypost.search.graph.graph import CallGraph
 from waypost.search.graph.layouts import NOTES, WHOLE_LIST, Marks, hit_at, marked_snippets, marked_symbols
 from waypost.search.graph.nodes import File, Node
-from waypost.search.graph.subjects import Subject, not_found, subject_of
+from waypost.search.graph.subjects import Subject, is_written_with, not_found, subject_of
 from waypost.search.hits import by_file, snippet_of
 from waypost.search.ranked.roles import Role
 from waypost.sources.repo import Repo

@@ -7,14 +7,17 @@ from dataclasses import dataclass, replace
 from waypost.model.errors import Invalid, NotFound, TooLarge
 from waypost.model.locator import FILE, Locator, parse_locator
 from waypost.model.symbols import CODE_KINDS
+from waypost.model.text import plural
 from waypost.search.findings import Findings
 from waypost.search.graph.graph import CallGraph
-from waypost.search.graph.nodes import File, Node
+from waypost.search.graph.nodes import Edge, File, Node
 from waypost.search.near import near_names
 from waypost.sources.spans import passage_in
 from waypost.sources.spellings import written_forms
 
 _MAX_LENGTH = 1000
+# How many definitions of one name are opened; the rest are named for a closer query.
+MAX_SUBJECTS = 5
 
 _KEYWORD = re.compile(r"\A(?:async +)?(?:def|class|fn|func|fun|function|new) +")
 _ARGUMENTS = re.compile(r"\(.*\);?\Z")
@@ -55,6 +58,30 @@ def subject_of(graph: CallGraph, text: str) -> Subject:
         return Subject(leaf, tuple(nodes), exact=False)
     nodes = _qualified(graph, nodes, qualifier, leaf)
     return Subject(leaf, tuple(nodes), exact=bool(nodes), qualifier="" if nodes else qualifier)
+
+
+def opened(graph: CallGraph, subject: Subject) -> tuple[list[Node], str, str]:
+    """The definitions to look into, a sentence on those passed over, and their locators."""
+    nodes = [node for node in subject.nodes if graph.files.in_scope(node.file)]
+    nodes = [node for node in nodes if node.symbol.kind != "declaration"] or nodes
+    nodes = [node for node in nodes if not node.file.generated] or nodes
+    if subject.exact and len({node.file for node in nodes}) == 1:
+        return nodes, "", ""
+    rest = list(dict.fromkeys(str(node.locator) for node in nodes[MAX_SUBJECTS:]))
+    if not rest:
+        return nodes, "", ""
+    more = f" {plural(len(nodes) - MAX_SUBJECTS, 'more definition')} of that name not opened: pass a locator."
+    return (
+        nodes[:MAX_SUBJECTS],
+        more,
+        "not opened: " + " ".join(rest[:MAX_SUBJECTS]) + " …" * (len(rest) > MAX_SUBJECTS),
+    )
+
+
+def is_written_with(edge: Edge, subject: Subject) -> bool:
+    """Whether the call has the query's qualifier before its name, as written or once imports are spelled out."""
+    spellings = (edge.full_name.rpartition(".")[0], edge.call.receiver.removesuffix("::"))
+    return not subject.qualifier or any(f".{each}".endswith(f".{subject.qualifier}") for each in spellings)
 
 
 def not_found(graph: CallGraph, subject: Subject, what: str, left_out: str = "") -> Findings:

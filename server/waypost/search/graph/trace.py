@@ -6,12 +6,11 @@ from dataclasses import dataclass, field, replace
 
 from waypost.model.text import clip, plural
 from waypost.search.findings import Findings, Hit, Request
-from waypost.search.graph.calls import opened
 from waypost.search.graph.chains import Chain, Lost, Trace, trace_from
 from waypost.search.graph.graph import CallGraph
 from waypost.search.graph.layouts import WHOLE_LIST, call_hit, digest_row
 from waypost.search.graph.nodes import Edge
-from waypost.search.graph.subjects import not_found, subject_of, unindexed
+from waypost.search.graph.subjects import not_found, opened, subject_of, unindexed
 from waypost.search.hits import symbol_label
 from waypost.sources.repo import Repo
 

@@ -14,8 +14,8 @@ from waypost.model.errors import NotFound, WaypostError
 from waypost.model.locator import escape, qualified
 from waypost.model.scope import Scope
 from waypost.model.text import version_of
-from waypost.search.exact_coverage import TIMED_OUT, UNREACHED, Coverage, precedence
-from waypost.search.exact_matching import Match, Matcher, lines_at, numbered
+from waypost.search.exact.coverage import TIMED_OUT, UNREACHED, Coverage, precedence
+from waypost.search.exact.matching import Match, Matcher, lines_at, numbered
 from waypost.search.hits import SNIPPET_LENGTH
 from waypost.sources.repo import Repo
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from waypost.model.locator import escape
-from waypost.search.exact_matching import line_around
+from waypost.search.exact.matching import line_around
 from waypost.search.findings import Hit
 from waypost.search.hits import SNIPPET_LENGTH, by_file, with_snippets
 

@@ -1,0 +1,109 @@
+"""The `callees` mode: what a definition calls, with a locator for each target."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from waypost.model.symbols import COMPUTED
+from waypost.model.text import plural
+from waypost.search.exact.layouts import DEFINITION
+from waypost.search.findings import Findings, Hit, Request
+from waypost.search.graph.chains import MAX_CANDIDATES, is_everyday
+from waypost.search.graph.graph import CallGraph
+from waypost.search.graph.layouts import (
+    NOTES,
+    WHOLE_LIST,
+    Marks,
+    call_hit,
+    digest_row,
+)
+from waypost.search.graph.nodes import Edge, How, Node
+from waypost.search.graph.subjects import not_found, opened, subject_of, unindexed
+from waypost.search.hits import span_hit
+from waypost.sources.repo import Repo
+
+
+def find_callees(repos: Sequence[Repo], request: Request) -> Findings:
+    graph = CallGraph(repos, request.scope)
+    subject = subject_of(graph, request.text)
+    nodes, more, others = opened(graph, subject)
+    if not nodes:
+        return not_found(graph, subject, "nothing defines that name")
+    rows = [row for node in nodes for row in _callee_rows(graph, node)]
+    edges = [edge for _, calls in rows for edge in calls]
+    headings = {node: str(_definition_hit(graph, node).locator) for node in nodes}
+    described: dict[int, tuple[str, How, str]] = {}
+
+    def page(start: int, stop: int) -> list[Hit]:
+        hits = [_callee_hit(graph, calls[0]) for _, calls in rows[start:stop]]
+        for hit, (node, calls) in zip(hits, rows[start:stop], strict=True):
+            heading = headings[node]
+            described[id(hit)] = heading, calls[0].how, _callee_text(graph, node, calls)
+        return hits
+
+    def layout(hits: Sequence[Hit]) -> str:
+        lines = []
+        for heading, run in groupby((described[id(hit)] for hit in hits), key=lambda row: row[0]):
+            lines.append(heading)
+            for how, alike in groupby(run, key=lambda row: row[1]):
+                texts = [text for _, _, text in alike]
+                lines += texts if how == "resolved" else [f"{NOTES[how]}: {'; '.join(texts)}"]
+        return "\n".join(lines)
+
+    counted = (
+        f"{plural(len(edges), 'call')}: {Marks(NOTES[edge.how] for edge in edges).legend(marked=False)}."
+        if edges
+        else "No calls."
+    )
+    return Findings(
+        summary=counted + more + unindexed(graph),
+        total=len(rows),
+        page=page,
+        digest="\n".join(map(digest_row, edges)),
+        layouts=(layout,),
+        limit=WHOLE_LIST,
+        exhaustive=not more and not graph.files.pending,
+        aside=others,
+    )
+
+
+def _callee_rows(graph: CallGraph, node: Node) -> list[tuple[Node, list[Edge]]]:
+    """The calls of one definition, with those of the same thing together, surest first."""
+    alike: dict[object, list[Edge]] = {}
+    for edge in graph.callees(node):
+        alike.setdefault((edge.how, edge.targets or edge.full_name), []).append(edge)
+    return [(node, calls) for calls in sorted(alike.values(), key=lambda calls: list(NOTES).index(calls[0].how))]
+
+
+def _likely(graph: CallGraph, edge: Edge) -> list[Node]:
+    return list(edge.targets) or (graph.candidates(edge) if edge.how == "name" and not is_everyday(edge) else [])
+
+
+def _callee_hit(graph: CallGraph, edge: Edge) -> Hit:
+    """The definition that is called where there is one to read, and else the call."""
+    targets = [node for node in _likely(graph, edge) if graph.files.in_scope(node.file)]
+    if not targets or (edge.how == "name" and len(targets) > 1):
+        return call_hit(graph, edge)
+    return replace(_definition_hit(graph, targets[0]), group=DEFINITION, note=NOTES[edge.how])
+
+
+def _definition_hit(graph: CallGraph, node: Node) -> Hit:
+    file, symbol = node.file, node.symbol
+    return span_hit(file.repo.name, graph.files.document(file), file.parse, symbol, [symbol.line])
+
+
+def _callee_text(graph: CallGraph, caller: Node, calls: list[Edge]) -> str:
+    edge = calls[0]
+    lines = ",".join(dict.fromkeys(str(each.call.line) for each in calls))
+    places = [each.locator for each in _likely(graph, edge)]
+    targets = list(
+        dict.fromkeys(f"#{each.fragment}" if each.path == caller.file.qualified else str(each) for each in places)
+    )
+    if edge.how == "resolved":
+        overrides = len(graph.overrides(edge))
+        return f"{lines} {' '.join(targets)}" + (f" (+{plural(overrides, 'override')})" if overrides else "")
+    name = edge.full_name if edge.how == "outside" else f"{edge.call.receiver.removesuffix('::')}.{edge.call.name}"
+    text = f"{lines} {name.lstrip('.').replace(f'.{COMPUTED}', COMPUTED)}"
+    if len(targets) > MAX_CANDIDATES:
+        return f"{text} ({len(targets)} definitions)"
+    return f"{text} ({' or '.join(targets)})" if targets else text
