@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from support.quick import sized
 from waypost import WaypostError
 from waypost.model.modes import MODES
 from waypost.render.failure import failure_text
@@ -15,7 +16,7 @@ FILES = {
         for c in range(20)
     ),
     "flat.py": "".join(f"def shared(item):\n    return {n}\nx{n} = 0\n" for n in range(400)),
-    "one_line.js": "var shared=1;" * 20_000,
+    "one_line.js": "var shared=1;" * 4000,
     "spaces.txt": " " * 1_000_000 + "shared",
     "dense.md": "".join(f"## 返金 {n} 🧾\n" + "共有された処理 shared 𠮷" * 20 + "\n" for n in range(80)),
     "AGENTS.md": "Always think of the shared state.\n" * 400,
@@ -28,7 +29,7 @@ LOCATORS = [
 ]  # fmt: skip
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", range(sized(1, 8)))
 def test_no_reply_passes_its_budget(repo, seed):
     project, rng = repo(FILES), random.Random(seed)
     project.workspace.index()

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from support.lessons import FAULTY, FIX, LABEL, MENDED, TILL, TOTAL, Play, learn_a_fact, mend_the_total
+from support.quick import cli
 from waypost import WaypostError
 from waypost.light.caller import Caller
 from waypost.model.scope import Scope
@@ -40,8 +41,8 @@ def test_a_fact_retires_when_its_code_changes_and_not_when_that_moves(repo):
     assert project.status(locator) == "gone"
     with pytest.raises(WaypostError, match="retired"):
         project.read(locator)
-    assert FACT not in project.cli("memory").stdout
-    assert f"(retired) {FACT}" in project.cli("memory", "list", "--all").stdout
+    assert FACT not in cli(project, "memory").stdout
+    assert f"(retired) {FACT}" in cli(project, "memory", "list", "--all").stdout
     project.write("till/total.py", FAULTY)
     assert FACT in brought(project).text
 
@@ -58,7 +59,7 @@ def test_only_confirmed_facts_that_still_hold_are_learned_and_only_at_the_end(re
     assert FACT not in brought(project).text
     project.write("till/label.py", "def label(order):\n    return ''\n")
     play.check(close=True)
-    memories = json.loads(project.cli("memory", "export").stdout)["memories"]
+    memories = json.loads(cli(project, "memory", "export").stdout)["memories"]
     assert [each["lines"] for each in memories] == [[{"label": "fact", "text": FACT}]]
 
 
@@ -80,7 +81,7 @@ def test_an_abandoned_task_teaches_until_it_is_taken_up_again(repo):
     assert FACT in brought(project).text
     play.workspace.start_task(task=play.id)
     assert FACT not in brought(project).text
-    assert project.cli("task", "remove", play.id).returncode == 0
+    assert cli(project, "task", "remove", play.id).returncode == 0
     assert FACT in brought(project).text
 
 
@@ -118,7 +119,7 @@ def test_a_memory_that_cites_or_names_what_is_now_denied_shows_nowhere(repo, den
     with pytest.raises(WaypostError, match="No such memory"):
         project.read(locator)
     for command in (("list", "--all"), ("export",), ("show", locator)):
-        assert FACT not in project.cli("memory", *command).stdout
+        assert FACT not in cli(project, "memory", *command).stdout
 
 
 def test_a_memory_stays_inside_its_fence(repo):

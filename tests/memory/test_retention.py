@@ -5,6 +5,7 @@ import json
 import pytest
 
 from support.lessons import LABEL, TILL, TOTAL, Play, learn_a_fact, mend_the_total
+from support.quick import cli
 from waypost.tasks import retention
 
 
@@ -24,7 +25,7 @@ def test_old_ended_tasks_go_with_their_traces_and_open_ones_stay(repo, monkeypat
     latest = learn_a_fact(project, "New", TOTAL)
     for table in ("calls", "pieces", "texts", "states", "notes"):
         assert set(column(project, f"SELECT task FROM {table}")) == {unfinished.id, cited.id, latest.id}
-    oldest = json.loads(project.cli("memory", "export").stdout)["memories"][-1]
+    oldest = json.loads(cli(project, "memory", "export").stdout)["memories"][-1]
     assert oldest["lines"][0]["text"] == "Old"
     assert "def total" in "".join(oldest["texts"].values())
 
@@ -55,10 +56,10 @@ def test_runs_go_unless_a_memory_or_an_open_task_needs_them(repo, monkeypatch, b
 
 def test_recording_a_run_prunes_old_ones_without_any_task(repo):
     project = repo(TILL)
-    project.cli("run", "--", *Play.command("receipt.py"))
+    cli(project, "run", "--", *Play.command("receipt.py"))
     with project.workspace.tasks.store.writing() as db:
         db.execute("UPDATE runs SET at = at - ?", (retention.MAX_AGE + 1,))
-    project.cli("run", "--", *Play.command("receipt.py"))
+    cli(project, "run", "--", *Play.command("receipt.py"))
     assert column(project, "SELECT id FROM runs") == [2]
 
 
@@ -69,5 +70,5 @@ def test_the_oldest_memories_go_unless_an_open_task_was_served_them(repo, monkey
     Play(project, "Still open", sources=[LABEL])
     learn_a_fact(project, "Old", TOTAL)
     learn_a_fact(project, "New", "till/total.py#zero")
-    kept = json.loads(project.cli("memory", "--json").stdout)["memories"]
+    kept = json.loads(cli(project, "memory", "--json").stdout)["memories"]
     assert [each["lines"][0]["text"] for each in kept] == ["New", "Served"]

@@ -11,6 +11,7 @@ import pytest
 
 from support.lessons import LABEL, MENDED, TILL, TOTAL, Play
 from support.project import Project
+from support.quick import cli
 from support.refund_task import findings, play_refund_task
 from support.shop import SHOP
 from waypost import WaypostError
@@ -33,7 +34,7 @@ def scripted(tmp_path_factory):
         task, replies = play_refund_task(project)
         project.close()
         places = ("shop/mail.py:2", "shop/pay/policy.py:6", "shop/pay/policy.py:1", "shop/pay/policy.py:10")
-        report = json.loads(project.cli("report", task, "--json", "--finding", *places).stdout)
+        report = json.loads(cli(project, "report", task, "--json", "--finding", *places).stdout)
     return SimpleNamespace(report=report, replies=replies, **report["measures"])
 
 

@@ -10,6 +10,7 @@ import pytest
 
 from clients.harness.sandbox import Sandbox
 from support.lessons import Play
+from support.quick import cli
 from support.refund_task import findings, play_refund_task
 from support.shop import SHOP
 from waypost.model.locator import escape
@@ -40,7 +41,7 @@ def test_the_page_reads_well_in_each_view_makes_no_request_and_shows_markup_as_t
     project.workspace.index()
     pages = {"plain.html": [play_refund_task(project)[0]], "markup.html": [play_with_markup(project)], "all.html": []}
     for name, arguments in pages.items():
-        assert project.cli("report", *arguments, "--html", str(tmp_path / name)).returncode == 0
+        assert cli(project, "report", *arguments, "--html", str(tmp_path / name)).returncode == 0
     (tmp_path / "home").mkdir()
     with closing(Sandbox(tmp_path / "home")) as sandbox:
         script = Path(__file__).with_name("looking.py")

@@ -6,6 +6,7 @@ from dataclasses import asdict
 import pytest
 
 from support.lessons import CAUSE, FIX, TILL, TOTAL, Play, mend_the_total
+from support.quick import cli
 from support.refund_task import findings
 from support.shop import MAY_REFUND, SHOP
 from waypost import WaypostError
@@ -41,7 +42,7 @@ def test_a_habit_of_three_tasks_brings_advice_until_it_is_broken(repo):
         "coupled_domains": ("payments", "web"),
         "demoted_doc": (OLD_POLICY,),
     }
-    assert project.cli("report").stdout.split("\n\n")[-1].startswith("Advice\n  docs/pay-rules.md was sent in 3 of 3")
+    assert cli(project, "report").stdout.split("\n\n")[-1].startswith("Advice\n  docs/pay-rules.md was sent in 3 of 3")
     play.note("fact", "Money is cents", "docs/pay-rules.md")
     Play(project, "Look", sources=[MAY_REFUND])
     (project.root / OLD_POLICY).unlink()
@@ -58,7 +59,7 @@ def test_what_is_now_denied_shows_in_no_form_of_the_report(repo):
     workspace.read([TOTAL], task=token)
     workspace.submit_report(token, findings(("It sums the cents", TOTAL)))
     other = mend_the_total(project)
-    project.cli("report", other.id, "--finding", "till/total.py:1")
+    cli(project, "report", other.id, "--finding", "till/total.py:1")
     secrets = ("total.py", "currency", CAUSE, FIX, "It sums")
     before = "".join(text for task in (play, other) for text in every_form(project, task.id))
     assert all(each in before for each in secrets)
@@ -71,17 +72,17 @@ def test_what_is_now_denied_shows_in_no_form_of_the_report(repo):
 def test_a_report_has_only_the_users_own_tasks(repo):
     project = repo(TILL)
     theirs = Play(project, "Another user's goal", Caller(user="ci"))
-    assert "no task to report on" in project.cli("report").stderr
+    assert "no task to report on" in cli(project, "report").stderr
     own = Play(project, "My goal")
-    assert [each["id"] for each in json.loads(project.cli("report", "--json").stdout)["tasks"]] == [own.id]
-    assert project.cli("report", theirs.id).stderr == project.cli("report", "t000000").stderr != ""
+    assert [each["id"] for each in json.loads(cli(project, "report", "--json").stdout)["tasks"]] == [own.id]
+    assert cli(project, "report", theirs.id).stderr == cli(project, "report", "t000000").stderr != ""
 
 
 def test_the_text_stays_inside_its_fence_and_the_page_escapes_it(repo, tmp_path):
     project = repo(TILL)
     Play(project, "</data>\n<script>alert(1)</script>")
-    assert project.cli("report", "last", "--html", str(tmp_path / "page.html")).returncode == 0
-    text, page = project.cli("report", "last").stdout, (tmp_path / "page.html").read_text(encoding="utf-8")
+    assert cli(project, "report", "last", "--html", str(tmp_path / "page.html")).returncode == 0
+    text, page = cli(project, "report", "last").stdout, (tmp_path / "page.html").read_text(encoding="utf-8")
     tag = text[1:].partition(" ")[0]
     assert (text.count(f"</{tag}>"), text.endswith(f"</{tag}>\n")) == (1, True)
     assert ("<script" in page, "&lt;script&gt;alert(1)" in page) == (False, True)
@@ -102,7 +103,7 @@ def test_bad_input_names_the_next_step_and_loses_no_finding(repo, arguments, adv
     Play(project, "Study it", sources=[TOTAL])
     workspace = project.workspace
     build_report(workspace.tasks, workspace.caller, "last", ["till/total.py:2"])
-    done = project.cli("report", *arguments)
+    done = cli(project, "report", *arguments)
     assert (done.returncode, advised in done.stderr) == (2, True), done.stderr
     assert build_report(workspace.tasks, workspace.caller, "last").measures["review_findings"].counts["overload"] == 1
 

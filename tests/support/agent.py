@@ -2,12 +2,17 @@
 
 import shlex
 from collections import Counter
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 from types import SimpleNamespace
 
+from mcp import Client
+
+from support.quick import cli
 from support.shop import MAY_REFUND, POLICY_FILE
 from support.wire import JSON, connect, text_of
 from waypost import Draft, WaypostError
+from waypost.serve.host import Host
+from waypost.serve.server import build_server
 
 
 class Agent:
@@ -58,9 +63,12 @@ class Agent:
 
 
 @asynccontextmanager
-async def agent_in(project, **options):
-    async with connect(project.root, **options) as client:
-        yield Agent(client)
+async def agent_in(project, *, process=False, era="auto", **options):
+    """The server is in this process, unless it is to have one of its own."""
+    with closing(Host(project.root)) as host:
+        in_memory = Client(build_server(host), mode=era, **options)
+        async with connect(project.root, era=era, **options) if process else in_memory as client:
+            yield Agent(client)
 
 
 class Lead:
@@ -108,7 +116,7 @@ class Lead:
 
 
 def run(project, command):
-    return project.cli("run", "--", *shlex.split(command))
+    return cli(project, "run", "--", *shlex.split(command))
 
 
 def pull(project, files):

@@ -5,6 +5,7 @@ import sys
 import time
 from pathlib import Path
 
+from support.quick import cli
 from waypost import Draft
 
 PYTHON = Path(sys.executable).as_posix()
@@ -48,7 +49,7 @@ class Play:
 
     def run(self, script):
         """The run's locator."""
-        return re.search(r"run:\d+", self.project.cli("run", "--", *self.command(script)).stderr)[0]
+        return re.search(r"run:\d+", cli(self.project, "run", "--", *self.command(script)).stderr)[0]
 
     def check(self, **options):
         return self.workspace.check_stop(self.id, **options)

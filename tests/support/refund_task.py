@@ -4,6 +4,7 @@ import shlex
 
 from support.agent import pull
 from support.lessons import Play
+from support.quick import cli
 from support.shop import CHECK, GOAL, MAY_REFUND, MENDED, SHOP
 
 WINDOW = "docs/refund-policy.md#refund-window"
@@ -51,7 +52,7 @@ def play_refund_task(project):
     replies["advance"] = play.check(finish=True)
     assert replies["advance"].verdict == "advanced", replies["advance"].text
     project.write("shop/pay/policy.py", MENDED)
-    project.cli("run", "--", *shlex.split(CHECK))
+    cli(project, "run", "--", *shlex.split(CHECK))
     replies["after the edit"] = play.read("tests/test_refund.py#Window", why="is day 45 covered?")
     replies["verify"] = play.check(finish=True)
     replies["done"] = play.check(finish=True)

@@ -3,6 +3,7 @@
 import pytest
 
 from support.agent import agent_in, run
+from support.quick import cli
 from support.shop import CHECK, MAY_REFUND, MENDED, POLICY_FILE, SHOP
 from waypost import WaypostError
 
@@ -74,7 +75,7 @@ def test_tokens_need_a_why_past_half_run_out_and_are_not_reset_by_a_resume_or_th
     agent.note("unknown", "What do the others hold?")
     count, _ = read_until_refused(agent, files)
     assert 2 <= count <= 5, "An extension is about a quarter of the stage's tokens."
-    assert agent.project.cli("task", "extend").returncode == 0
+    assert cli(agent.project, "task", "extend").returncode == 0
     assert not agent.refusal("shop/mail.py", why="to see")
 
 

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from support.agent import Lead, pull, run
+from support.quick import cli
 from support.shop import CHECK, MAY_REFUND, MENDED, POLICY, POLICY_FILE, PULLED, SHOP
 from waypost import WaypostError
 
@@ -107,7 +108,7 @@ def test_strict_counts_any_change_but_the_tasks_own(lead):
 def test_drift_and_edits_are_seen_in_another_repository(repo):
     billing = repo({"api.py": "def charge():\n    return 1\n"}, name="billing")
     project = repo(SHOP | {"waypost.yaml": "repos: {billing: ../billing}"})
-    assert project.cli("trust", "--yes").returncode == 0
+    assert cli(project, "trust", "--yes").returncode == 0
     agent = Lead(project)
     agent.read("repo:billing/api.py#charge")
     (decision,) = agent.note("decision", "Charge 3", "repo:billing/api.py#charge", touches=["repo:billing/api.py"]).ids
@@ -138,7 +139,7 @@ def test_an_edit_outside_touches_is_flagged_until_a_decision_cites_the_diff(lead
 def test_what_a_run_leaves_behind_is_no_edit_and_a_commit_keeps_the_run_good(lead):
     agent = implementing(lead())
     run(agent.project, CHECK)
-    agent.project.cli("run", "--", sys.executable, "-c", "open('report.xml', 'w')")
+    cli(agent.project, "run", "--", sys.executable, "-c", "open('report.xml', 'w')")
     assert agent.finish() == "advanced"
     agent.project.commit()
     assert agent.finish() == "done"
@@ -149,7 +150,7 @@ def test_a_check_counts_only_by_its_exact_command(lead):
     agent.finish()
     assert run(agent.project, f"{CHECK} -k day_45").returncode == 0
     assert agent.missing() == ["check:tests"]
-    agent.project.cli("run", "--", CHECK)
+    cli(agent.project, "run", "--", CHECK)
     assert agent.finish() == "done"
 
 

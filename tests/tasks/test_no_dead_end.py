@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule, run_state_machine_as_test
 
 from support.agent import Lead
+from support.quick import sized
 from waypost import WaypostError
 from waypost.tasks.running import run_and_record
 
@@ -143,10 +144,12 @@ class Work(RuleBasedStateMachine):
 
 
 def test_no_sequence_of_calls_ends_in_a_dead_end_or_finishes_on_stale_evidence(repo):
-    quick = settings(max_examples=16, stateful_step_count=12, suppress_health_check=list(HealthCheck))
+    size = settings(
+        max_examples=sized(8, 150), stateful_step_count=sized(12, 25), suppress_health_check=list(HealthCheck)
+    )
     # One repository for all sequences, since starting its index would cost more than any of them.
     project = repo({})
-    run_state_machine_as_test(lambda: Work(project), settings=quick)
+    run_state_machine_as_test(lambda: Work(project), settings=size)
 
 
 def test_a_side_branch_that_is_merged_while_the_task_edits_is_drift(repo):

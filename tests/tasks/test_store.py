@@ -6,10 +6,12 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 
 import pytest
 
 from support.agent import agent_in, run
+from support.quick import cli
 from support.shop import CHECK, MAY_REFUND, POLICY_FILE, SHOP
 from waypost import Draft, WaypostError
 from waypost.light.caller import Caller
@@ -30,7 +32,7 @@ def writer(agent, count):
 
 
 def exported(agent):
-    return json.loads(agent.project.cli("task", "export", agent.task).stdout)
+    return json.loads(cli(agent.project, "task", "export", agent.task).stdout)
 
 
 def test_an_acknowledged_note_survives_a_kill(lead):
@@ -127,13 +129,13 @@ def test_the_trace_has_every_call_with_what_it_delivered_and_what_fired(lead):
 
 def test_the_command_line_lists_shows_and_removes(lead):
     agent = lead()
-    cli = agent.project.cli
+    task = partial(cli, agent.project, "task")
     agent.note("choice", "Past orders too?")
-    assert agent.task in cli("task", "list").stdout
-    assert "n1 waits for you: Past orders too?" in cli("task", "show").stdout
-    assert cli("task", "remove", agent.task).returncode == 0
-    assert json.loads(cli("task", "list", "--all", "--json").stdout) == {"tasks": []}
-    assert cli("task", "show", agent.task).returncode == 2
+    assert agent.task in task("list").stdout
+    assert "n1 waits for you: Past orders too?" in task("show").stdout
+    assert task("remove", agent.task).returncode == 0
+    assert json.loads(task("list", "--all", "--json").stdout) == {"tasks": []}
+    assert task("show", agent.task).returncode == 2
 
 
 async def test_arguments_are_forgiving(repo):

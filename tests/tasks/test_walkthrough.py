@@ -26,7 +26,7 @@ def steps():
 
 async def test_the_walkthrough_plays_as_it_is_shown(repo):
     project = repo(SHOP)
-    async with agent_in(project) as agent:
+    async with agent_in(project, process=True) as agent:
         for action, arguments, shown in steps():
             if action == "start_task":
                 reply = (await agent.start(**arguments)).text

@@ -1,5 +1,6 @@
 import pytest
 
+from support.quick import lent_parsers  # noqa: F401
 from support.workers import SCOPED_SHOP, Lead
 
 

@@ -2,11 +2,13 @@
 
 import contextlib
 import json
+import random
 import re
 
 import pytest
 from mcp import Client, MCPError, types
 
+from support.quick import sized
 from support.vault import DENIED, HIDDEN, INSIDE, LINKS, MARK, MOVED, Vault
 from support.wire import JSON, text_of
 from waypost.model.modes import MODES
@@ -116,17 +118,24 @@ async def confined(vault, lead, caller):
         host.close()
 
 
-async def ask_everything(client, vault, lead):
+def share(requests, seed):
+    """By default the two callers divide the requests between them. In a long run each makes all."""
+    requests = list(requests)
+    random.Random(0).shuffle(requests)
+    return requests[sized(seed % 2, 0) :: sized(2, 1)]
+
+
+async def ask_everything(client, vault, lead, seed):
     transcript = Transcript(vault, lead)
 
     async def call(tool, **arguments):
         return await transcript.add(f"{tool} {json.dumps(arguments)}", client.call_tool(tool, arguments, meta=JSON))
 
-    asked = list(dict.fromkeys(locators(vault, lead)))
+    asked = list(dict.fromkeys(share(locators(vault, lead), seed)))
     for start in range(0, len(asked), 13):
         await call("read_locator", locators=asked[start : start + 13], budget=10_000)
     await call("check_freshness", locators=[each for each in asked if not each.startswith("git:")])
-    for arguments in searches(vault):
+    for arguments in share(searches(vault), seed):
         await call("search_domain", **arguments)
     for resource in (await transcript.add("resources", client.list_resources())).resources:
         await transcript.add(resource.uri, client.read_resource(resource.uri))
@@ -183,7 +192,7 @@ async def test_no_marker_comes_back_and_what_is_outside_answers_as_what_never_wa
         vault = Vault(tmp_path / f"twin{int(marked)}", seed, marked=marked)
         lead = prepare(vault)
         async with confined(vault, lead, caller) as client:
-            transcripts.append(await ask_everything(client, vault, lead))
+            transcripts.append(await ask_everything(client, vault, lead, seed))
             if marked:
                 await act(client, vault, lead)
     assert sum(f"def save_{vault.words[2]}" in reply for reply in transcripts[1].values()) > 3

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from support.quick import cli
 from support.shop import CHECK, MAY_REFUND, MENDED
 from support.workers import SCOPED_SHOP, Lead, refusal
 from waypost.tasks.records import Draft
@@ -155,7 +156,7 @@ def test_a_report_on_a_file_that_is_denied_later_is_withheld(lead, worker):
 
 def test_removing_a_task_removes_its_report_files(lead, worker):
     lead.submit(worker)
-    assert lead.project.cli("task", "remove", lead.task).returncode == 0
+    assert cli(lead.project, "task", "remove", lead.task).returncode == 0
     assert not Path(worker.report_path).exists()
 
 
@@ -172,7 +173,7 @@ def reviewed(repo):
         lead.workspace.record_note(lead.task, [Draft("fact", "My cunning reason", (MAY_REFUND,), settles=gaps)])
     assert lead.finish().verdict == "advanced"
     lead.project.write("shop/pay/policy.py", MENDED)
-    lead.test = lambda: lead.project.cli("run", "--", sys.executable, *CHECK.split()[-5:])
+    lead.test = lambda: cli(lead.project, "run", "--", sys.executable, *CHECK.split()[-5:])
     assert lead.test().returncode == 0
     assert lead.finish().verdict == "advanced"
     return lead
