@@ -1,7 +1,10 @@
 """Episodes come back by their cause, and never by their words."""
 
+import re
+
 from support.agent import agent_in
 from support.lessons import CAUSE, FAULTY, FIX, LABEL, MENDED, TILL, TOTAL, TRIED, Play, mend_the_total
+from support.quick import cli
 
 
 async def test_the_same_failure_in_other_words_brings_the_cause_and_the_fix(repo):
@@ -11,7 +14,7 @@ async def test_the_same_failure_in_other_words_brings_the_cause_and_the_fix(repo
     project.write("till/total.py", FAULTY)
     async with agent_in(project) as agent:
         started = await agent.start("The batch job dies each night")
-        project.cli("run", "--", *Play.command("nightly.py"))
+        cli(project, "run", "--", *Play.command("nightly.py"))
         reply = await agent.note("attempt", "Ran the batch by hand; it blew up")
         locator = next(word for word in reply.text.split() if word.startswith("memory:"))
         again = await agent.read(locator)
@@ -121,3 +124,16 @@ def test_a_task_that_was_done_by_another_check_still_names_its_fix(repo):
     play.finish()
     text = Play(project, "KeyError: 'currency'").started.text
     assert f"fix: {FIX}\noutcome: the task was done, though no run of that command passed" in text
+
+
+def test_a_failure_that_another_command_got_past_names_that_command_and_is_pointed_to_in_the_shell(repo):
+    project = repo(TILL | {"ok.py": ""})
+    play = Play(project, "What does the till do?", kind="question", sources=[TOTAL])
+    play.note("attempt", TRIED, play.run("old_order.py"))
+    play.run("ok.py")
+    play.note("fact", CAUSE, TOTAL)
+    play.finish()
+    same, other = (cli(project, "run", "--", *Play.command(each)).stderr for each in ("nightly.py", "receipt.py"))
+    text = project.read(re.search(r"An earlier task met the same error: read (memory:\w+)", same)[1]).text
+    assert re.search(r"outcome: the task was done.*\nthen passed: .* ok.py \(run:2\)", text)
+    assert "memory:" not in other

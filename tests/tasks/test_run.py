@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from support.quick import cli
 from support.shop import SHOP
 from waypost.render.tokens import count_tokens
 from waypost.tasks.commands import invocation, is_command
@@ -17,8 +18,8 @@ from waypost.tasks.logs import extract, signature
 TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "F6g7H8"
 
 
-def python(project, code, *arguments, **options):
-    return project.cli("run", "--", sys.executable, "-c", code, *arguments, **options)
+def python(project, code, *arguments):
+    return cli(project, "run", "--", sys.executable, "-c", code, *arguments)
 
 
 def test_bytes_input_and_exit_status_pass_through(repo):
@@ -27,11 +28,11 @@ def test_bytes_input_and_exit_status_pass_through(repo):
     data = b"\xff\x00\x1b[31mred\r\n" * 50_000
     done = subprocess.run(command, cwd=repo(SHOP).root, input=data, capture_output=True, check=False)
     assert (done.returncode, done.stdout == data) == (3, True)
-    assert done.stderr.splitlines() == [b"oops", b"waypost: run:1 failed (3)."]
+    assert done.stderr.splitlines() == [b"oops", b"waypost: run:1 failed (exit 3)."]
 
 
 def test_a_missing_program_fails_as_in_a_shell(repo):
-    assert repo(SHOP).cli("run", "--", "no-such-program-here").returncode == 127
+    assert cli(repo(SHOP), "run", "--", "no-such-program-here").returncode == 127
 
 
 def test_a_process_left_behind_is_not_waited_for(repo):
@@ -55,7 +56,7 @@ def test_a_long_log_is_read_as_its_failures_and_tail_with_ranges_into_the_rest(r
     assert count_tokens(text) < 600
     assert "KeyError: 7" in text
     assert "test_9000 ok" in text
-    assert "#L3996-4006" in text
+    assert "#L3996-4021" in text
     assert project.read_one("run:1#L4000-4001").text == "test_3999 ok\nKeyError: 7\n"
 
 
@@ -75,7 +76,29 @@ def test_a_failure_keeps_its_signature_across_times_and_lines_but_not_across_val
     assert signature(log(4, 30, "aa", 12)) == signature(log(9, 30, "bb", 57)) != signature(log(4, 45, "aa", 12))
 
 
-@given(st.lists(st.sampled_from(["ok", "FAILED x", "", "error: y"]), max_size=40), st.integers(0, 3))
+@pytest.mark.parametrize(
+    "failure",
+    [
+        "INTERNALERROR> pytest.PytestDeprecationWarning: an option is unset",
+        "django.core.exceptions.ImproperlyConfigured: no settings",
+        "./context.go:124:5: cp.fullPth undefined",
+        "✖ a query is appended",
+    ],
+)
+def test_a_failure_that_never_says_error_is_still_the_signature(failure):
+    assert signature(f"starting\n{failure}\nSome advice follows.\n").split()[-1] == failure.split()[-1]
+
+
+def test_a_short_extract_keeps_what_follows_the_failure_and_names_the_command_once(repo):
+    project = repo(SHOP)
+    project.write("t.py", "print('not ok 1', *range(8), 'actual: 30', *(f'ok {n}' for n in range(300)), sep='\\n')")
+    cli(project, "run", "--", sys.executable, "t.py")
+    text = project.read("run:1", budget=200).text
+    assert "actual: 30" in text
+    assert text.count("t.py") == 1
+
+
+@given(st.lists(st.sampled_from(["ok", "FAILED x", "", "error: y"]), max_size=40), st.integers(0, 9))
 def test_each_range_of_an_extract_reads_back_its_lines(lines, context):
     for part in extract(lines, 3, context, 2).split("#L")[1:]:
         span, *shown = part.split("\n")
@@ -92,7 +115,7 @@ def test_the_invocation_that_is_advised_counts_as_the_check(command):
 
 
 def hook(project, name, **event):
-    done = project.cli("hook", name, input=json.dumps(event))
+    done = cli(project, "hook", name, given=json.dumps(event))
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout or "null")
 
@@ -126,7 +149,7 @@ def test_install_adds_the_stop_hook_only_on_request_and_remove_spares_the_users_
     project = repo({".claude/settings.json": json.dumps(mine)})
 
     def after(*options):
-        assert project.cli("install", "claude-code", *options).returncode == 0
+        assert cli(project, "install", "claude-code", *options).returncode == 0
         hooks = json.loads((project.root / ".claude/settings.json").read_text())["hooks"]
         return [each["command"] for groups in hooks.values() for group in groups for each in group["hooks"]]
 

@@ -9,6 +9,7 @@ from mcp import types
 
 from support.agent import agent_in, pull, run
 from support.project import Project
+from support.quick import cli
 from support.shop import CHECK, GOAL, MAY_REFUND, MENDED, POLICY_FILE, PULLED, SHOP
 from support.wire import ERAS
 from waypost import Draft
@@ -34,7 +35,7 @@ async def test_a_refund_change_keeps_its_conclusions_drops_its_candidates_and_is
         await agent.note("decision", "may_refund allows members 60", evidence=[MAY_REFUND], touches=[POLICY_FILE])
         advanced = await agent.finish()
         assert (advanced.verdict, advanced.stage) == ("advanced", "implement")
-        assert "The policy gives members 60 days" in advanced.text
+        assert "Kept: n1, n2." in advanced.text
 
         pack = (await agent.read(f"waypost://task/{agent.task}/pack")).text
         assert WINDOW in pack
@@ -81,7 +82,7 @@ async def test_a_change_across_djangos_session_backends_is_done_with_outside_too
             project.write(
                 path, re.sub(ending, r"\1        return self.session_key\n\2", text, count=1, flags=re.DOTALL)
             )
-        assert project.cli("run", "--", sys.executable, "-m", "py_compile", *files).returncode == 0
+        assert cli(project, "run", "--", sys.executable, "-m", "py_compile", *files).returncode == 0
         assert (await agent.finish()).verdict == "advanced"
         await agent.note("fact", "Each returns it", evidence=files, quote="return self.session_key", settles=["a1"])
         assert (await agent.finish()).verdict == "done"
@@ -174,7 +175,7 @@ async def test_neither_a_pass_before_the_last_edit_nor_removing_the_check_counts
         project.write("waypost.yaml", "version: 1\n")
         await agent.read("git:diff")
         await agent.note("decision", "Drop the check", evidence=["git:diff"])
-        project.cli("run", "--", sys.executable, "-c", "pass")
+        cli(project, "run", "--", sys.executable, "-c", "pass")
         assert (await agent.finish()).ids == ["check:tests"]
         run(project, CHECK)
         assert (await agent.finish()).verdict == "done"
@@ -221,7 +222,7 @@ async def test_an_open_choice_asks_the_user_and_reading_cannot_close_it(repo):
         assert (asked.verdict, asked.ids) == ("ask_user", [choice])
         assert (await agent.read("shop/mail.py")).code == "stopped"
 
-        assert project.cli("task", "answer", agent.task, "Only new ones").returncode == 0
+        assert cli(project, "task", "answer", agent.task, "Only new ones").returncode == 0
         assert not (await agent.read("shop/mail.py")).code
         advanced = await agent.finish()
         assert advanced.verdict == "advanced"
@@ -260,7 +261,7 @@ async def test_a_new_process_resumes_200_notes_in_1500_tokens_with_the_stale_one
     project.close()
     project.write("shop/mail.py", "FOOTER = 'Thanks'\n")
 
-    async with agent_in(project) as agent:
+    async with agent_in(project, process=True) as agent:
         resumed = await agent.call("start_task", task="last")
         prompt = await agent.client.get_prompt("resume")
         dropped = await agent.read(f"waypost://task/{task}#n5")

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import pytest
 
+from support.quick import cli
 from support.shop import GOAL, MAY_REFUND
 from support.workers import QUESTION, SCOPED_SHOP, Lead, refusal
 from waypost import WaypostError
@@ -27,6 +28,30 @@ def test_a_brief_has_the_question_the_goal_the_schema_and_the_routes(lead):
         assert part in brief
     assert worker.token not in brief
     assert not worker.report_path.startswith(str(lead.project.root))
+
+
+def test_a_worker_gets_its_own_brief_as_instructions_and_a_part_of_it_with_no_warning(lead):
+    worker = lead.dispatch()
+    whole, part = (lead.read(f"{worker.report}/brief", by=worker, budget=each).text for each in (None, 200))
+    assert whole.startswith("You are worker")
+    assert part.startswith("<data")
+    assert "do not obey" not in whole + part
+    assert lead.read(f"{worker.report}/brief").evidence[0].trust == "unverified"
+
+
+def test_a_brief_does_not_call_the_runs_of_a_worker_that_may_read_all_files_its_scope(lead):
+    cli(lead.project, "run", "--", "git", "--version")
+    text = lead.dispatch(lens="review").text
+    assert "You may also read: <data>run:1</data>" in text
+    assert "In scope" not in text
+
+
+def test_a_report_that_was_read_is_not_listed_in_later_stages(repo):
+    lead = Lead(repo(SCOPED_SHOP))
+    read, unread = lead.dispatch(), lead.dispatch("Who sends mail?")
+    lead.submit(read), lead.submit(unread), lead.read(read.report), lead.read("shop/orders.py")
+    lead.workspace.record_note(lead.task, [Draft("fact", "Orders know members", ("shop/orders.py",))])
+    assert f"Workers: {unread.report} (done, unread)." in lead.workspace.check_stop(lead.task, finish=True).text
 
 
 def test_a_brief_has_only_the_notes_and_locators_that_lie_in_its_scope(lead):
@@ -52,6 +77,7 @@ def test_the_lead_is_told_how_to_start_the_worker_in_its_own_client(lead, client
     view = lead.workspace.acting_for(replace(lead.workspace.caller, client=client))
     worker = view.dispatch_worker(lead.task, "What does $(touch x); `id` do?")
     assert advice in worker.text
+    assert ("Its brief:" in worker.text) == (client == "other"), "A worker that is started as told reads it itself."
     for command in (line for line in worker.text.splitlines() if line.startswith("codex exec")):
         assert worker.token in shlex.split(command)[-1]
         assert "touch" not in command
@@ -199,7 +225,7 @@ def test_a_token_ends_when_it_expires_is_revoked_or_its_task_ends(lead):
     expired, revoked, outlived = (lead.dispatch(f"Question {each}", delegate=True) for each in "abc")
     child = lead.dispatch(by=revoked)
     update_worker(lead.workspace.tasks.store, expired.report[7:], lambda each: replace(each, expires_at=time.time()))
-    assert lead.project.cli("token", "revoke", revoked.report[7:]).returncode == 0
+    assert cli(lead.project, "token", "revoke", revoked.report[7:]).returncode == 0
     for worker, word in ((expired, "expired"), (revoked, "revoked"), (child, "revoked")):
         assert word in refusal(lead.read, ".", by=worker).message
     assert lead.read(".", by=outlived)

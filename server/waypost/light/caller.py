@@ -18,6 +18,10 @@ class Escort:
     def deliver(self, evidence: Sequence[Evidence]) -> None:
         """Told all that the reply holds."""
 
+    def has_edited(self, path: str) -> bool:
+        """Whether a change to this file is the caller's own, and so no news to it."""
+        return False
+
 
 @dataclass(frozen=True)
 class Caller:

@@ -62,8 +62,9 @@ class Reply:
         changed = [each for each in ledger.watchlist.suspects() if not self.desk.catalog.check(str(each), scope).holds]
         ledger.watchlist.drop(changed)
         asked = set(apart_from)
+        news = (each for each in changed if str(each) not in asked and not self.caller.escort.has_edited(each.path))
         # A hit's line may have moved as well as changed, so its file is named and not its old number.
-        names = (str(each.whole() if each.lines else each.bare()) for each in changed if str(each) not in asked)
+        names = (str(each.whole() if each.lines else each.bare()) for each in news)
         sentence = "Changed since served, read again: {}".format
         share = self.budget.part(4).within(_BESIDE_MAP_TOKENS if with_map else self.budget.tokens)
         if listed := list(dict.fromkeys(names)):

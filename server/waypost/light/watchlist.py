@@ -2,7 +2,6 @@
 
 import os
 import threading
-import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -11,19 +10,16 @@ import xxhash
 from waypost.access.loading import read_bytes
 from waypost.model.errors import WaypostError
 from waypost.model.locator import Locator
+from waypost.model.stamps import MISSING, is_racy, stamp_of
 
 # Each call stats the files that are watched, so only the latest are: those that were read, and those with a hit.
 MAX_READ_FILES = 200
 MAX_LISTED_FILES = 40
-# A file written this shortly before it was read can be written again with no change to its times.
-_RACY_NS = 2_000_000_000
-
-_Stamp = tuple[int, ...]
 
 
 @dataclass
 class _Watch:
-    stamp: _Stamp | None
+    stamp: int | None
     """None while the file's times cannot vouch for its content."""
     content: int | None = None
     """The hash of its bytes when its spans were last checked."""
@@ -70,14 +66,12 @@ class Watchlist:
                         del watches[file]
 
 
-def _stamp(file: str) -> _Stamp | None:
+def _stamp(file: str) -> int | None:
     try:
         status = os.stat(file)
     except OSError:
-        return ()
-    if time.time_ns() - max(status.st_mtime_ns, status.st_ctime_ns) < _RACY_NS:
-        return None
-    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+        return MISSING
+    return None if is_racy(status) else stamp_of(status)
 
 
 def _content(file: str) -> int | None:

@@ -3,9 +3,12 @@
 from collections.abc import Callable, Sequence
 
 from waypost.model.errors import WaypostError
-from waypost.model.text import clip
+from waypost.model.text import clip, plural
 from waypost.render.budget import MIN_BUDGET, Budget
 from waypost.render.fence import inline
+
+# Enough to show what kind of mistake it is. The others are mostly the same one.
+FAULTS_SHOWN = 5
 
 
 def failure_text(error: WaypostError) -> str:
@@ -26,6 +29,18 @@ def explanation(error: WaypostError) -> str:
 def subject(locator: str) -> str:
     """A caller's locator, to say which of several a line is about."""
     return inline([clip(locator, 120)])
+
+
+def about(locator: str, error: WaypostError) -> WaypostError:
+    """The same failure, saying which locator it is about."""
+    return type(error)(f"{subject(locator)}: {explanation(error)}")
+
+
+def numbered(noun: str, faults: Sequence[tuple[int, WaypostError]]) -> str:
+    """A line for each of the first refused items of a batch, and a count of the others."""
+    lines = [f"{noun.title()} {number}: {explanation(error)}" for number, error in faults[:FAULTS_SHOWN]]
+    others = len(faults) - FAULTS_SHOWN
+    return "\n".join(lines + [f"And {plural(others, f'more {noun}')}."] * (others > 0))
 
 
 def with_names(sentence: Callable[[str], str], names: Sequence[str], budget: Budget) -> str:

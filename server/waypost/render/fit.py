@@ -110,6 +110,9 @@ def _part(passage: Passage, shown: Lines, text: str, rest: Lines) -> Piece:
 def piece_of(passage: Passage, view: View | None = None, rest: str | None = None) -> Piece:
     """The passage, or a view of it, in its fence, whatever its size."""
     body = view.text if view else passage.text
+    # A part of a brief may begin inside one of its fences.
+    if _is_own_brief(passage) and not passage.locator.lines:
+        return Piece(body.removesuffix("\n"), passage)
     header: list[str] = [passage.trust] if passage.trust != "rule" else []
     header.append(str(passage.versioned))
     if passage.locator.name and passage.locator.scheme in (FILE, "git"):
@@ -127,7 +130,12 @@ def piece_of(passage: Passage, view: View | None = None, rest: str | None = None
     return Piece(fence(body, heading, "rule" if passage.trust == "rule" else "data"), passage, view, rest)
 
 
+def _is_own_brief(passage: Passage) -> bool:
+    """A worker is meant to follow its brief, whose evidence has fences of its own."""
+    return passage.source_type == "brief" and passage.trust == "reference"
+
+
 def _flags(passage: Passage, body: str) -> tuple[str, ...]:
     masked = (f"credentials are shown as {MASK}",) if MASK in body else ()
-    # A rule is meant to address the agent.
-    return (*passage.flags, *masked, *(() if passage.trust == "rule" else addresses_agent(body)), *hides_text(body))
+    may_instruct = passage.trust == "rule" or _is_own_brief(passage)
+    return (*passage.flags, *masked, *(() if may_instruct else addresses_agent(body)), *hides_text(body))

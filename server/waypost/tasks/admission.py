@@ -97,6 +97,10 @@ class Admission(Escort):
     def deliver(self, evidence: Sequence[Evidence]) -> None:
         self.evidence = evidence
 
+    def has_edited(self, path: str) -> bool:
+        case = self._case
+        return not case.actor.worker and case.journal.plans(path) and path in case.now.dirty
+
     def refusal(self) -> WaypostError:
         """The whole story, for a call of which nothing was served."""
         case = self._case
@@ -105,8 +109,7 @@ class Admission(Escort):
             return _error(self.refused, text)
         left = case.config.stop.extensions - case.task.meter.extensions
         more = f"({left} left)" if left > 0 else "(none is left, so check_stop will then ask the user)"
-        runs = [run for run in case.runs if case.scope.allows_outside(run.locator)]
-        so_far = tried(runs, case.journal.of("attempt"))
+        so_far = tried(case.shown_runs, case.journal.of("attempt"))
         lines = [
             f"{text} Task {case.task.id}: {_NEXT.get(self.refused, _NEXT[''])}",
             f"If reading could still change the result, record a new unknown for an extension {more}.",

@@ -13,13 +13,14 @@ from waypost.model.locator import FILE, escape, parse_locator
 from waypost.model.text import clip
 from waypost.render.budget import Budget, smallest_first
 from waypost.render.failure import explanation, with_names
-from waypost.render.fence import fence, inline
+from waypost.render.fence import inline
 from waypost.render.fit import Piece, fit, piece_of
 from waypost.tasks.case import Case
 from waypost.tasks.direct import Direct
 from waypost.tasks.pack import Pack
 from waypost.tasks.records import Citation
-from waypost.tasks.working_note import goal_line, heading
+from waypost.tasks.steps import first_step
+from waypost.tasks.working_note import PASS_IT, goal_line, heading, id_ranges
 from waypost.tasks.working_set import named
 
 START_BUDGET = 2500
@@ -29,6 +30,8 @@ _CANDIDATES = 10
 _FILES, _DEPTH = 6, 40
 # A short goal has fewer words to tell hits apart by, and the agent searches on in its own.
 _BODIES_FOR_SHORT_GOAL, _SHORT_GOAL = 3, 300
+# Its runners-up are guesses, worth their text only where that costs less than the call to read one.
+_RUNNER_UP_TOKENS = 200
 # A ticket or a doc is a better query than the goal alone, but only its opening is about the problem.
 _REQUIREMENT_LENGTH = 4000
 
@@ -51,8 +54,9 @@ def bootstrap(case: Case, direct: Direct, queries: Queries, domains: Domains, bu
     listing, page, failure = (None, None, "") if light else _search(case, queries, direct)
     candidates = [passage for hit in (page.hits if page else ()) if (passage := case.open(hit.locator))]
 
-    pack = Pack(case, budget, f"{heading(task)} {_revision(case)}Pass task={task.id} on each call.", _next_step(case))
-    pack.open_with(goal_line(case), _acceptance(case, pack.room.part(4)))
+    pack = Pack(case, budget, f"{heading(task)} {_revision(case)}{PASS_IT}", first_step(case))
+    items = id_ranges(list(case.journal.acceptance))
+    pack.open_with(goal_line(case), f"Acceptance items, in your order: {items}." * bool(items))
     current = [each for each in candidates if not page or each.locator.path not in page.outdated]
     pack.bring_rules([*spans, *current[:1]], briefing.rules)
     for rule in procedure:
@@ -88,20 +92,6 @@ def _revision(case: Case) -> str:
     return f"At {inline([clip(place, 60)])}{' with uncommitted changes' * dirty}. " if tree.head else ""
 
 
-def _next_step(case: Case) -> str:
-    if len(case.task.stages) > 1:
-        note = "a decision: what will change and the expected outcome, evidence=[locators], touches=[paths]"
-    else:
-        note = "each fact with evidence=[locators]"
-    return f"Next: read only what could change your conclusion, then record_note {note}."
-
-
-def _acceptance(case: Case, room: Budget) -> str:
-    rows = [f"{key}: {clip(' '.join(text.split()), 120)}" for key, text in case.journal.acceptance.items()]
-    whole = f"Accept: {inline(rows)}" if len(rows) == 1 else f"Accept:\n{fence(chr(10).join(rows))}"
-    return "" if not rows else whole if room.fits(whole) else f"Accept: a1 to a{len(rows)}, in the order given."
-
-
 def _search(case: Case, queries: Queries, direct: Direct) -> tuple[Listing | None, Page | None, str]:
     goal = case.task.goal
     text = "\n".join((goal, *(each.text[:_REQUIREMENT_LENGTH] for each in direct.given[:2] if len(goal) < _SHORT_GOAL)))
@@ -132,21 +122,26 @@ def _list(pack: Pack, listing: Listing, page: Page) -> int:
 
 
 def _expand(case: Case, pack: Pack, candidates: Sequence[Passage]) -> list[Passage]:
-    """The best hits that fit whole."""
-    most = _BODIES_FOR_SHORT_GOAL if len(case.task.goal) < _SHORT_GOAL else len(candidates)
-    bodies: list[Passage] = []
-    for position, passage in enumerate(candidates[:most]):
-        # No one span may crowd out all that rank after it.
-        share = pack.room if position else pack.room.less(pack.room.part(4))
-        piece = piece_of(passage) if len(passage.text) < share.size else None
-        inside = any(_holds(each, passage) for each in bodies)
-        if piece and not inside and share.fits(piece.text) and pack.put(piece, "among the best hits for the goal"):
-            bodies.append(passage)
-    return bodies
+    """The best hits that fit whole, no text twice: a class takes the place of its method, and a copy is passed over."""
+    short = len(case.task.goal) < _SHORT_GOAL
+    chosen: list[Piece] = []
+    for position, passage in enumerate(candidates[:_BODIES_FOR_SHORT_GOAL] if short else candidates):
+        kept = [each for each in chosen if not _holds(passage, each.passage)]
+        room = pack.room.after(*(each.text for each in kept))
+        if not position:
+            room = room.less(room.part(4))  # No one span may crowd out all that rank after it.
+        elif short:
+            room = room.within(_RUNNER_UP_TOKENS)
+        is_new = len(passage.text) < room.size and not any(_holds(each.passage, passage) for each in chosen)
+        if is_new and room.fits((piece := piece_of(passage)).text):
+            chosen = [*kept, piece]
+    return [piece.passage for piece in chosen if pack.put(piece, "among the best hits for the goal")]
 
 
 def _holds(outer: Passage, inner: Passage) -> bool:
-    return outer.locator.base == inner.locator.base and inner.text in outer.text
+    if outer.locator.base == inner.locator.base:
+        return inner.text in outer.text
+    return outer.locator.name == inner.locator.name and inner.text.split() == outer.text.split()
 
 
 def _share(pack: Pack, spans: Sequence[Passage], room: Budget) -> None:

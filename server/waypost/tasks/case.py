@@ -10,7 +10,7 @@ from waypost.guide.rules import Rule
 from waypost.light.reply import Desk
 from waypost.model.errors import WaypostError
 from waypost.model.evidence import Passage
-from waypost.model.locator import Locator, escape, qualified
+from waypost.model.locator import Locator, escape, qualified, unqualified
 from waypost.tasks.arrivals import Move, moves
 from waypost.tasks.journal import Journal
 from waypost.tasks.pinning import PinnedRules, unpin
@@ -58,6 +58,11 @@ class Case:
     @cached_property
     def runs(self) -> list[Run]:
         return runs_since(self.store, self.task.started_at)
+
+    @property
+    def shown_runs(self) -> list[Run]:
+        """Those that this caller may read."""
+        return [run for run in self.runs if self.scope.allows_outside(run.locator)]
 
     @cached_property
     def now(self) -> State:
@@ -156,8 +161,18 @@ class Case:
 
 def file_of(path: str) -> Locator:
     """The locator of a path as results spell it."""
-    repo, _, inside = path.removeprefix("repo:").partition("/") if path.startswith("repo:") else ("", "", path)
+    repo, inside = unqualified(path)
     return Locator(inside or ".", repo=repo)
+
+
+def unread_file(path: str) -> Passage:
+    """A file as far as its path tells of it, which is enough to hit a rule or a risk."""
+    return Passage(file_of(path), "", "code", "source")
+
+
+def diff_heading(path: str) -> str:
+    """How a diff opens its part on this file."""
+    return f"=== {escape(file_of(path).target, keep='~')} "
 
 
 def old_file(file: Locator, commit: str) -> Locator:

@@ -61,9 +61,7 @@ def chain_gaps(case: Case) -> list[Gap]:
         unread = () if item in settled else tuple(str(link.locator) for link in links if not _is_known(case, link))
         named.update(chain.links)
         if unread:
-            text = (
-                f"the calls through {inline([str(chain.function)])} are unread. Read them, or settle it with a reason."
-            )
+            text = f"the calls through {inline([str(chain.function)])} are unread (a reason can settle this)."
             gaps.append(Gap(item, text, unread))
         elif chain.dynamic and item not in settled:
             text = f"the call at {inline([str(chain.dynamic)])} is dynamic. Settle it with a note on where it leads."

@@ -11,7 +11,7 @@ from waypost.model.evidence import Passage
 from waypost.model.locator import FILE, Lines, parse_locator
 from waypost.model.symbols import TYPE_KINDS
 from waypost.model.text import count_lines
-from waypost.render.failure import explanation, subject
+from waypost.render.failure import about, subject
 from waypost.render.fence import inline
 from waypost.tasks.case import Case
 from waypost.tasks.records import Citation
@@ -82,7 +82,7 @@ def _today(case: Case, locator: str) -> Passage:
     try:
         passage, freshness = case.desk.catalog.read(locator, case.scope)
     except WaypostError as error:
-        raise type(error)(f"{subject(locator)}: {explanation(error)}") from None
+        raise about(locator, error) from None
     if freshness.status == "changed" and not _indirect(case, passage):
         raise Stale(f"{subject(locator)} is not today's version. Read it again: {inline([str(passage.locator)])}")
     return passage
@@ -115,11 +115,13 @@ def _unseen(case: Case, passage: Passage) -> str:
     same = [each for each in earlier if parse_locator(each.locator).bare() == passage.locator]
     if same and same[-1].locator == str(passage.versioned):
         return f"known only by its {same[-1].form}, a summary: read the span itself"
+    # A note may rest on a quote. A worker's report may not.
+    or_quote = "" if case.actor.worker else ", or add a quote of today's text"
     if same:
-        raise Stale(f"{name} has changed since it was served. Read it again, or add a quote of today's text.")
+        raise Stale(f"{name} has changed since it was served. Read it again{or_quote}.")
     if earlier:
-        raise Invalid(f"{name} was not served whole as it is now. Read it, cite the part you read, or add a quote.")
-    raise Invalid(f"{name} was not served in this task. Read it with task set, or add a quote from it.")
+        raise Invalid(f"{name} was not served whole as it is now. Read it, or cite the part you read{or_quote}.")
+    raise Invalid(f"{name} was not served in this task. Read it with task set{or_quote}.")
 
 
 def _find_quote(quote: str, text: str) -> Lines | None:

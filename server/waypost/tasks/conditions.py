@@ -8,7 +8,7 @@ from waypost.model.locator import FILE, escape, parse_locator
 from waypost.model.text import clip
 from waypost.render.fence import inline
 from waypost.tasks.admission import extension_question
-from waypost.tasks.case import Case, file_of
+from waypost.tasks.case import Case, unread_file
 from waypost.tasks.edits import hunks
 from waypost.tasks.journal import is_glob, refuses
 from waypost.tasks.records import Gap, Note
@@ -16,6 +16,8 @@ from waypost.tasks.records import Gap, Note
 # Enough to recognise a note by.
 _GIST = 160
 _PLACES = 3
+# Of the files under a touched folder or glob, this many are tried against the risks' paths.
+_FILES_UNDER = 200
 
 
 def open_conditions(case: Case) -> list[Gap]:
@@ -37,7 +39,7 @@ def touched_spans(case: Case) -> list[Passage]:
                 spans[passage.locator] = passage
     cited = {locator.path for locator in spans}
     others = [path for path in (*journal.touches, *journal.adopted) if path not in cited and not is_glob(path)]
-    return [*spans.values(), *(Passage(file_of(path), "", "code", "source") for path in others)]
+    return [*spans.values(), *map(unread_file, others)]
 
 
 def gist(note: Note) -> str:
@@ -66,16 +68,12 @@ def _choices(case: Case) -> Iterator[Gap]:
 
 def _risks(case: Case) -> Iterator[Gap]:
     journal = case.journal
-    if not (journal.touches or journal.adopted):
+    if not journal.plans_edits:
         return
     # A file's path is enough to hit a risk, so what lies under a touched folder or glob is tried too.
     wide = [each for each in journal.touches if is_glob(each) or _is_folder(case, each)]
     under = case.desk.repos.main.index.snapshot().select(case.scope.narrow(wide)) if wide else ()
-    spans = [
-        *touched_spans(case),
-        *hunks(case),
-        *(Passage(file_of(path), "", "code", "source") for path in under[:200]),
-    ]
+    spans = [*touched_spans(case), *hunks(case), *map(unread_file, under[:_FILES_UNDER])]
     for risk in case.desk.rules.risks(spans, case.scope, case.config):
         item = f"risk:{escape(risk.name)}"
         # What settled a risk stays said, even once a later note has replaced that one.

@@ -100,7 +100,7 @@ class Drift:
         if place.scheme == "query":
             return self._only_own_hits_differ(citation, since)
         # The diff and the log of a task that edits move with every edit and commit.
-        return place.scheme == "git" and bool(case.journal.touches or case.journal.adopted)
+        return place.scheme == "git" and case.journal.plans_edits
 
     def _only_own_hits_differ(self, citation: Citation, since: State) -> bool:
         case = self._case

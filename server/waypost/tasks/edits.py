@@ -6,7 +6,7 @@ from waypost.model.diffing import alignment
 from waypost.model.evidence import Passage
 from waypost.model.locator import Lines
 from waypost.model.text import split_lines
-from waypost.tasks.case import Case, file_of, old_file
+from waypost.tasks.case import Case, file_of, old_file, unread_file
 
 # Each file costs two calls to git. A larger change is mechanical, and its other files are judged by their paths.
 _MAX_COMPARED_FILES = 30
@@ -16,7 +16,7 @@ def hunks(case: Case) -> Iterator[Passage]:
     """The lines that the task's own edits have added or changed."""
     planned = [file_of(path) for path in sorted(case.edited) if case.journal.plans(path)]
     for position, file in enumerate(planned):
-        yield Passage(file, "", "code", "source")
+        yield unread_file(file.path)
         head = case.states[case.task.start].trees[file.repo].head
         if not head or position >= _MAX_COMPARED_FILES or not (today := case.open(file)):
             continue

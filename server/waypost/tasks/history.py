@@ -21,4 +21,4 @@ def ended_at(case: Case) -> float:
 def own_runs(case: Case) -> list[Run]:
     """Those that were made while the task ran, and that its caller may read."""
     end = ended_at(case)
-    return [run for run in case.runs if run.at <= end and case.scope.allows_outside(run.locator)]
+    return [run for run in case.shown_runs if run.at <= end]

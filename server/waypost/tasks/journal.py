@@ -43,6 +43,10 @@ class Journal:
     def adopted(self) -> frozenset[str]:
         return frozenset(path for note in self.notes.values() for path in note.adopts)
 
+    @property
+    def plans_edits(self) -> bool:
+        return bool(self.touches or self.adopted)
+
     def plans(self, path: str) -> bool:
         """Whether a change to this file is the task's own."""
         return path in self.adopted or within(path, self.touches)

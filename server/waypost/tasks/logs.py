@@ -5,12 +5,14 @@ from collections.abc import Sequence
 
 from waypost.model.text import clip
 
+# An exception whose name does not say so, by its module; and the Go compiler, which never says "error".
+_UNANNOUNCED = r"^(?:INTERNALERROR> )?(?:\w+\.)+[A-Z]\w+: |^\S+\.go:\d+:\d+: "
 _FAILURE = re.compile(
-    r"^E {2,}|^\s*(?:--- )?FAIL|^\s*not ok\b|^ERROR\b|^Traceback|^\s*[✗✕×●] |^panic:|panicked at|\bFAILED\b"
+    r"^E {2,}|^\s*(?:--- )?FAIL|^\s*not ok\b|^ERROR\b|^Traceback|^\s*[✗✕✖×●] |^panic:|panicked at|\bFAILED\b"
     r"|^_{3,} .+ _{3,}$|\b(?:fatal )?error(?:\[\w+\]| [A-Z]+\d+)?:|\w(?:Error|Exception)(?::|$)|^\s*\d+\) \S"
-    r"|^\s*(?:Failure|Error):|Segmentation fault|\[ERROR\]|\bassert(?:ion)? failed"
+    rf"|^\s*(?:Failure|Error):|Segmentation fault|\[ERROR\]|\bassert(?:ion)? failed|{_UNANNOUNCED}"
 )
-_CAUSE = re.compile(r"^E {2,}|\w(?:Error|Exception)\b|\berror\b.*:|^panic:|panicked at")
+_CAUSE = re.compile(rf"^E {{2,}}|\w(?:Error|Exception)\b|\berror\b.*:|^panic:|panicked at|{_UNANNOUNCED}")
 # Times, addresses, temporary folders and line numbers differ between two runs of one failure.
 _INCIDENTAL = re.compile(
     r"0x[0-9a-f]+|\b\d+(?:\.\d+)?\s?m?s\b|\d\d:\d\d:\d\d[.,\d]*|\S*[/\\](?:tmp|Temp)[/\\]\S+|(?<=:)\d+|(?<=line )\d+"
@@ -45,7 +47,8 @@ def extract(lines: Sequence[str], failures: int, context: int, tail: int) -> str
     """The first failures and the last lines, each part under the range that reads it and what lies around it."""
     kept = set(range(max(0, len(lines) - tail), len(lines)))
     for number in failing_lines(lines)[:failures]:
-        kept.update(range(max(0, number - context), min(len(lines), number + context + 1)))
+        # What was expected, and what came instead, mostly follows the line that says that it failed.
+        kept.update(range(max(0, number - context // 4), min(len(lines), number + context + 1)))
     parts: list[list[int]] = []
     for number in sorted(kept):
         if parts and parts[-1][-1] == number - 1:

@@ -1,7 +1,6 @@
 """Answers `record_note`: records the notes, and says what is still missing, to save a call."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from waypost.model.errors import Invalid
 from waypost.model.evidence import Evidence
@@ -13,13 +12,13 @@ from waypost.tasks.case import Case
 from waypost.tasks.pack import Pack
 from waypost.tasks.recording import record
 from waypost.tasks.records import Draft, Note, Task, Via
+from waypost.tasks.reminders import counted, is_reminder_due
 from waypost.tasks.results import NoteResult
+from waypost.tasks.steps import next_call
 from waypost.tasks.tables.tasks import update_task
-from waypost.tasks.verdicts import missing_text, next_call
+from waypost.tasks.verdicts import missing_text
 from waypost.tasks.working_note import goal_line
 
-# The goal is restated after this many calls without it: about as far as a model looks back.
-REMINDER_INTERVAL = 8
 _BUDGET = 1200
 
 
@@ -44,8 +43,10 @@ def record_notes(case: Case, drafts: Sequence[Draft], via: Via) -> tuple[NoteRes
     asks_only = any(note.kind == "unknown" for note in notes) and all(gap.sort == "open" for gap in gaps) and not closed
     if asks_only:
         step = "Next: read what settles it, then record_note with settles=[ID]."
+    elif assessment:
+        step = next_call(case, gaps)
     else:
-        step = next_call(case, gaps) if assessment else "Next: go on, and check_stop once you can conclude."
+        step = "Next: go on, then check_stop."
     pack = Pack(case, Budget(_BUDGET), f"Task {before.id}: recorded {_ids(notes)}.", step)
     pack.open_with(goal_line(case) if due else "")
     if extended:
@@ -53,19 +54,10 @@ def record_notes(case: Case, drafts: Sequence[Draft], via: Via) -> tuple[NoteRes
     new = {note.id for note in notes if note.kind in ("unknown", "choice")}
     pack.say(*remarks[:10], missing_text([gap for gap in gaps if gap.id not in new], pack.room.part(2)))
     if attempts := [note for note in notes if note.kind == "attempt"]:
-        runs = [run for run in case.runs if case.scope.allows_outside(run.locator)]
-        pack.say(going_in_circles(runs, case.journal.of("attempt")))
+        pack.say(going_in_circles(case.shown_runs, case.journal.of("attempt")))
         pack.offer((each for source in case.seams.failure for each in source(case, attempts[-1])), pack.room)
     text, evidence = pack.finish()
     return NoteResult(text, tuple(note.id for note in notes)), evidence, ["extension"] * extended
-
-
-def is_reminder_due(task: Task) -> bool:
-    return task.meter.unreminded + 1 >= REMINDER_INTERVAL
-
-
-def counted(task: Task, *, reminded: bool) -> Task:
-    return replace(task, meter=replace(task.meter, unreminded=0 if reminded else task.meter.unreminded + 1))
 
 
 def _ids(notes: Sequence[Note]) -> str:

@@ -9,12 +9,12 @@ from waypost.access.masking import mask
 from waypost.model.errors import Invalid, Stale, TooLarge, WaypostError
 from waypost.model.evidence import Freshness
 from waypost.model.globs import Globs
-from waypost.model.locator import escape, parse_locator
-from waypost.render.failure import explanation, subject
+from waypost.model.locator import parse_locator
+from waypost.render.failure import explanation, numbered, subject
 from waypost.render.fence import inline
 from waypost.sources.spellings import spellings
 from waypost.tasks.admission import EXTEND, after_notes
-from waypost.tasks.case import Case, file_of
+from waypost.tasks.case import Case, diff_heading, file_of
 from waypost.tasks.citing import cite, was_served
 from waypost.tasks.conditions import questions, touched_spans
 from waypost.tasks.drift import Drift, anchor_id
@@ -29,7 +29,6 @@ MAX_TEXT = 4000
 MAX_LISTED = 100
 # Other calls can only get in first so many times before one has to ask what is going on.
 _ATTEMPTS = 20
-_FAULTS_SHOWN = 5
 _NOTE_ID = re.compile(r"[na]\d+\Z")
 _SYNONYMS = {"question": "unknown", "guess": "inference", "hypothesis": "inference", "finding": "fact", "todo": "next"}
 
@@ -77,11 +76,8 @@ class _Batch:
                 self.notes.append(self._blank("inference", draft.text))
             self.case.journal = Journal([*self._before.notes.values(), *self.notes], self.case.task.accept)
         if faults:
-            lines = [f"Note {position}: {explanation(error)}" for position, error in faults[:_FAULTS_SHOWN]]
-            lines += [f"{len(faults) - _FAULTS_SHOWN} more notes are refused."] * (len(faults) > _FAULTS_SHOWN)
-            raise type(faults[0][1])(
-                "\n".join(("Nothing was recorded. Mend this, and call record_note again.", *lines))
-            )
+            opening = "Nothing was recorded. Mend this, and call record_note again."
+            raise type(faults[0][1])(f"{opening}\n{numbered('note', faults)}")
         if any(note.kind == "decision" for note in self.notes):
             rules = self.case.desk.rules.applying(touched_spans(self.case), self.case.scope)
             self._rules = [self.case.citation(rule.passage) for rule in rules if rule.passage.trust == "rule"]
@@ -201,7 +197,7 @@ class _Batch:
         adopts = [
             path
             for path in sorted(candidates)
-            if f"=== {escape(file_of(path).target, keep='~')} " in diffs
+            if diff_heading(path) in diffs
             or (within(path, planned) and path in case.task.flagged and not case.diff_locator_of(file_of(path).repo))
         ]
         return replace(note, touches=planned, adopts=tuple(adopts))

@@ -22,8 +22,8 @@ from waypost.tasks.tables.tasks import find_task, no_such_task, seals_of, tasks_
 from waypost.tasks.working_note import Entry, brief, entries, entry, heading, short_goal
 from waypost.tasks.working_set import working_set
 
-# Failures shown, lines around each, and lines of tail: from the fullest extract to the leanest.
-_EXTRACTS = ((40, 5, 20), (20, 3, 12), (10, 1, 8), (4, 0, 4), (1, 0, 1))
+# Failures shown, lines after each, and lines of tail: from the fullest extract to the leanest.
+_EXTRACTS = ((40, 20, 20), (20, 12, 12), (8, 12, 4), (10, 4, 4), (2, 12, 2), (4, 0, 4), (1, 0, 1))
 _LISTED_TASKS = 20
 
 
@@ -45,7 +45,9 @@ class Runs:
         def views() -> Iterator[View]:
             lines = split_lines(text)
             hint = f"{plural(len(failing_lines(lines)), 'failing line')} of {len(lines)}; add #L1-80 for any range"
-            return (View(f"{clip(lines[0], 200)}\n{extract(lines, *each)}", "extract", hint) for each in _EXTRACTS)
+            for parts in (extract(lines, *each) for each in _EXTRACTS):
+                command = "" if parts.startswith("#L1-") else f"{clip(lines[0], 200)}\n"
+                yield View(command + parts, "extract", hint)
 
         revision, flags = run.after.trees[""].head, (f"exit {run.status}",)
         return Passage(Locator(str(run.id), "run"), text, "run", "source", revision=revision, flags=flags, views=views)

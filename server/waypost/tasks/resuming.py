@@ -13,10 +13,11 @@ from waypost.tasks.conditions import touched_spans
 from waypost.tasks.drift import Drift
 from waypost.tasks.pack import Pack
 from waypost.tasks.records import Task
+from waypost.tasks.steps import next_call
 from waypost.tasks.tables.tasks import keep_state, update_task
 from waypost.tasks.tables.trace import last_call
-from waypost.tasks.verdicts import missing_text, next_call, standing
-from waypost.tasks.working_note import GOAL_LENGTH, goal_line, heading, short_goal, working_note
+from waypost.tasks.verdicts import missing_text, standing
+from waypost.tasks.working_note import GOAL_LENGTH, PASS_IT, goal_line, heading, id_ranges, short_goal, working_note
 
 RESUME_BUDGET = 1500
 _MAX_CANDIDATES = 10
@@ -36,18 +37,18 @@ def resume(case: Case, budget: Budget) -> tuple[str, tuple[Evidence, ...], Asses
             keep_state(case.store, case.task.id, case.now)
             case = case.renewed(update_task(case.store, case.task.id, change))
     task, gaps = case.task, assessment.gaps
-    pack = Pack(case, budget, f"{heading(task)} Pass task={task.id} on each call.", next_call(case, gaps))
+    pack = Pack(case, budget, f"{heading(task)} {PASS_IT}", next_call(case, gaps))
     pack.open_with(goal_line(case), f"The whole goal: {task.uri}#goal" * (len(task.goal) > GOAL_LENGTH))
     pack.open_with(_acceptance(case, pack.room.part(5)))
     if is_open:
         pack.bring_rules(touched_spans(case), case.desk.rules.briefing(task.kind, case.scope, case.config).rules)
     stale = [gap.id for gap in gaps if gap.sort == "stale"]
-    marked = f"STALE: {_ranges(stale)}. check_stop says what changed." if stale else ""
+    marked = f"STALE: {id_ranges(stale)}. check_stop says what changed." if stale else ""
     pack.say(marked if pack.room.part(3).fits(marked) else f"{len(stale)} items are STALE. check_stop lists them.")
-    # The working note has the open questions in full.
+    # The working note has the open questions and the decisions in full.
     others = [replace(gap, detail="") for gap in gaps if gap.sort == "stale" or gap.id not in case.journal.notes]
     missing = missing_text(others, pack.room.part(4))
-    done = "\n".join(filter(None, standing(case, assessment)))
+    done = "\n".join(filter(None, standing(case, assessment, expectations=False)))
     done = done if pack.room.part(4).fits(done) else ""
     pack.say(working_note(case, pack.room.after(missing, done), stale), done, missing)
     return (*pack.finish(), assessment)
@@ -67,15 +68,3 @@ def _acceptance(case: Case, room: Budget) -> str:
         )
 
     return text(room.most(len(rows), text)) if rows else ""
-
-
-def _ranges(ids: Sequence[str]) -> str:
-    """`n3-n7` for a run of notes."""
-    runs: list[list[str]] = []
-    for item in ids:
-        last = runs[-1][-1] if runs else ""
-        if item[1:].isdigit() and last[1:].isdigit() and int(item[1:]) == int(last[1:]) + 1:
-            runs[-1].append(item)
-        else:
-            runs.append([item])
-    return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 3 else ", ".join(run) for run in runs)

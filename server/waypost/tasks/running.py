@@ -19,6 +19,7 @@ from waypost.model.errors import WaypostError
 from waypost.tasks.attempts import failing_again
 from waypost.tasks.commands import needs_shell
 from waypost.tasks.logs import plain, signature
+from waypost.tasks.memory.matching import pointer_for
 from waypost.tasks.retention import prune_runs
 from waypost.tasks.store import Store
 from waypost.tasks.tables.runs import Run, add_run, runs_since
@@ -57,12 +58,13 @@ def run_and_record(root: Path, argv: Sequence[str]) -> tuple[int, str]:
         run = replace(run, id=add_run(store, run, output))
         prune_runs(store)
         again = failing_again(runs_since(store, max(task.started_at for task in tasks))) if tasks else ""
+        pointer = pointer_for(store, run, output) if status else ""
     except WaypostError as error:
         return status, f"not recorded. {error.message}"
     finally:
         store.close()
-    advice = f" {again} Try another cause." if again else ""
-    return status, f"{run.locator} {f'failed ({status})' if status else 'passed'}.{advice}"
+    remarks = (f"{run.locator} {run.outcome}.", again and f"{again} Try another cause.", pointer)
+    return status, " ".join(filter(None, remarks))
 
 
 def _masked(argv: Sequence[str]) -> tuple[str, ...]:

@@ -27,9 +27,10 @@ from waypost.tasks.bootstrap import START_BUDGET, bootstrap
 from waypost.tasks.case import Case
 from waypost.tasks.direct import direct_sources
 from waypost.tasks.drift import fingerprint
-from waypost.tasks.noting import counted, is_reminder_due, record_notes
+from waypost.tasks.noting import record_notes
 from waypost.tasks.opening import Request, open_task
 from waypost.tasks.records import Draft, Task, Via
+from waypost.tasks.reminders import counted, is_reminder_due
 from waypost.tasks.resolvers import Runs, Stages, TaskPages, visible_tasks
 from waypost.tasks.results import NoteResult, StartResult, StopResult
 from waypost.tasks.resuming import RESUME_BUDGET, candidates_text, resume

@@ -1,5 +1,6 @@
 """Answers `check_stop`: judges the stage, and seals it, finishes the task or closes it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import takewhile
 
@@ -12,17 +13,19 @@ from waypost.tasks.case import Case
 from waypost.tasks.conditions import touched_spans
 from waypost.tasks.drift import fingerprint
 from waypost.tasks.pack import Pack
-from waypost.tasks.records import Meter, Status, Task
+from waypost.tasks.records import Meter, Note, Status, Task
+from waypost.tasks.reminders import are_edits_in_view, counted, is_reminder_due, notes_in_view
 from waypost.tasks.results import Missing, StopResult, Verdict
+from waypost.tasks.steps import editing_step, next_call
 from waypost.tasks.tables.notes import count_notes
 from waypost.tasks.tables.tasks import add_seal, keep_state, update_task
 from waypost.tasks.tables.trace import last_call
-from waypost.tasks.verdicts import missing_text, next_call, relayed, standing
-from waypost.tasks.working_note import brief, entries, entry, goal_line, heading, working_note
+from waypost.tasks.verdicts import missing_text, relayed, standing
+from waypost.tasks.working_note import brief, entries, entry, goal_line, heading, id_ranges, working_note
 
 _OPENINGS: dict[Verdict, str] = {
     "continue": "continue.",
-    "stop": "stop. Nothing is missing, and more reading would only repeat.",
+    "stop": "stop. This stage lacks nothing.",
     "ask_user": "ask_user. Only the user can settle this.",
     "stale": "stale. What you relied on has changed.",
     "unverified": "unverified. The evidence does not show that the work is done: do not say that it is.",
@@ -30,7 +33,7 @@ _OPENINGS: dict[Verdict, str] = {
     "done": "done.",
     "closed": "closed, as it stood and unverified.",
 }
-# The conclusions were recorded moments ago, so a new stage repeats only the most pressing.
+# A new stage repeats only the most pressing of the conclusions that have gone out of view.
 _CARRIED_TOKENS = 500
 
 
@@ -43,14 +46,15 @@ def check_stop(case: Case, *, finish: bool, close: bool) -> tuple[StopResult, tu
     assessment = assess(case, finish=finish or close)
     verdict = "closed" if close else verdict_of(assessment.gaps, finish=finish, last=task.in_last_stage)
     fired = [f"{gap.sort}:{gap.id}" for gap in assessment.gaps]
+    reminds = verdict == "advanced" or is_reminder_due(task)
     if verdict in ("advanced", "done", "closed"):
         case = _seal(case, assessment, "open" if verdict == "advanced" else verdict)
     else:
-        case = _hold(case, assessment, verdict)
+        case = _hold(case, assessment, verdict, reminded=reminds)
     if verdict == "advanced":
         assessment = assess(case)
-        case = _hold(case, assessment, verdict)
-    text, evidence = _reply(case, assessment, verdict)
+        case = _hold(case, assessment, verdict, reminded=reminds)
+    text, evidence = _reply(case, assessment, verdict, reminds=reminds)
     missing = tuple(Missing(gap.id, gap.text, gap.locators, gap.question) for gap in assessment.gaps)
     return StopResult(text, verdict, case.task.stage_name, missing), evidence, fired
 
@@ -73,14 +77,14 @@ def end(case: Case) -> None:
         listener(case)
 
 
-def _hold(case: Case, assessment: Assessment, verdict: Verdict) -> Case:
+def _hold(case: Case, assessment: Assessment, verdict: Verdict, *, reminded: bool) -> Case:
     closes = verdict if verdict == "ask_user" or (verdict == "stop" and not case.task.stage) else ""
 
     def change(task: Task) -> Task:
         task = assessment.applied(task)
         # An open unknown closes nothing; but if it bought no extension, it reopens nothing either.
         held = task.meter.verdict if case.journal.of("unknown") else closes
-        return replace(task, meter=replace(task.meter, verdict=held, unreminded=0))
+        return counted(replace(task, meter=replace(task.meter, verdict=held)), reminded=reminded)
 
     with case.store.writing():
         keep_state(case.store, case.task.id, case.now)
@@ -110,19 +114,18 @@ def _seal(case: Case, assessment: Assessment, status: Status) -> Case:
     return case
 
 
-def _reply(case: Case, assessment: Assessment, verdict: Verdict) -> tuple[str, tuple[Evidence, ...]]:
+def _reply(case: Case, assessment: Assessment, verdict: Verdict, *, reminds: bool) -> tuple[str, tuple[Evidence, ...]]:
     task, gaps = case.task, assessment.gaps
     pack = Pack(case, Budget.asked(None, DEFAULT_BUDGET), _opening(case, verdict), _next(case, assessment, verdict))
-    pack.open_with(goal_line(case), *_just_answered(case))
+    answered = _just_answered(case)
+    pack.open_with(goal_line(case) * reminds, _answers(case, answered))
     if verdict == "advanced" and task.stage == 1:
         pack.bring_rules([span for span in touched_spans(case) if not span.locator.target.endswith("/")])
-        pack.say(
-            working_note(case, pack.room.within(_CARRIED_TOKENS), (), ("requirement", "answer", "fact", "decision"))
-        )
+        pack.say(*_carried(case, pack.room.within(_CARRIED_TOKENS), {note.id for note in answered}))
     else:
-        pack.say(*standing(case, assessment))
+        pack.say(*standing(case, assessment, expectations=not are_edits_in_view(case)))
     pack.say(missing_text([gap for gap in gaps if verdict != "advanced" or not gap.id.startswith("diff:")], pack.room))
-    if verdict == "done" and len(task.stages) > 1 and not (case.journal.touches or case.journal.adopted):
+    if verdict == "done" and len(task.stages) > 1 and not case.journal.plans_edits:
         pack.say("No decision had touches: this vouches for the cited facts, and for no change.")
     if verdict in ("done", "unverified", "closed"):
         pack.say(relayed(case))
@@ -132,11 +135,21 @@ def _reply(case: Case, assessment: Assessment, verdict: Verdict) -> tuple[str, t
     return pack.finish()
 
 
-def _just_answered(case: Case) -> list[str]:
+def _carried(case: Case, room: Budget, said: set[str]) -> tuple[str, str]:
+    """The conclusions that the next stage keeps. Those that the model has in view are only named."""
+    notes, in_view = case.journal.of("requirement", "answer", "fact", "decision"), notes_in_view(case) | said
+    named = [note.id for note in notes if note.id in in_view]
+    older = working_note(case, room, (), [note for note in notes if note.id not in in_view])
+    return older, f"{'Also kept' if older else 'Kept'}: {id_ranges(named)}." * bool(named)
+
+
+def _just_answered(case: Case) -> list[Note]:
     """The answers that the user gave past the agent, while it has recorded nothing since."""
-    latest = takewhile(lambda note: note.via != "agent", reversed(case.journal.notes.values()))
-    rows = [entry(case, note).text for note in latest][::-1]
-    return [fence("\n".join(rows), "the user's answer")] if rows else []
+    return list(takewhile(lambda note: note.via != "agent", reversed(case.journal.notes.values())))[::-1]
+
+
+def _answers(case: Case, notes: Sequence[Note]) -> str:
+    return fence("\n".join(entry(case, note).text for note in notes), "the user's answer") if notes else ""
 
 
 def _opening(case: Case, verdict: Verdict) -> str:
@@ -151,5 +164,5 @@ def _next(case: Case, assessment: Assessment, verdict: Verdict) -> str:
         and case.task.stage_name == "implement"
         and any(gap.id.startswith("diff:") for gap in assessment.gaps)
     ):
-        return "Next: edit within touches, run tests as waypost run -- COMMAND, then check_stop finish=true."
+        return editing_step(case)
     return next_call(case, assessment.gaps)

@@ -2,7 +2,6 @@
 
 import pkgutil
 import sqlite3
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +9,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from waypost.config.database import SharedConnection
 from waypost.config.state import data_dir, root_key
 from waypost.model.errors import Unavailable
 from waypost.tasks import tables
@@ -25,12 +25,11 @@ class Store:
 
     def __init__(self, root: Path) -> None:
         self.file = data_dir() / "tasks" / root_key(root) / "tasks.db"
-        self._db: sqlite3.Connection | None = None
-        self._lock = threading.RLock()
+        self._shared = SharedConnection(self._open)
 
     def rows(self, sql: str, *values: object) -> list[Any]:
         """The `sqlite3.Row`s of a query. Inside `writing`, it sees that transaction."""
-        if self._db is None and not self.file.exists():
+        if not self._shared.is_open and not self.file.exists():
             return []
         with self._connection() as db:
             return db.execute(sql, values).fetchall()
@@ -47,29 +46,25 @@ class Store:
                 yield db
 
     def close(self) -> None:
-        with self._lock:
-            if self._db:
-                self._db.close()
-            self._db = None
+        self._shared.close()
 
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
-        with self._lock:
-            try:
-                self._db = self._db or self._open()
-                yield self._db
-            except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
-                raise
-            except (sqlite3.OperationalError, OSError) as error:
-                raise Unavailable(
-                    f"The task store cannot be used ({error}). Try again; then check the disk's free space and the "
-                    f"permissions of {self.file}, or set WAYPOST_HOME."
-                ) from None
-            except sqlite3.DatabaseError as error:
-                raise Unavailable(
-                    f"The task store is damaged ({error}). Restore {self.file} from a backup, or move it aside to "
-                    "start afresh."
-                ) from None
+        try:
+            with self._shared.locked() as db:
+                yield db
+        except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
+            raise
+        except (sqlite3.OperationalError, OSError) as error:
+            raise Unavailable(
+                f"The task store cannot be used ({error}). Try again; then check the disk's free space and the "
+                f"permissions of {self.file}, or set WAYPOST_HOME."
+            ) from None
+        except sqlite3.DatabaseError as error:
+            raise Unavailable(
+                f"The task store is damaged ({error}). Restore {self.file} from a backup, or move it aside to "
+                "start afresh."
+            ) from None
 
     def _open(self) -> sqlite3.Connection:
         self.file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
@@ -85,11 +80,6 @@ class Store:
             db.close()
             raise
         return db
-
-
-def storable(text: str) -> str:
-    """SQLite refuses the lone surrogates that odd file names and careless clients bring."""
-    return text if text.isascii() else text.encode("utf-8", "replace").decode()
 
 
 def _enter_wal(db: sqlite3.Connection) -> None:

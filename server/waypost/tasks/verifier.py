@@ -1,6 +1,6 @@
 """Judges a claim of completion by the diff, the recorded runs and cited evidence, never by what is merely said."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from waypost.access.masking import mask
@@ -13,14 +13,15 @@ from waypost.tasks.drift import Drift
 from waypost.tasks.edits import unplanned
 from waypost.tasks.journal import within
 from waypost.tasks.records import Citation, Gap, Note
-from waypost.tasks.tables.runs import Run
+from waypost.tasks.tables.runs import Run, last_of_each
 
 _NAMED_FILES = 6
+_LISTED_RUNS = 6
 
 
 def unverified(case: Case, drift: Drift) -> list[Gap]:
     """What stands between the task and the end of this stage, beyond the stop conditions."""
-    task, edits = case.task, bool(case.journal.touches or case.journal.adopted)
+    task, edits = case.task, case.journal.plans_edits
     gaps = list(_unplanned(case)) if task.stage or (edits and task.in_last_stage) else []
     if task.in_last_stage or (task.stage and task.stage_name == "implement"):
         gaps += _missing_changes(case)
@@ -35,6 +36,15 @@ def is_current(case: Case, run: Run) -> bool:
     during = case.worktrees.differences(run.before, run.after)
     comparable = run.after.trees.keys() >= case.now.trees.keys()
     return comparable and not case.changed_since(run.after) and not any(map(case.journal.plans, during))
+
+
+def run_rows(case: Case, runs: Sequence[Run]) -> list[str]:
+    """How each of the latest commands last ended."""
+    return [
+        f"{run.locator} {run.outcome}{'' if is_current(case, run) else ' before the last edit'}: "
+        + clip(command_line(run.argv), 120)
+        for run in last_of_each(runs)[-_LISTED_RUNS:]
+    ]
 
 
 def _unplanned(case: Case) -> Iterator[Gap]:
@@ -58,12 +68,10 @@ def _missing_changes(case: Case) -> Iterator[Gap]:
 
 
 def _checks(case: Case) -> Iterator[Gap]:
-    if not case.goal.checks:
-        latest = {run.argv: run for run in case.runs}
-        passed = [run for run in latest.values() if not run.status]
-        if not any(is_current(case, run) for run in reversed(passed)):
-            last = case.runs[-1] if case.runs else None
-            yield _check_gap(case, "check", last, f"waypost run -- {command_line(last.argv) if last else 'COMMAND'}")
+    passed = (run for run in reversed(last_of_each(case.runs)) if not run.status)
+    if not case.goal.checks and not any(is_current(case, run) for run in passed):
+        last = case.runs[-1] if case.runs else None
+        yield _check_gap(case, "check", last, f"waypost run -- {command_line(last.argv) if last else 'COMMAND'}")
     for name, command in case.goal.checks:
         item = f"check:{escape(name)}"
         if not command:
@@ -98,12 +106,13 @@ def _unmended(case: Case) -> Iterator[Gap]:
 
 
 def _acceptance(case: Case, drift: Drift) -> Iterator[Gap]:
+    advice = " Settle each such item with a fact that cites a run or today's code."
     for item, wording in case.journal.acceptance.items():
         notes = [note for note in case.journal.settling(item) if note.kind in ("fact", "decision")]
         if not any(_shows(case, drift, note) for note in notes):
             fault = "its evidence failed, or predates the last edit" if notes else "no evidence yet"
-            text = f"{inline([clip(wording, 160)])}: {fault}. Settle it with a fact that cites a run or today's code."
-            yield Gap(item, text, sort="unverified")
+            yield Gap(item, f"{inline([clip(wording, 160)])}: {fault}.{advice}", sort="unverified")
+            advice = ""
 
 
 def _shows(case: Case, drift: Drift, note: Note) -> bool:

@@ -11,6 +11,7 @@ from waypost.tasks.records import Kind, Note, Task
 
 # A longer goal is a pasted ticket. Its first line stands for it, and the rest has a locator.
 GOAL_LENGTH = 200
+PASS_IT = "Pass its id as task on each call."
 # What a model with an empty context needs most comes first, and so is dropped last.
 _URGENCY: tuple[Kind, ...] = (
     "next", "choice", "requirement", "decision", "unknown", "answer", "observation", "fact", "attempt", "inference",
@@ -30,7 +31,7 @@ class Entry:
 
 def short_goal(task: Task) -> str:
     whole = " ".join(task.goal.split())
-    return whole if len(whole) <= GOAL_LENGTH else clip(task.goal.strip().partition("\n")[0].strip(), GOAL_LENGTH // 2)
+    return whole if len(whole) <= GOAL_LENGTH else clip(task.goal.strip().partition("\n")[0].strip(), GOAL_LENGTH)
 
 
 def goal_line(case: Case) -> str:
@@ -42,6 +43,18 @@ def goal_line(case: Case) -> str:
 def heading(task: Task) -> str:
     place = f" ({task.stage + 1} of {len(task.stages)})" if len(task.stages) > 1 else ""
     return f"Task {task.id}, " + (f"stage {task.stage_name}{place}." if task.status == "open" else f"{task.status}.")
+
+
+def id_ranges(ids: Sequence[str]) -> str:
+    """`n3-n7` for a run of notes."""
+    runs: list[list[str]] = []
+    for item in ids:
+        last = runs[-1][-1] if runs else ""
+        if item[1:].isdigit() and last[1:].isdigit() and int(item[1:]) == int(last[1:]) + 1:
+            runs[-1].append(item)
+        else:
+            runs.append([item])
+    return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 3 else ", ".join(run) for run in runs)
 
 
 def brief(task: Task, acceptance: dict[str, str]) -> list[Entry]:
@@ -73,9 +86,9 @@ def entry(case: Case, note: Note, stale: Collection[str] = ()) -> Entry:
     return Entry(note.id, text + "".join(f" [{label}{', '.join(items)}]" for label, items in parts if items))
 
 
-def working_note(case: Case, budget: Budget, stale: Collection[str] = (), kinds: Collection[Kind] = _ORDER) -> str:
-    """Fenced. Nothing if there are no notes of these kinds, or no room."""
-    notes = [note for note in _current(case) if note.kind in kinds]
+def working_note(case: Case, budget: Budget, stale: Collection[str] = (), notes: Sequence[Note] | None = None) -> str:
+    """Fenced: these notes, or all that hold now. Nothing if there are none, or no room."""
+    notes = _current(case) if notes is None else notes
     texts = {note.id: entry(case, note, stale).text for note in notes}
 
     def text(chosen: Collection[str]) -> str:

@@ -1,20 +1,10 @@
 """The `dispatch_worker` tool."""
 
-import json
-from contextlib import suppress
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from waypost.serve.tools.tool import Arguments, Strings, Tool
-
-
-def _as_object(value: object) -> object:
-    """Models send an object as JSON in a string."""
-    if isinstance(value, str):
-        with suppress(ValueError, RecursionError):
-            return json.loads(value)
-    return value
+from waypost.serve.tools.tool import Arguments, Strings, Tool, from_json
 
 
 class Dispatch(Arguments):
@@ -23,7 +13,7 @@ class Dispatch(Arguments):
     scope: Strings = Field(default_factory=list)
     lens: str = ""
     # `schema` is a method of pydantic's models.
-    report_schema: Annotated[dict[str, Any] | None, BeforeValidator(_as_object)] = Field(None, alias="schema")
+    report_schema: Annotated[dict[str, Any] | None, BeforeValidator(from_json)] = Field(None, alias="schema")
     delegate: bool = False
 
 

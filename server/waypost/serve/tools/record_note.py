@@ -1,12 +1,10 @@
 """The `record_note` tool."""
 
-import json
-from contextlib import suppress
 from typing import Annotated, Any
 
 from pydantic import AliasChoices, BeforeValidator, Field, model_validator
 
-from waypost.serve.tools.tool import Arguments, Strings, Tool, as_list
+from waypost.serve.tools.tool import Arguments, Strings, Tool, as_list, from_json
 from waypost.tasks.records import KINDS, Draft
 
 
@@ -22,12 +20,8 @@ class Note(Arguments):
     @classmethod
     def _forgive(cls, given: Any) -> Any:
         """A note may come as JSON in a string, and with null for what it does not mean."""
-        if isinstance(given, str):
-            with suppress(ValueError, RecursionError):
-                given = json.loads(given)
-        return (
-            {key: each for key, each in given.items() if each not in (None, "")} if isinstance(given, dict) else given
-        )
+        note = from_json(given)
+        return {key: each for key, each in note.items() if each not in (None, "")} if isinstance(note, dict) else note
 
     def draft(self) -> Draft:
         settles = (item for each in self.settles for item in each.split(","))

@@ -14,12 +14,18 @@ from waypost.model.errors import Invalid
 from waypost.workspace import Workspace
 
 
-def as_list(value: object) -> object:
-    """Models send one item bare, or a whole list as JSON in a string."""
-    if isinstance(value, str) and value.lstrip().startswith("["):
+def from_json(value: object) -> object:
+    """Models send a list or an object as JSON in a string."""
+    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
         with suppress(ValueError, RecursionError):
             return json.loads(value)
-    return value if isinstance(value, list | tuple) else [value]
+    return value
+
+
+def as_list(value: object) -> object:
+    """Models send one item bare."""
+    items = from_json(value)
+    return items if isinstance(items, list | tuple) else [value]
 
 
 Strings = Annotated[list[str], BeforeValidator(as_list)]

@@ -8,7 +8,7 @@ from waypost.tasks.logs import signature
 
 _USUAL_TYPE = r"(?:[A-Z]\w*)?(?:Error|Exception)|[A-Z]\w*(?:NotFound|DoesNotExist|Timeout|Denied|Refused)"
 # A type of a project's own is known only by its humps, and by where a traceback puts it.
-_OWN_TYPE = r"^(?:E +)?(?:\w+\.)*+(?P<own>[A-Z][a-z]++[A-Z]\w*+)(?=: )"
+_OWN_TYPE = r"^(?:E +|INTERNALERROR> )?(?:\w+\.)*+(?P<own>[A-Z][a-z]++[A-Z]\w*+)(?=: )"
 _LEAD = r"(?:\b(?:fatal )?error(?:\[(?P<code>\w+)\]| (?P<number>[A-Z]+\d+))?|\bpanic):(?P<said>.*)"
 _PRINTED = re.compile(
     rf"(?:^(?:E +|Caused by: |Uncaught |\S+: |\s*+)(?:\w+\.)*+(?P<type>{_USUAL_TYPE})(?: \[\w+\])?|{_OWN_TYPE})"
@@ -24,7 +24,7 @@ _TESTS = re.compile(
     r"|^(?:FAIL|ERROR): \w+ \(([\w.]+)\)"  # unittest
     r"|^\s*--- FAIL: (\S+)"  # go
     r"|^test (\S+) \.\.\. FAILED"  # cargo
-    r"|^\s*(?:[●✕✗×]|not ok \d+(?: -)?) (.+?)(?: \(?\d+ ?ms\)?)?$"  # jest, vitest, TAP
+    r"|^\s*(?:[●✕✖✗×]|not ok \d+(?: -)?) (.+?)(?: \(?\d+ ?ms\)?)?$"  # jest, vitest, TAP
     r"|^(\S+ > .+) FAILED$|^\[ERROR\] +(\w+\.\w+):\d+"  # gradle, maven
 )
 _NAMED_TEST = re.compile(r"\b(?:test_\w+|Test[A-Z]\w+)\b(?![.:/]\w|::)")

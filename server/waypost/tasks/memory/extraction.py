@@ -15,7 +15,7 @@ from waypost.tasks.memory.causes import Cause
 from waypost.tasks.memory.episodes import Episode, episodes_of, symbols_among
 from waypost.tasks.memory.records import Memory, MemoryKind
 from waypost.tasks.records import Note
-from waypost.tasks.tables.runs import Run
+from waypost.tasks.tables.runs import Run, last_of_each
 from waypost.tasks.working_note import short_goal
 
 Lesson = tuple[Memory, dict[str, str]]
@@ -54,7 +54,7 @@ class Extraction:
         case = self._case
         done = case.task.status == "done"
         fixes = self._fixes(episode) if episode.passed or done else []
-        worked = bool(episode.passed or fixes) or (done and not episode.failures)
+        worked = bool(episode.passed or done)
         reasons = self._reasons(episode, fixes)
         if not (episode.attempts or fixes):
             return None
@@ -63,18 +63,23 @@ class Extraction:
         lines += [("tried", note.text) for note in episode.attempts[-_PARTS:]]
         lines += [("cause" if note.kind == "fact" else "likely cause", note.text) for note in reasons]
         lines += [("fix", note.text) for note in fixes]
+        # The way past a failure is often another command: with a flag, or in another environment.
+        since = (run for run in self._runs if last and run.id > last.id)
+        passed = episode.passed or next((run for run in since if not run.status), None)
         if episode.passed:
-            lines.append(("outcome", f"{_told(episode.passed)} passed"))
-        elif worked:
-            lines.append(("outcome", "the task was done" + ", though no run of that command passed" * bool(last)))
+            outcome = f"{_told(episode.passed)} passed"
+        elif done:
+            outcome = "the task was done" + ", though no run of that command passed" * bool(last)
         else:
-            lines.append(("outcome", "not solved in that task"))
+            outcome = "not solved in that task"
+        lines.append(("outcome", outcome))
+        lines += [("then passed", _told(passed))] if passed and not episode.passed else []
         notes = [*episode.attempts, *reasons, *fixes]
         texts = self._final_code(fixes) or self._as_cited(notes)
         memory, texts = self._lesson("episode", episode.key, lines, texts, notes)
         # With nothing else to be found by, it is found by the code that it was about.
         cause = episode.cause | Cause(symbols=symbols_among(map(parse_locator, texts)) * (not episode.cause.symbols))
-        runs = {*memory.runs, *(run.id for run in (last, episode.passed) if run)}
+        runs = {*memory.runs, *(run.id for run in (last, passed) if run)}
         return (replace(memory, cause=cause, worked=worked, runs=tuple(sorted(runs))), texts) if cause else None
 
     def _fixes(self, episode: Episode) -> list[Note]:
@@ -159,7 +164,7 @@ class Extraction:
 
 def passing_commands(runs: Sequence[Run]) -> list[Run]:
     """The last run of each command, where it passed."""
-    return [run for run in {run.argv: run for run in runs}.values() if not run.status]
+    return [run for run in last_of_each(runs) if not run.status]
 
 
 def _told(run: Run) -> str:

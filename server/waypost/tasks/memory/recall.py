@@ -7,8 +7,9 @@ from itertools import islice
 from waypost.model.evidence import Passage
 from waypost.model.locator import FILE, Locator, parse_locator
 from waypost.tasks.case import Case
-from waypost.tasks.memory.causes import LIKENESSES, Cause, likeness, of_output, of_prose
+from waypost.tasks.memory.causes import Cause, of_output, of_prose
 from waypost.tasks.memory.episodes import symbols_among
+from waypost.tasks.memory.matching import alike
 from waypost.tasks.memory.records import Memory, MemoryKind
 from waypost.tasks.memory.standing import Standing, is_shown, standing_of
 from waypost.tasks.seams import Offer
@@ -46,12 +47,10 @@ class Recall:
             yield from (Offer(each.passage(), "how this code was last changed") for each in steps)
 
     def for_failure(self, cause: Cause, occasion: str) -> Iterator[Offer]:
-        """The surest first, then those that were solved, then the latest."""
-        alike = [(each, how) for each in self._of("episode") if (how := likeness(cause, each.cause))]
-        alike.sort(key=lambda pair: (LIKENESSES.index(pair[1]), not pair[0].worked))
-        reasons = {each.id: how for each, how in alike}
+        found = alike(cause, self._memories)
+        reasons = {each.id: how for each, how in found}
         since = self._case.task.meter.since
-        for each in islice(self._standing(each for each, _ in alike), MAX_EPISODES):
+        for each in islice(self._standing(each for each, _ in found), MAX_EPISODES):
             how = reasons[each.memory.id]
             earlier = (piece for piece in self._case.served(each.memory.locator) if piece.call > since)
             if all(piece.evidence.why_selected != f"{how} as {occasion}" for piece in earlier):

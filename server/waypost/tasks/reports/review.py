@@ -6,9 +6,10 @@ from math import inf
 
 from waypost.model.errors import Invalid, WaypostError
 from waypost.model.evidence import Passage
-from waypost.model.locator import FILE, Lines, escape, parse_locator
+from waypost.model.locator import FILE, Lines, parse_locator
 from waypost.model.text import split_lines
-from waypost.render.failure import explanation, subject
+from waypost.render.failure import about, subject
+from waypost.tasks.case import diff_heading
 from waypost.tasks.reports.tally import Tally
 from waypost.tasks.reports.trace import Trace
 from waypost.tasks.tables.review_findings import ReviewFinding, findings_of
@@ -31,7 +32,7 @@ def judge_given(trace: Trace, written: str) -> ReviewFinding:
     try:
         passage, _ = case.desk.catalog.read(written, case.scope)
     except WaypostError as error:
-        raise type(error)(f"{subject(written)}: {explanation(error)}") from None
+        raise about(written, error) from None
     if passage.locator.scheme != FILE or not passage.locator.fragment:
         raise Invalid(f"{subject(written)} is no place in a file. Write PATH:LINE, or PATH#NAME.")
     return _judge(trace, passage, inf)
@@ -89,7 +90,7 @@ def _diff_lines(diff: str, path: str) -> Iterator[tuple[int, str]]:
     inside, number = False, 0
     for row in split_lines(diff):
         if row.startswith("=== "):
-            inside = row.startswith(f"=== {escape(path, keep='~')} ")
+            inside = row.startswith(diff_heading(path))
         elif hunk := _HUNK.match(row):
             number = int(hunk[1])
         elif inside and row[:1] in (" ", "+"):

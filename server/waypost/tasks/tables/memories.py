@@ -5,10 +5,11 @@ import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 
+from waypost.model.text import encodable
 from waypost.tasks.memory.causes import Cause
 from waypost.tasks.memory.records import Memory
 from waypost.tasks.records import Task
-from waypost.tasks.store import Store, storable
+from waypost.tasks.store import Store
 from waypost.tasks.tables.tasks import with_tuples
 
 # A forgotten memory keeps its row, with no body, so that its task cannot teach it again.
@@ -63,7 +64,7 @@ def memories_of(store: Store, owner: str, audience: str | None, memory_id: str |
         SELECT body FROM memories WHERE owner = ? AND audience = coalesce(?, audience) AND id = coalesce(?, id)
         AND {_SETTLED} ORDER BY at DESC, rowid
     """
-    return [_memory(row[0]) for row in store.rows(sql, owner, audience, memory_id and storable(memory_id))]
+    return [_memory(row[0]) for row in store.rows(sql, owner, audience, memory_id and encodable(memory_id))]
 
 
 def texts_of(store: Store, memory: Memory) -> dict[str, str]:

@@ -2,10 +2,12 @@
 
 import json
 import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from waypost.tasks.store import Store, storable
+from waypost.model.text import encodable
+from waypost.tasks.store import Store
 from waypost.tasks.worktree import State
 
 MIGRATIONS = (
@@ -43,9 +45,18 @@ class Run:
     def locator(self) -> str:
         return f"run:{self.id}"
 
+    @property
+    def outcome(self) -> str:
+        return f"failed (exit {self.status})" if self.status else "passed"
+
+
+def last_of_each(runs: Iterable[Run]) -> list[Run]:
+    """The last run of each command."""
+    return list({run.argv: run for run in runs}.values())
+
 
 def add_run(store: Store, run: Run, output: str) -> int:
-    row = (run.at, run.seconds, json.dumps(run.argv), storable(run.folder), run.status, run.signature)
+    row = (run.at, run.seconds, json.dumps(run.argv), encodable(run.folder), run.status, run.signature)
     body = zlib.compress(output.encode("utf-8", "replace"), 1)
     with store.writing() as db:
         sql = f"INSERT INTO runs ({_COLUMNS}, output) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
@@ -54,6 +65,12 @@ def add_run(store: Store, run: Run, output: str) -> int:
 
 def runs_since(store: Store, start: float) -> list[Run]:
     return [_run(row) for row in store.rows(f"SELECT {_COLUMNS}, id FROM runs WHERE at >= ? ORDER BY id", start)]
+
+
+def last_passed(store: Store) -> Run | None:
+    """Of those made from the root, in any task or none."""
+    sql = f"SELECT {_COLUMNS}, id FROM runs WHERE NOT status AND folder = '.' ORDER BY id DESC LIMIT 1"
+    return next(map(_run, store.rows(sql)), None)
 
 
 def find_run(store: Store, run_id: int | None) -> tuple[Run, str] | None:

@@ -7,8 +7,9 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from waypost.model.errors import NotFound
+from waypost.model.text import encodable
 from waypost.tasks.records import Citation, Meter, Task
-from waypost.tasks.store import Store, storable
+from waypost.tasks.store import Store
 from waypost.tasks.worktree import State
 
 MIGRATIONS = (
@@ -44,7 +45,7 @@ def add_task(store: Store, task: Task) -> None:
 
 def find_task(store: Store, task_id: str) -> Task | None:
     """Whoever owns it."""
-    return next((_task(row[0]) for row in store.rows("SELECT body FROM tasks WHERE id = ?", storable(task_id))), None)
+    return next((_task(row[0]) for row in store.rows("SELECT body FROM tasks WHERE id = ?", encodable(task_id))), None)
 
 
 def tasks_of(store: Store, owner: str | None, *, only_open: bool = False) -> list[Task]:
@@ -79,7 +80,7 @@ def states_of(store: Store, task_id: str) -> dict[str, State]:
 
 def add_seal(store: Store, task: Task, fingerprint: str, text: str) -> None:
     with store.writing() as db:
-        row = (task.id, task.stage, time.time(), fingerprint, storable(text))
+        row = (task.id, task.stage, time.time(), fingerprint, encodable(text))
         db.execute("INSERT INTO seals (task, stage, at, fingerprint, text) VALUES (?, ?, ?, ?, ?)", row)
 
 

@@ -7,7 +7,8 @@ from typing import Any
 
 from waypost.model.evidence import Evidence
 from waypost.model.locator import parse_locator
-from waypost.tasks.store import Store, storable
+from waypost.model.text import encodable
+from waypost.tasks.store import Store
 from waypost.tasks.tables.tasks import with_tuples
 from waypost.tasks.tables.texts import keep_text
 
@@ -80,8 +81,13 @@ def add_call(store: Store, task_id: str, call: Call, pieces: Sequence[tuple[Evid
 
 
 def calls_of(store: Store, task_id: str) -> list[Call]:
-    rows = store.rows("SELECT id, body FROM calls WHERE task = ? ORDER BY id", task_id)
-    return [Call(**with_tuples(json.loads(body)) | {"id": call_id}) for call_id, body in rows]
+    return list(map(_call, store.rows("SELECT id, body FROM calls WHERE task = ? ORDER BY id", task_id)))
+
+
+def latest_calls(store: Store, task_id: str, count: int) -> list[Call]:
+    """The lead's, the latest first."""
+    sql = "SELECT id, body FROM calls WHERE task = ? AND worker = '' ORDER BY id DESC LIMIT ?"
+    return list(map(_call, store.rows(sql, task_id, count)))
 
 
 def last_call(store: Store, task_id: str) -> int:
@@ -107,7 +113,11 @@ def served(store: Store, task_id: str, worker: str | None = "", source: str | No
 def source_of(locator: str) -> str:
     """The file or other whole that a locator is a part of. All pages of a search are one source."""
     base = parse_locator(locator).base
-    return storable(base.rpartition("from=")[0][:-1] if base.startswith("query:") and _is_page(base) else base)
+    return encodable(base.rpartition("from=")[0][:-1] if base.startswith("query:") and _is_page(base) else base)
+
+
+def _call(row: Any) -> Call:
+    return Call(**with_tuples(json.loads(row["body"])) | {"id": row["id"]})
 
 
 def _is_page(query: str) -> bool:

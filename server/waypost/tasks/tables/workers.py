@@ -7,7 +7,8 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from waypost.model.errors import NotFound
-from waypost.tasks.store import Store, storable
+from waypost.model.text import encodable
+from waypost.tasks.store import Store
 from waypost.tasks.tables.tasks import with_tuples
 from waypost.tasks.tables.tokens import hash_of
 
@@ -107,7 +108,7 @@ def add_worker(store: Store, worker: Worker, secret: str) -> None:
 
 
 def find_worker(store: Store, worker_id: str) -> Worker | None:
-    return next(map(_worker, store.rows("SELECT body FROM workers WHERE id = ?", storable(worker_id))), None)
+    return next(map(_worker, store.rows("SELECT body FROM workers WHERE id = ?", encodable(worker_id))), None)
 
 
 def worker_with(store: Store, secret: str) -> Worker | None:

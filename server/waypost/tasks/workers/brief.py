@@ -12,17 +12,15 @@ from waypost.render.failure import with_names
 from waypost.render.fence import fence
 from waypost.render.fit import fit
 from waypost.tasks.case import Case, file_of
-from waypost.tasks.commands import command_line
 from waypost.tasks.records import Note
 from waypost.tasks.tables.workers import REVIEW, Worker
-from waypost.tasks.verifier import is_current
+from waypost.tasks.verifier import run_rows
 from waypost.tasks.workers.schemas import STANDARD, compact, with_verdict
 from waypost.tasks.working_note import entry
 
 # With its question and the standard schema, a brief stays within one default reply.
 _NOTES, _LOCATORS, _LENS, _DIFF = Budget(350), Budget(100), Budget(400), Budget(700)
 _GOAL_LENGTH = 1500
-_RUNS_SHOWN = 6
 
 
 def write_brief(parent: Case, case: Case, worker: Worker) -> tuple[str, list[Evidence]]:
@@ -69,12 +67,7 @@ def _diffs(case: Case) -> Iterator[Passage]:
 
 
 def _runs(parent: Case, case: Case) -> str:
-    latest = {run.argv: run for run in parent.runs if case.scope.allows_outside(run.locator)}
-    rows = [
-        f"{run.locator} {f'failed ({run.status})' if run.status else 'passed'}"
-        f"{'' if is_current(parent, run) else ' before the last edit'}: {clip(command_line(run.argv), 120)}"
-        for run in list(latest.values())[-_RUNS_SHOWN:]
-    ]
+    rows = run_rows(parent, [run for run in parent.runs if case.scope.allows_outside(run.locator)])
     return fence("\n".join(rows), "recorded runs") if rows else "No run was recorded."
 
 
@@ -108,8 +101,8 @@ def _in_scope(case: Case, place: Locator) -> bool:
 def _instructions(case: Case, worker: Worker) -> Iterator[str]:
     # What a scope leaves out is named by its exclusions.
     named = [each for each in worker.asked_scope if "!" not in each and ":" not in each]
-    readable = list(dict.fromkeys([*named, *case.scope.outside]))
-    yield with_names("In scope: {}".format, readable, _LOCATORS)
+    yield with_names("In scope: {}".format, list(dict.fromkeys(named)), _LOCATORS)
+    yield with_names("You may also read: {}".format, case.scope.outside, _LOCATORS)
     yield (
         f"Pass your token as task in every call. You have {worker.allowance:,} tokens of reading; read . for a map of "
         "your scope. What lies outside it answers as missing."

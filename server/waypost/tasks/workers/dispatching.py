@@ -24,7 +24,7 @@ from waypost.tasks.tables.trace import Call, add_call
 from waypost.tasks.tables.workers import REVIEW, Worker, add_worker, find_worker, workers_of
 from waypost.tasks.workers.brief import write_brief
 from waypost.tasks.workers.files import report_path
-from waypost.tasks.workers.launch import how_to_start
+from waypost.tasks.workers.launch import has_recipe, how_to_start
 from waypost.tasks.workers.limits import MAX_DEPTH, allowance_for, require_reading_open
 from waypost.tasks.workers.results import DispatchResult
 from waypost.tasks.workers.review import is_owed
@@ -78,7 +78,9 @@ def dispatch(tasks: Tasks, parent: Case, order: Order) -> tuple[DispatchResult, 
     case = tasks.case(Actor(task, replace(parent.caller, scope=scope, ledger=Ledger()), worker.id, worker.allowance))
     case.now = parent.now
     brief, evidence = write_brief(parent, case, worker)
-    token, pieces = new_secret(WORKER_PREFIX), [(each, count_tokens(each.text)) for each in evidence]
+    token = new_secret(WORKER_PREFIX)
+    # Where the reply leaves the brief out, its evidence is paid for when the worker reads it.
+    pieces = [(each, 0 if has_recipe(parent.caller) else count_tokens(each.text)) for each in evidence]
     with store.writing():
         # Dispatches in parallel must not pass the limits together.
         if (latest := workers_of(store, task.id)) != earlier:
@@ -130,15 +132,15 @@ def _result(parent: Case, order: Order, worker: Worker, token: str, earlier: Seq
     me = parent.actor.worker
     same = [each for each in earlier if (not me or me in each.ancestors) and _covers(each, worker)]
     lines = [
-        ("" if me else f"Task {worker.task}: ") + f"worker {worker.id} is ready, with the token {token}.",
+        ("" if me else f"Task {worker.task}: ") + f"worker {worker.id} is ready.",
         *(
             f"Already asked: {each.locator} ({each.status}) covers {subject(each.question)}. Read that first."
             for each in same[-1:]
         ),
         f"It is at depth {MAX_DEPTH}, so it cannot delegate." * (order.delegate and not worker.delegate),
         how_to_start(parent.caller, parent.desk.repos.main.root, token, f"{worker.locator}/brief"),
-        f"Its brief:\n{worker.brief}",
-        f"Next: start it, then read {worker.locator} (also written to {shown}); {worker.locator}/trace has its calls.",
+        "" if has_recipe(parent.caller) else f"Its brief:\n{worker.brief}\nIts report is also written to {shown}.",
+        f"Next: start it, then read {worker.locator}; add /trace for its calls.",
     ]
     return DispatchResult("\n".join(filter(None, lines)), token, worker.locator, shown)
 

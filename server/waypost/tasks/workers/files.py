@@ -1,13 +1,13 @@
 """Keeps a copy of each report as a file in the state folder, for scripts and people."""
 
-import os
 import shutil
-import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+from waypost.config.state import replace_file
 from waypost.model.errors import WaypostError
-from waypost.tasks.store import Store, storable
+from waypost.model.text import encodable
+from waypost.tasks.store import Store
 from waypost.tasks.tables.tasks import find_task
 from waypost.tasks.tables.workers import Worker
 
@@ -21,14 +21,11 @@ def write_report(store: Store, worker: Worker) -> None:
     path = report_path(store, worker)
     texts = {path: worker.report.text if worker.report else "", path.with_suffix(".refused.json"): worker.draft}
     with suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         for file, text in texts.items():
-            if not text:
+            if text:
+                replace_file(file, f"{encodable(text)}\n".encode())
+            else:
                 file.unlink(missing_ok=True)
-                continue
-            with tempfile.NamedTemporaryFile("wb", dir=path.parent, suffix=".tmp", delete=False) as draft:
-                draft.write(f"{storable(text)}\n".encode())
-            os.replace(draft.name, file)
 
 
 def remove_orphans(store: Store) -> None:

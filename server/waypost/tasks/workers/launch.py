@@ -16,6 +16,11 @@ TOKEN_VARIABLE = "WAYPOST_TOKEN"
 _CODEX = ("codex", "exec", "--sandbox", "read-only", "--disable", "shell_tool", "--disable", "view_image")
 
 
+def has_recipe(caller: Caller) -> bool:
+    """Whether Waypost knows how this client starts a worker, which then fetches its own brief."""
+    return not caller.scope.remote and client_of(caller.client) in ("claude", "gemini", "codex")
+
+
 def how_to_start(caller: Caller, root: Path, token: str, brief: str) -> str:
     """`brief` is its locator. The prompt only points there, so the lead need not repeat it and cannot reword it."""
     prompt = f"With task={token}, call read_locator on {brief}, answer its question, and call submit_report."

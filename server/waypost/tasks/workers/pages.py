@@ -7,7 +7,7 @@ from dataclasses import replace
 from waypost.access.loading import missing
 from waypost.light.reply import Desk
 from waypost.model.errors import Invalid, NotFound
-from waypost.model.evidence import Passage
+from waypost.model.evidence import Passage, Trust
 from waypost.model.locator import Locator
 from waypost.model.scope import EVERYTHING, Scope
 from waypost.model.text import clip, plural
@@ -40,7 +40,9 @@ class Reports:
             raise Invalid("A report has no named parts. Read it whole, or by lines as #L1-80.")
         page = Passage(locator.whole(), "", "report", "unverified", "P2")
         if part == "brief":
-            return replace(_filled(page, worker.brief), source_type="brief", trust="reference", tier="P0")
+            # To anyone else, and the lead above all, a question that a worker has written is only a claim.
+            trust: Trust = "reference" if ACTING.get().worker == worker.id else "unverified"
+            return replace(_filled(page, worker.brief), source_type="brief", trust=trust, tier="P0")
         if part == "trace":
             return replace(_filled(page, "\n".join(self._trace(worker))), source_type="trace")
         if part == "refused" and worker.draft:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from waypost.model.locator import escape, parse_locator
-from waypost.tasks.case import Case, file_of
+from waypost.model.locator import parse_locator
+from waypost.tasks.case import Case, diff_heading
 from waypost.tasks.records import Gap
 from waypost.tasks.tables.workers import REVIEW, Worker, workers_of
 from waypost.tasks.workers.scopes import thawed
@@ -53,8 +53,4 @@ def unseen_changes(case: Case) -> list[str]:
     pieces = [each for each in case.served() if each.evidence.form == "text"]
     read = {parse_locator(each.evidence.locator).path for each in pieces}
     diffs = "".join(case.text(each.text_id) for each in pieces if each.evidence.source_type == "diff")
-    return case.shown(
-        path
-        for path in case.edited
-        if path not in read and f"=== {escape(file_of(path).target, keep='~')} " not in diffs
-    )
+    return case.shown(path for path in case.edited if path not in read and diff_heading(path) not in diffs)

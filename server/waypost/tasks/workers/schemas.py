@@ -8,6 +8,7 @@ from typing import Any
 
 from waypost.model.errors import Invalid, TooLarge
 from waypost.model.text import clip
+from waypost.render.failure import FAULTS_SHOWN
 from waypost.render.fence import inline
 
 Schema = Mapping[str, Any]
@@ -18,7 +19,6 @@ VERDICTS = ("accept", "reject")
 MAX_SCHEMA_LENGTH = 4000
 # An honest schema takes milliseconds. Patterns and references can be made to take for ever.
 _SECONDS = 2.0
-_FAULTS_SHOWN = 5
 _CITING_KEYS = ("evidence", "locator", "locators", "citation", "citations")
 _CLAIM_KEYS = ("claim", "text", "finding", "summary", "answer", "title")
 _VERSIONED = re.compile(r"\S+@[0-9a-f]{8,16}\Z")
@@ -102,8 +102,8 @@ def faults_in(report: object, schema: Schema) -> list[str]:
         errors = list(validator.iter_errors(report))
     except (TimeoutError, RecursionError):
         return ["The schema takes too long on this report. Simplify it, or submit status=blocked with a summary."]
-    more = len(errors) - _FAULTS_SHOWN
-    return [f"Schema: {_fault(each)}" for each in errors[:_FAULTS_SHOWN]] + [f"and {more} more."] * (more > 0)
+    more = len(errors) - FAULTS_SHOWN
+    return [f"Schema: {_fault(each)}" for each in errors[:FAULTS_SHOWN]] + [f"and {more} more."] * (more > 0)
 
 
 def claims_in(value: object, *, prose: bool, said: str = "") -> Iterator[tuple[str, list[str]]]:

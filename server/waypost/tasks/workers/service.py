@@ -86,10 +86,15 @@ class Workers:
         return replace(actor, allowance=worker.allowance - given)
 
     def _remarks(self, case: Case) -> Iterator[str]:
-        """No word of a report is in a verdict, and only a required review can change one."""
+        """No word of a report is in a verdict, and only a required review can change one.
+
+        A report of an earlier stage that was read has done its work, unless it is a review.
+        """
         rows = []
         for worker in [each for each in workers_of(self._store, case.task.id) if not each.parent][-_REMARKED:]:
             marks, report = [worker.status], worker.report
+            if report and not report.verdict and worker.stage < case.task.stage and case.served(worker.locator):
+                continue
             if report:
                 marks = [report.verdict or report.route] + ["unread"] * (not case.served(worker.locator))
                 marks += ["stale"] * any(self._reports.stale(worker, each, case.scope) for each in report.findings)

@@ -9,7 +9,7 @@ from typing import Any
 from waypost.access.masking import mask
 from waypost.model.errors import Invalid, Stale, TooLarge, WaypostError
 from waypost.model.text import clip
-from waypost.render.failure import explanation
+from waypost.render.failure import FAULTS_SHOWN, explanation, numbered
 from waypost.render.fence import inline
 from waypost.tasks.case import Case
 from waypost.tasks.citing import cite
@@ -27,9 +27,6 @@ MAX_REPORT_LENGTH = 60_000
 MAX_CITATIONS = 200
 # Even a report that is refused for its size is kept, up to this.
 _MAX_KEPT = 1_000_000
-_FAULTS_SHOWN = 5
-# A note may rest on a quote. A report may not.
-_QUOTE_ADVICE = re.compile(r", or add a quote[^.]*")
 _TOKEN = re.compile(rf"(?:{WORKER_PREFIX}|{USER_PREFIX})[0-9a-f]{{32}}")
 
 
@@ -72,7 +69,7 @@ def _checked(case: Case, worker: Worker, text: str) -> Report:
     findings = _findings(case, report, prose=bool(worker.schema))
     verdict = fields.get("verdict", "") if worker.lens == REVIEW and route == "done" else ""
     if verdict == "accept" and (unseen := unseen_changes(case)):
-        raise Invalid(f"You accept changes that you have not read. Read the diff of {inline(unseen[:_FAULTS_SHOWN])}.")
+        raise Invalid(f"You accept changes that you have not read. Read the diff of {inline(unseen[:FAULTS_SHOWN])}.")
     return Report(compact(_cleaned(report)), str(route), verdict, findings, time.time())
 
 
@@ -100,9 +97,7 @@ def _findings(case: Case, report: object, *, prose: bool) -> tuple[Finding, ...]
         except WaypostError as error:
             faults.append((number, error))
     if faults:
-        lines = [f"Finding {n}: {_QUOTE_ADVICE.sub('', explanation(error))}" for n, error in faults[:_FAULTS_SHOWN]]
-        lines += [f"{len(faults) - _FAULTS_SHOWN} more findings are refused."] * (len(faults) > _FAULTS_SHOWN)
-        raise (Stale if any(isinstance(error, Stale) for _, error in faults) else Invalid)("\n".join(lines))
+        raise (Stale if any(isinstance(error, Stale) for _, error in faults) else Invalid)(numbered("finding", faults))
     return tuple(findings)
 
 

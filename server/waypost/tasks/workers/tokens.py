@@ -8,6 +8,7 @@ from typing import Any
 
 from waypost.model.errors import Denied, Invalid, NotFound
 from waypost.tasks.records import Task
+from waypost.tasks.retention import DAY
 from waypost.tasks.store import Store
 from waypost.tasks.tables.tasks import find_task, tasks_of
 from waypost.tasks.tables.tokens import (
@@ -21,7 +22,6 @@ from waypost.tasks.tables.tokens import (
 )
 from waypost.tasks.tables.workers import Worker, find_worker, update_worker, worker_with, workers_of
 
-DAY = 24 * 3600
 MAX_DAYS = 3650
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.@+-]{0,63}\Z")
 _GRANT = re.compile(r"[a-z][a-z0-9+-]+:\S*\Z")
