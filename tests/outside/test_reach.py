@@ -6,6 +6,7 @@ import logging
 import pytest
 
 from support import services
+from support.quick import cli
 from support.services import JiraIssue, adf
 from support.standin import Answer, page
 from waypost import WaypostError
@@ -38,7 +39,7 @@ def test_a_fresh_clone_makes_no_request_until_trusted_and_none_after_its_config_
             sources["jira"] |= change
             project.write("waypost.yaml", json.dumps({"sources": sources}))
             assert_silent("jira:PAY-12")
-        assert project.cli("trust", "--yes").returncode == 0
+        assert cli(project, "trust", "--yes").returncode == 0
         assert "Shorten refunds" in project.read_one("jira:PAY-12").text
         assert len(server.take() + other.take()) == 1
 
@@ -204,7 +205,6 @@ def test_a_worker_reaches_only_what_its_scope_lists_and_the_rest_is_missing(stan
         "github:acme/shop#42",
         "github:acme/shop#70",
         "jira:PAY-12",
-        "jira:PAY-12#L1-3",
         "jira:?",
         "figma:K",
     ):
@@ -213,7 +213,23 @@ def test_a_worker_reaches_only_what_its_scope_lists_and_the_rest_is_missing(stan
     assert server.asked == []
     for locator in ("github:acme/shop#7#review-5", "github:acme/shop#7/diff", "jira:pay-12#acceptance-criteria"):
         assert catalog.read(locator, scope)[0].trust == "unverified"
-    assert refusal("jira:PAY-12#acceptance-criteria/x") == absent
+    assert refusal("jira:PAY-12#acceptance-criteria/x") == refusal("jira:PAY-12#L1-3") == absent
+
+
+def test_a_worker_that_has_one_section_can_read_on_in_it_and_cite_it_and_sees_no_other_line(standin, shop):
+    issue = JiraIssue(str)
+    issue.edit(customfield_1="\n\n".join(f"Criterion {number} holds" for number in range(100)))
+    workspace = shop(jira={"url": standin(issue.routes()).url}).workspace
+    section = "jira:PAY-12#acceptance-criteria"
+    task = workspace.start_task("Look", kind="question").task
+    worker = workspace.dispatch_worker(task, "What must hold?", scope=[section])
+    (first,) = workspace.read([section], budget=200, task=worker.token).evidence
+    (rest,) = workspace.read([first.rest], task=worker.token).evidence
+    assert first.text + rest.text == workspace.read([section]).evidence[0].text
+    assert workspace.read([f"jira:PAY-12#L{rest.start_line}-9999"], task=worker.token).evidence[0].text == rest.text
+    finding = {"claim": "All hold", "evidence": [first.locator, rest.locator]}
+    workspace.submit_report(worker.token, {"status": "done", "summary": "So", "findings": [finding]})
+    assert "STALE" not in workspace.read([worker.report], task=task).text
 
 
 def test_a_caller_over_http_borrows_the_servers_access_only_where_it_is_granted(jira):

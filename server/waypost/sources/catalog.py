@@ -103,11 +103,16 @@ class Catalog:
         self.snapshots.keep(passage.versioned, _audience(scope), text, whole)
 
     def _resolve(self, locator: Locator, scope: Scope) -> Passage:
-        resolver = self._remote if self._remote_locator(locator.base, scope) else self._resolvers.get(locator.scheme)
-        if resolver is None:
-            raise Invalid(f"No such kind of locator. There are paths, and {', '.join(self._schemes())}.")
-        passage = resolver.resolve(replace(locator, lines=None, version=""), scope)
+        passage = self._unsliced(locator, scope)
         return sliced(passage, locator.lines) if locator.lines else passage
+
+    def _unsliced(self, locator: Locator, scope: Scope) -> Passage:
+        """A remote resolver is told of a range, since a caller may have been granted only the part that holds it."""
+        if self._remote and self._remote_locator(locator.base, scope):
+            return self._remote.resolve(locator.bare(), scope)
+        if locator.scheme not in self._resolvers:
+            raise Invalid(f"No such kind of locator. There are paths, and {', '.join(self._schemes())}.")
+        return self._resolvers[locator.scheme].resolve(replace(locator, lines=None, version=""), scope)
 
     def _schemes(self) -> Iterator[str]:
         remote = self._remote.schemes() if self._remote else ()
@@ -160,7 +165,7 @@ class Catalog:
 
     def _compare_lines(self, text: str, locator: Locator, scope: Scope) -> Reading:
         assert locator.lines
-        lines, whole = locator.lines, self._resolve(locator.whole(), scope)
+        lines, whole = locator.lines, self._unsliced(locator, scope)
         try:
             if _holds(here := sliced(whole, lines), locator.version):
                 return _reading(text, "fresh", here)

@@ -16,7 +16,7 @@ from waypost.sources.outside.addresses import WEB, Address, address_of, is_outsi
 from waypost.sources.outside.failures import Refused
 from waypost.sources.outside.flights import Flights, Visit
 from waypost.sources.outside.item import DISCUSSION
-from waypost.sources.outside.layout import BODY, lay_out
+from waypost.sources.outside.layout import BODY, Layout, lay_out
 from waypost.sources.outside.references import candidates
 from waypost.sources.outside.registry import built_in
 from waypost.sources.repo import Repos
@@ -51,8 +51,11 @@ class Outside:
     def resolve(self, locator: Locator, scope: Scope) -> Passage:
         address = self._admit(str(locator), scope)
         found = (_visit.get() or Visit(self._flights)).found(address.source, address.target)
+        layout, flags = lay_out(found.item, self._shows), (found.doubt,) if found.doubt else ()
+        if parts := self._parts_for(address.locator, scope):
+            return replace(_only(layout, parts, address.locator), doubt=found.doubt, flags=flags)
         try:
-            passage = lay_out(found.item, self._shows).passage(address.locator)
+            passage = layout.passage(replace(address.locator, lines=None))
         except WaypostError as error:
             if not self._in_scope(address.locator.whole(), scope):
                 raise missing() from None
@@ -62,7 +65,7 @@ class Outside:
         # A loosely written name may have led to another part.
         if not self._in_scope(passage.locator, scope):
             raise missing()
-        return replace(passage, doubt=found.doubt, flags=(found.doubt,) if found.doubt else ())
+        return replace(passage, doubt=found.doubt, flags=flags)
 
     @contextmanager
     def batch(self, texts: Iterable[str], scope: Scope) -> Iterator[None]:
@@ -121,7 +124,7 @@ class Outside:
 
     def _admit(self, text: str, scope: Scope) -> Address:
         address = self._address(text, scope)
-        if not self._in_scope(address.locator.bare(), scope):
+        if not (self._in_scope(address.locator.bare(), scope) or self._parts_for(address.locator, scope)):
             if scope.confined:
                 raise missing()
             raise Denied("This token may not read that source. Ask the server's admin for one made with --allow.")
@@ -142,14 +145,22 @@ class Outside:
     def _in_scope(self, locator: Locator, scope: Scope) -> bool:
         if scope.allows_outside(str(locator)):
             return True
-        listed = []
-        for each in scope.outside:
-            try:
-                spelled = self.locate(each)
-            except WaypostError:
-                spelled = None  # A prefix such as `github:owner/repo` is no locator, and counts as it is written.
-            listed.append(str(spelled.bare()) if spelled else each)
-        return replace(scope, outside=tuple(listed)).allows_outside(str(locator))
+        listed = tuple(str(self._spelled(each) or each) for each in scope.outside)
+        return replace(scope, outside=listed).allows_outside(str(locator))
+
+    def _parts_for(self, locator: Locator, scope: Scope) -> list[Locator]:
+        """For a range of an item that the caller has only in part: the parts that it has."""
+        if not locator.lines or self._in_scope(locator.whole(), scope):
+            return []
+        return [each for each in map(self._spelled, scope.outside) if each and each.name and each.base == locator.base]
+
+    def _spelled(self, grant: str) -> Locator | None:
+        """A prefix such as `github:owner/repo` is no locator, and counts as it is written."""
+        try:
+            locator = self.locate(grant)
+        except WaypostError:
+            return None
+        return locator and locator.bare()
 
     def _shows(self, path: str) -> bool:
         return not {"", ".."} & set(path.split("/")) and self._repo.gate.shows(path, EVERYTHING)
@@ -159,3 +170,17 @@ class Outside:
 
     def _trusted(self) -> Mapping[str, SourceSpec]:
         return trusted_sources(self._repo.root, self._repo.configs.at())
+
+
+def _only(layout: Layout, parts: Iterable[Locator], asked: Locator) -> Passage:
+    """The item as far as these parts show it, each at its own lines, so that a cut reply's remainder can be read."""
+    passages = []
+    for part in parts:
+        with suppress(NotFound):
+            passages += [each for each in [layout.passage(part)] if each.locator == part]
+    shown = {line for each in passages for span in each.ranges for line in range(span.start, span.end + 1)}
+    if not asked.lines or asked.lines.start not in shown:
+        raise missing()
+    text = "".join(f"{line * (number in shown)}\n" for number, line in enumerate(layout.lines[: max(shown)], 1))
+    first = passages[0]
+    return Passage(asked.whole(), text, first.source_type, first.trust, first.tier, revision=first.revision)
