@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from waypost.model.globs import WILDCARD, Globs, is_anchored, literal
+from waypost.model.globs import WILDCARD, Globs, compiled, is_anchored, literal
 
 
 @dataclass(frozen=True)
@@ -54,11 +54,6 @@ def depth(folder: str) -> int:
 def _nearness(pattern: str) -> float:
     start = fixed_start(pattern)
     return depth(start) + 0.5 * bool(pattern.strip("./").removeprefix(start.lstrip(".")).strip("*/"))
-
-
-@lru_cache(maxsize=4096)
-def compiled(patterns: tuple[str, ...]) -> Globs:
-    return Globs.of(patterns)
 
 
 def _unescaped(pattern: str) -> str:

@@ -8,8 +8,8 @@ from functools import lru_cache
 
 from waypost.config.settings import RiskSpec
 from waypost.guide.lenses import BUILT_IN, FAMILY_OF_SUFFIX, Lens
-from waypost.guide.reach import compiled
 from waypost.index.generated import generated_path
+from waypost.model.globs import compiled
 from waypost.search.ranked.roles import Role, folder_role, name_role
 from waypost.sources.kinds import kind_of
 

@@ -1,16 +1,19 @@
 """Which names a repository ignores: git says so where it can, and the ignore files are read where it cannot."""
 
 import os
+import re
 import sys
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from waypost.access.git import Git
 from waypost.model.errors import TooLarge, Unavailable
-from waypost.model.globs import Globs
+from waypost.model.globs import compiled
+from waypost.model.text import encodable
 
 IGNORE_FILE = ".gitignore"
 # Without git there may be no ignore file at all, and nobody means these by "the project".
@@ -66,6 +69,12 @@ def _first_line(file: Path) -> str:
         return os.fsdecode(stream.readline(4096)).strip()
 
 
+class _IgnoreFile(NamedTuple):
+    rules: list[str]
+    is_utf8: bool
+    """rignore stops at a line that is not, such as a comment saved in a Windows code page. Git reads on."""
+
+
 class Rules:
     """The ignore rules of one repository, whose files stand under `prefix`.
 
@@ -107,7 +116,7 @@ class Rules:
         `enters` says which folders that scan may come to.
         """
         walked: list[set[str]] = []
-        lost_rules = cache(self._lost_rules)
+        rules_in = cache(self._rules_in)
 
         def ignored(paths: Collection[str]) -> set[str]:
             answer = self._ask_ignored(paths)
@@ -115,32 +124,32 @@ class Rules:
                 return answer
             if not walked:
                 walked.append(set(self._walk(enters)))
-            return {path for path in paths if self._overruled(path, _dropped(path, walked[0]), lost_rules)}
+            return {path for path in paths if self._is_ignored(path, walked[0], rules_in)}
 
         return ignored
 
-    def _overruled(self, path: str, ignored: bool, lost_rules: Callable[[str], list[str]]) -> bool:
-        """Whether the path is ignored once the rules that rignore lost are counted too. The last match wins."""
-        for end in (end for end in range(len(self.prefix), len(path)) if not end or path[end - 1] == "/"):
-            for rule in lost_rules(path[:end]):
-                pattern = rule.removeprefix("!")
-                with suppress(TooLarge):
-                    if (path.endswith("/") or not rule.endswith("/")) and Globs((pattern,)).matches(path[end:]):
-                        ignored = pattern == rule
+    def _is_ignored(self, path: str, walked: set[str], rules_in: Callable[[str], _IgnoreFile]) -> bool:
+        """Below an ignore file that rignore cannot read to its end, the rules are applied here. The last match wins."""
+        starts = [end for end in range(len(self.prefix), len(path)) if not end or path[end - 1] == "/"]
+        ignored, folder = _dropped(path, walked), folder_of(path)
+        if all(rules_in(path[:start]).is_utf8 for start in starts):
+            return ignored
+        ignored = ignored and (folder == self.prefix or not _dropped(folder, walked))
+        for start in starts:
+            for rule in rules_in(path[:start]).rules:
+                if _names(rule.removeprefix("!"), path[start:]):
+                    ignored = not rule.startswith("!")
         return ignored
 
-    def _lost_rules(self, folder: str) -> list[str]:
-        """rignore stops at a line that is not UTF-8, such as a comment saved in a Windows code page. Git reads on."""
+    def _rules_in(self, folder: str) -> _IgnoreFile:
         try:
             file = self._folder / folder[len(self.prefix) :] / IGNORE_FILE
             data = file.read_bytes() if file.is_file() else b""
-            data.decode()
-        except UnicodeDecodeError as error:
-            lines = data[data.rfind(b"\n", 0, error.start) + 1 :].decode(errors="surrogateescape").split("\n")
-            return [line.rstrip() for line in lines if line.strip() and not line.startswith("#")]
         except OSError:
-            pass
-        return []
+            data = b""
+        text = data.decode("utf-8-sig", "surrogateescape")
+        rules = [line.rstrip() for line in text.split("\n") if line.strip() and not line.startswith("#")]
+        return _IgnoreFile(rules, encodable(text) == text)
 
     def _below_top(self) -> bool:
         return self._checkout is not None and self._checkout.top != self._folder
@@ -193,6 +202,17 @@ class Rules:
             with suppress(OSError):
                 yield from map(relative, walker)
                 return
+
+
+def _names(pattern: str, path: str) -> bool:
+    """Whether an ignore file's pattern matches this very file or folder."""
+    if pattern.endswith("/") and not path.endswith("/"):
+        return False
+    glob = re.sub(r"(?<=/\*\*)/?\Z", "/*", pattern.replace("{", "[{]"))
+    try:
+        return compiled((glob,)).matches_itself(path.removesuffix("/"))
+    except TooLarge:
+        return False
 
 
 def _dropped(path: str, walked: set[str]) -> bool:

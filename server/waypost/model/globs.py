@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from waypost.model.errors import TooLarge
 
@@ -43,11 +43,21 @@ class Globs:
     def matches(self, path: str) -> bool:
         return self._regex.match(unicodedata.normalize("NFC", path)) is not None
 
+    def matches_itself(self, path: str) -> bool:
+        """Whether the path matches, and not just a folder above it."""
+        return self._regex.fullmatch(unicodedata.normalize("NFC", path)) is not None
+
     @cached_property
     def _regex(self) -> re.Pattern[str]:
         options = [_translate(each) for pattern in self.patterns for each in expand_braces(pattern) if each.strip()]
         source = f"(?:{'|'.join(options)})(?:/|\\Z)" if options else "(?!)"
         return re.compile(source, re.DOTALL | (re.IGNORECASE if self.fold_case else 0))
+
+
+@lru_cache(maxsize=4096)
+def compiled(patterns: tuple[str, ...]) -> Globs:
+    """For patterns that are asked about again and again."""
+    return Globs.of(patterns)
 
 
 def literal(path: str) -> str:

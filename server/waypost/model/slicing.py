@@ -42,7 +42,9 @@ def sliced(whole: Passage, lines: Lines) -> Passage:
         raise NotFound(f"It has only {plural(total, 'line')}. Ask for a range within #L1-{max(total, 1)}.")
     if lines.end > total:
         lines = Lines(lines.start, max(total, 1), lines.start_column)
-    chosen = keep_lines(whole.text)[lines.start - 1 : lines.end] or [""]
+    below = whole.text.split("\n", lines.end)[lines.end :]
+    head = whole.text[: len(whole.text) - sum(map(len, below))]
+    chosen = keep_lines(head)[lines.start - 1 :] or [""]
     if lines.end_column:
         chosen[-1] = chosen[-1][: lines.end_column]
     if lines.start_column:
