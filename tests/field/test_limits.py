@@ -107,7 +107,7 @@ ATTEMPTS = {
     "Patterns that a glob's braces give": lambda p, n: search(p, "{,,,,,,,,,}" * 3 + "{,}" * (n > 1000), mode="files"),
     "`**` in a glob": lambda p, n: search(p, "**/a/" * n, mode="files"),
     "Nesting in a regex": lambda p, n: search(p, "(" * (n - 1) + "a" + ")" * (n - 1), mode="regex"),
-    "Counted repeats in a regex, spelled out": lambda p, n: search(p, f"a{{{n}}}", mode="regex"),
+    "Repeats in a regex, spelled out": lambda p, n: search(p, f"a{{{n}}}", mode="regex"),
     "Items in `sources`, `accept` or `non_goals`": lambda p, n: task(p, non_goals=names(n)),
     "One such item": lambda p, n: task(p, accept=["x" * n]),
     "Notes in one call": lambda p, n: note(p, *[Draft("inference", each) for each in names(n)]),
@@ -145,12 +145,14 @@ def test_the_page_states_each_constant_as_it_is():
 
 
 def test_every_constant_that_a_refusal_names_is_on_the_page():
-    listed = {constant.rpartition(".")[2] for _, _, constant in rows().values()}
-    for file in Path(waypost.__file__).parent.rglob("*.py"):
+    listed = {(constant.rpartition(".")[2], stated) for stated, _, constant in rows().values()}
+    package = Path(waypost.__file__).parent
+    for file in package.rglob("*.py"):
         for call in ast.walk(ast.parse(file.read_bytes())):
             if isinstance(call, ast.Call) and getattr(call.func, "id", "") in ("TooLarge", "Oversized"):
+                module = import_module(".".join(file.relative_to(package.parent).with_suffix("").parts))
                 named = {each.id for each in ast.walk(call) if isinstance(each, ast.Name) and "MAX_" in each.id}
-                assert named <= listed, f"Add the limit in {file.name} to docs/limits.md"
+                assert {(name, getattr(module, name)) for name in named} <= listed, f"Add {file} to docs/limits.md"
 
 
 @pytest.mark.parametrize("label", ATTEMPTS)

@@ -1,7 +1,9 @@
 """Parses the command line, runs one command, and turns its failure into an exit status."""
 
 import argparse
+import atexit
 import errno
+import gc
 import io
 import os
 import pkgutil
@@ -13,6 +15,7 @@ import waypost
 from waypost.cli import commands
 from waypost.cli.options import add_common_options
 from waypost.cli.output import fail
+from waypost.index.memory import collect_seldom
 from waypost.model.errors import Unavailable, WaypostError
 
 _INTERRUPTED = 130
@@ -22,6 +25,9 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 def main(argv: Sequence[str] | None = None) -> int:
     # Nothing here multiplies large matrices, and idle BLAS threads cost time and memory.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    collect_seldom()
+    # At exit Python would look for garbage among all that was imported, which takes a fifth of a short command's time.
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from waypost.config.settings import Config, RiskSpec
 from waypost.guide.authority.standing import Judge
 from waypost.guide.configured import configured_sections, rule_file_at
+from waypost.guide.domains.tree import language
 from waypost.guide.goals import Goal, goal_named, goals_of
 from waypost.guide.look import Look
 from waypost.guide.own_code import is_own_package
@@ -166,7 +167,9 @@ def _is_folder(locator: Locator) -> bool:
 def _is_rule(look: Look, passage: Passage) -> bool:
     path = passage.locator.target
     sections = configured_sections(look, path)
-    if "" in sections or ((file := rule_file_at(look, path)) and (file.has_text or not file.problems)):
+    # No program is a rule file, and asking would check each rule file above it.
+    file = None if language(path) else rule_file_at(look, path)
+    if "" in sections or (file and (file.has_text or not file.problems)):
         return True
     spans = (rule.ranges[0] for section in sections if (rule := rule_text(look, path, section, False, False)))
     return any(span.start <= passage.ranges[0].start and passage.ranges[-1].end <= span.end for span in spans)

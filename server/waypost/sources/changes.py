@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from waypost.access.git import GitRefused
@@ -93,7 +94,8 @@ def changes(repo: Repo, scope: Scope, old: str | None, new: str | None = None, u
     if not new:
         others = os.fsdecode(repo.git.run("ls-files", "-z", "--others", "--exclude-standard", "--", under))
         entries = {path: _Entry(path, None, None) for path in others.split("\0") if path} | entries
-    shown = [entries[path] for path in sorted(entries) if repo.gate.shows(path, scope)]
+    visible = (entries[path] for path in sorted(entries) if repo.gate.shows(path, scope))
+    shown = list(islice(visible, MAX_CHANGED_FILES + 1))
     if len(shown) > MAX_CHANGED_FILES:
         raise TooLarge(f"More than {MAX_CHANGED_FILES} files differ. Narrow it to a folder, as git:diff?in=src.")
     contents = blobs(repo, {blob for entry in shown for blob in (entry.old, entry.new if new else None) if blob})

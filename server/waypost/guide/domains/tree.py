@@ -3,6 +3,7 @@
 import math
 import posixpath
 import re
+import sys
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -55,12 +56,13 @@ _LANGUAGES = {extension: language for language, extensions in _EXTENSIONS.items(
 _SUPPORTING = Role.TEST | Role.DOC | Role.EXAMPLE
 # One huge table must not outweigh a folder of real code, nor an empty file count for nothing.
 _MAX_FILE_WEIGHT, _MIN_FILE_WEIGHT = 200_000, 100
+_WEIGHTS = tuple(math.isqrt(1 << step) for step in range(64))
 # These names mean another's code only at the top; further down they are as often the project's own.
 _BORROWED = re.compile(r"(?:deps|extern|externals?|coverage)/|(?:.*/)?(?:dist|cextern|__pycache__|[^/]*\.egg-info)/")
 _COMPILED = re.compile(r"\.(?:d\.[cm]?ts|[cm]?js)\Z")
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Folder:
     path: str
     """Without a closing slash; empty for the root."""
@@ -138,7 +140,7 @@ def own_paths(paths: Collection[str]) -> list[str]:
 def weight_of(size: int) -> int:
     """Sizes count in steps of about 40%, so that an everyday edit changes neither the tree nor the map's version."""
     size = max(_MIN_FILE_WEIGHT, min(size, _MAX_FILE_WEIGHT))
-    return math.isqrt(1 << (size * size).bit_length())
+    return _WEIGHTS[(size * size).bit_length()]
 
 
 def grow(paths: Iterable[str], size_of: Callable[[str], int]) -> Folder:
@@ -147,7 +149,8 @@ def grow(paths: Iterable[str], size_of: Callable[[str], int]) -> Folder:
         above, _, name = path.rpartition("/")
         folder = folders.get(above) or _add(folders, above)
         counts = language(name) is not None or kind_of(path) == "doc" or (above and "." not in name and _runs(above))
-        folder.files[name] = weight_of(size_of(path)) if counts else 0
+        # Names repeat from folder to folder.
+        folder.files[sys.intern(name)] = weight_of(size_of(path)) if counts else 0
     for folder in reversed(folders.values()):
         inner = folder.folders.values()
         folder.count = len(folder.files) + sum(each.count for each in inner)
@@ -162,15 +165,20 @@ def _runs(folder: str) -> bool:
 
 
 def _add(folders: dict[str, Folder], path: str) -> Folder:
-    parent = folders[""]
-    for name in path.split("/"):
-        if name not in parent.folders:
-            # Below src/main, folders are Java packages, and `com/example/demo` is no example.
-            packaged = "/src/main/" in f"/{parent.path}/"
-            supporting = name.startswith(".") or name == "guides" or bool(folder_role(name) & _SUPPORTING)
-            supporting &= not packaged
-            parent.folders[name] = folders[parent.join(name)] = Folder(
-                parent.join(name), parent.supporting or supporting
-            )
-        parent = parent.folders[name]
+    """The new folder, with those above it that are not there yet."""
+    missing = []
+    while path not in folders:
+        missing.append(path)
+        path = path.rpartition("/")[0]
+    parent = folders[path]
+    for path in reversed(missing):
+        name = sys.intern(path.rpartition("/")[2])
+        # Below src/main, folders are Java packages, and `com/example/demo` is no example.
+        supporting = parent.supporting or ("/src/main/" not in f"/{parent.path}/" and _supports(name))
+        parent.folders[name] = folders[path] = Folder(path, supporting)
+        parent = folders[path]
     return parent
+
+
+def _supports(name: str) -> bool:
+    return name.startswith(".") or name == "guides" or bool(folder_role(name) & _SUPPORTING)

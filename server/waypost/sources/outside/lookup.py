@@ -14,7 +14,7 @@ from waypost.sources.outside.item import Item, Part
 from waypost.sources.outside.source import Source
 
 # Characters. No reader gets through more, and each read of a section lays the whole item out.
-MAX_ITEM_LENGTH = 8 * 1024 * 1024
+MAX_TEXT_LENGTH = 8 * 1024 * 1024
 _LINE_LENGTH = 500
 # Raise it when a source, a converter or the masking would give other text for the same revision.
 FORMAT = 1
@@ -74,8 +74,8 @@ def _current(source: Source, target: str, key: str, copy: cache.Copy | None) -> 
 
 def _cleaned(item: Item) -> Item:
     """The item as it may be stored and served: masked, with LF line ends, and without the text of secrets files."""
-    if sum(len(each.text) for each in (*item.parts, *(item.comments or ()))) + len(item.body) > MAX_ITEM_LENGTH:
-        raise Oversized(f"Its text is over {MAX_ITEM_LENGTH >> 20} MB. Ask the user for the part that matters.")
+    if sum(len(each.text) for each in (*item.parts, *(item.comments or ()))) + len(item.body) > MAX_TEXT_LENGTH:
+        raise Oversized(f"Its text is over {MAX_TEXT_LENGTH >> 20} MB. Ask the user for the part that matters.")
     return replace(
         item,
         id=_line(str(item.id)),

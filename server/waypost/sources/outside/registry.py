@@ -3,9 +3,9 @@
 import pkgutil
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 
 from waypost.model.errors import Unavailable
-from waypost.sources.outside import services
 from waypost.sources.outside.source import Source
 
 ENTRY_POINTS = "waypost.sources"
@@ -14,7 +14,7 @@ _NETWORK = ("HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy", "SSL_CERT_FILE
 
 @cache
 def built_in() -> tuple[str, ...]:
-    return tuple(sorted(module.name for module in pkgutil.iter_modules(services.__path__)))
+    return tuple(sorted(module.name for module in pkgutil.iter_modules([str(Path(__file__).with_name("services"))])))
 
 
 def variables() -> list[str]:
@@ -24,7 +24,7 @@ def variables() -> list[str]:
 
 @cache
 def source_class(name: str) -> type[Source]:
-    found = import_module(f"{services.__name__}.{name}").SOURCE if name in built_in() else _plug_in(name)
+    found = import_module(f"{__package__}.services.{name}").SOURCE if name in built_in() else _plug_in(name)
     if not (isinstance(found, type) and issubclass(found, Source)):
         raise Unavailable("That source's entry point is no subclass of waypost.Source. Ask the user to update it.")
     return found
