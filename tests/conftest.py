@@ -9,6 +9,8 @@ from hypothesis import settings
 from support.project import Project
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+# For --hypothesis-profile=long: twenty times the examples, and other ones at each run.
+settings.register_profile("long", max_examples=2000, deadline=None, database=None, print_blob=True)
 settings.load_profile("seeded")
 
 

@@ -16,7 +16,12 @@ SAMPLES = {
     **{
         file.name: file.read_text("utf-8") for file in (TOP / "waypost.yaml", *(TOP / "config/examples").glob("*.yaml"))
     },
-    **dict(enumerate(re.findall(r"```yaml\n(.*?)```", (TOP / "docs/configuration.md").read_text("utf-8"), re.DOTALL))),
+    **{
+        f"{page.name} {number}": sample
+        for page in (TOP / "docs").glob("*.md")
+        # A sample that opens with dashes is a doc's front matter.
+        for number, sample in enumerate(re.findall(r"```yaml\n(?!---)(.*?)```", page.read_text("utf-8"), re.DOTALL))
+    },
 }
 
 

@@ -2,6 +2,7 @@
 
 import json
 
+from support.quick import cli
 from waypost.config.loading import Configs
 from waypost.config.trust import approve, reaches, trusted_repos, trusted_sources
 
@@ -45,20 +46,20 @@ def test_pointing_a_link_elsewhere_ends_the_approval(repo):
 
 def test_the_command_shows_the_values_and_asks(repo):
     project = repo({"waypost.yaml": CONFIG})
-    declined = project.cli("trust", input="n\n")
+    declined = cli(project, "trust", given="n\n")
     assert (declined.returncode, trusted(project)) == (1, [])
     assert str(project.root.parent / "billing") in declined.stderr and "JIRA_TOKEN" in declined.stderr
-    unattended = project.cli("trust", input="")
+    unattended = cli(project, "trust", given="")
     assert (unattended.returncode, "--yes" in unattended.stderr, trusted(project)) == (2, True, [])
-    assert (project.cli("trust", input="y\n").returncode, trusted(project)) == (0, ["billing", "jira"])
-    assert (project.cli("trust", "--remove").returncode, trusted(project)) == (0, [])
+    assert (cli(project, "trust", given="y\n").returncode, trusted(project)) == (0, ["billing", "jira"])
+    assert (cli(project, "trust", "--remove").returncode, trusted(project)) == (0, [])
 
 
 def test_another_repository_is_read_only_after_trust(repo):
     repo({"api.py": "def charge():\n    pass\n"}, name="billing")
     project = repo({"waypost.yaml": CONFIG})
     assert "waypost trust" in project.workspace.map().text
-    answer = json.loads(project.cli("trust", "--yes", "--json").stdout)
+    answer = json.loads(cli(project, "trust", "--yes", "--json").stdout)
     assert [each["name"] for each in answer["trusted"]] == ["billing", "jira"]
     assert "other repositories: repo:billing/" in project.workspace.map().text
     assert "def charge" in project.read_one("repo:billing/api.py#charge").text

@@ -6,6 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from waypost.cli.main import build_parser
+from waypost.index.parsing.sections import slug
+
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 SHOP = {"shop/pay.py": "def refund(order):\n    return order.total\n"}
@@ -16,10 +19,22 @@ def blocks(page, language):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_every_link_leads_to_a_file(page):
+def test_every_link_leads_to_a_file_and_to_a_heading_in_it(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
-    links = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            titles = re.findall(r"^#+ (.+)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in map(slug, titles), f"{path}#{anchor}"
+
+
+def test_every_command_that_the_manual_shows_is_one_that_waypost_takes():
+    shown = "".join(block for page in PAGES for language in ("sh", "console") for block in blocks(page, language))
+    commands = re.findall(r"^(?:\$ )?waypost (.+)", shown, re.MULTILINE)
+    assert len(commands) > 10
+    for command in commands:
+        build_parser().parse_args(shlex.split(re.split(r" +[#|>]", command)[0]))
 
 
 def test_the_readme_leads_to_every_page():

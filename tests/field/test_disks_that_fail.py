@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from support.indexing import linux_only, modules
+from support.quick import cli
 from support.raw import command, serving
 
 pytestmark = linux_only
@@ -91,7 +92,7 @@ def test_a_disk_that_fills_during_a_task_loses_no_acknowledged_note_and_the_serv
         assert client.call("search_domain", query="edited")["hits"]
         allow(resource.RLIM_INFINITY)
         assert client.call("record_note", task=task, notes=NOTE)["ids"] == ["n2"]
-    assert [note["id"] for note in json.loads(project.cli("task", "export", task).stdout)["notes"]] == ["n1", "n2"]
+    assert [note["id"] for note in json.loads(cli(project, "task", "export", task).stdout)["notes"]] == ["n1", "n2"]
 
 
 def test_output_to_a_full_disk_is_an_error_in_words(repo):

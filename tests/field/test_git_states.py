@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import pytest
 
+from support.quick import cli
 from waypost import Draft
 
 CODE = "def refund():\n    return {}\n"
@@ -73,7 +74,7 @@ def test_a_change_goes_from_the_map_to_done(repo, state):
     project.write("pay/a.py", CODE.format(2))
     assert project.status(cited) == "changed"
     assert workspace.check_stop(task, finish=True).verdict == "advanced"
-    assert project.cli("run", "--", sys.executable, "-c", "pass").returncode == 0
+    assert cli(project, "run", "--", sys.executable, "-c", "pass").returncode == 0
     assert workspace.check_stop(task, finish=True).verdict == "done"
 
 

@@ -1,5 +1,9 @@
 """No call walks an ignored folder or reads the tree again. Python's audit hook shows what a server touches."""
 
+import os
+import statistics
+from collections import Counter
+
 import pytest
 
 from support.indexing import modules
@@ -47,3 +51,13 @@ def test_a_second_question_reads_only_the_files_that_it_shows(repo, tmp_path):
         assert client.call("search_domain", query="restocking_fee", mode="text")["total"] == 1
     opened = (tmp_path / "touched").read_text().splitlines()[before:]
     assert 0 < len({line for line in opened if "/pkg" in line and "/mod" in line}) < 10
+
+
+def test_a_check_of_many_vanished_ranges_sweeps_the_tree_once(repo, monkeypatch):
+    project, asked, lstat = repo(modules(120)), [], os.lstat
+    project.workspace.index()
+    monkeypatch.setattr(os, "lstat", lambda path, **options: asked.append(path) or lstat(path, **options))
+    result = project.workspace.check_freshness([f"old/{number}.py#L1-2@0123abcd" for number in range(10)])
+    assert {item.status for item in result.items} == {"gone"}
+    times = Counter(name for name in map(os.path.basename, asked) if name.startswith("mod"))
+    assert statistics.median(times.values()) < 5

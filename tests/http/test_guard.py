@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 import httpx2
 import pytest
 
+from support.quick import cli
 from support.team import PATIENCE, serving, token_for
 from support.workers import SCOPED_SHOP
 from waypost import WaypostError
@@ -48,7 +49,7 @@ def test_only_a_live_token_from_an_allowed_host_and_origin_gets_in(repo):
         assert httpx2.get(health, headers={"Host": "other.example.com"}, trust_env=False).status_code == 421
         assert httpx2.get(f"{health}x", trust_env=False).status_code == 404
 
-        assert project.cli("token", "revoke", "ana").returncode == 0
+        assert cli(project, "token", "revoke", "ana").returncode == 0
         assert server.post(token).status_code == 401
         taken = project.cli("serve", "--http", urlsplit(server.url).netloc)
         assert os.name == "nt" or (taken.returncode, "Cannot listen" in taken.stderr) == (2, True)
@@ -105,11 +106,11 @@ def test_a_bad_address_is_refused(written):
 def test_a_token_is_printed_once_listed_by_name_and_stored_as_a_hash(repo, state_home):
     project = repo(SCOPED_SHOP)
     token = token_for(project, "ana", "--scope", "pay", "--allow", "run:")
-    listing = project.cli("token", "list", "--json").stdout
+    listing = cli(project, "token", "list", "--json").stdout
     (listed,) = json.loads(listing)["tokens"]
     assert (listed["name"], listed["scope"], listed["allow"]) == ("ana", "pay", ["run:"])
     assert token not in listing
     assert not [file for file in state_home.rglob("*") if file.is_file() and token.encode() in file.read_bytes()]
     for bad in (["ana"], ["a b"], ["bo", "--scope", "none"], ["bo", "--scope", ""], ["bo", "--days", "nan"]):
-        assert project.cli("token", "create", *bad).returncode == 2
-    assert [project.cli("token", "revoke", token).returncode for _ in range(2)] == [0, 2]
+        assert cli(project, "token", "create", *bad).returncode == 2
+    assert [cli(project, "token", "revoke", token).returncode for _ in range(2)] == [0, 2]

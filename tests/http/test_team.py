@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from support.quick import cli
 from support.shop import GOAL, MAY_REFUND, MENDED
 from support.team import serving, token_for
 from support.wire import ERAS, JSON, text_of
@@ -50,7 +51,7 @@ async def test_replies_name_the_revision_keep_to_the_scope_and_name_no_path_of_t
 
 async def test_tasks_ledgers_queries_and_runs_are_not_shared_between_users(repo):
     project = repo(SCOPED_SHOP)
-    project.cli("run", "--", sys.executable, "-c", "print('the operator ran this')")
+    cli(project, "run", "--", sys.executable, "-c", "print('the operator ran this')")
     local = project.workspace.start_task("The operator's own goal").task
     tokens = token_for(project, "ana", "--allow", "run:"), token_for(project, "bo")
     with serving(project.root) as server:
@@ -90,7 +91,7 @@ async def test_a_task_and_its_worker_pass_between_processes_and_end_with_the_use
                 report = {"status": "done", "summary": "Here", "findings": [{"claim": "It", "evidence": [MAY_REFUND]}]}
                 assert not (await call(client, "submit_report", task=worker["token"], report=report)).is_error
             assert "summary: Here" in await read(lead, worker["report"], task=task)
-        project.cli("token", "revoke", "ana")
+        cli(project, "token", "revoke", "ana")
         assert [server.post(each).status_code for server in (one, two) for each in (token, worker["token"])] == [
             401
         ] * 4
@@ -117,5 +118,5 @@ async def test_a_subscriber_hears_of_its_own_scope_until_its_token_is_revoked(re
             project.write("shop/pay/fees.py", "FEE = 1\n")
             assert (await anext(aiter(events))).uri == "waypost://map"
             project.write("shop/other.py", "OTHER = 1\n")
-            project.cli("token", "revoke", "bo")
+            cli(project, "token", "revoke", "bo")
             assert [each async for each in events] == []

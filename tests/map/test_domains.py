@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from support.quick import cli
 from waypost.guide.domains.domain import matching
 from waypost.model.errors import NotFound, TooLarge
 from waypost.model.globs import Globs
@@ -179,7 +180,7 @@ def test_the_argument_reaches_into_another_repository_only_when_it_names_it(repo
     repo({"src/pay/charge.py": "needle\n", "docs/a.md": "needle\n"}, name="billing")
     config = "repos: {billing: ../billing}\ndomains: {payments: {paths: '**/pay/**'}}"
     project = repo({"src/pay/api.py": "needle\n", "waypost.yaml": config})
-    project.cli("trust", "--yes")
+    cli(project, "trust", "--yes")
 
     def found(domain):
         return [hit.path for hit in project.search("needle", mode="text", domain=domain).hits]

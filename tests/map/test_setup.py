@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from support.project import Project
+from support.quick import cli
 from waypost.guide.doctor import examine
 from waypost.guide.starter import draft
 from waypost.model.errors import Unavailable
@@ -32,9 +33,9 @@ def findings(project):
 
 def test_init_then_doctor_pass_and_init_never_overwrites(repo):
     project = repo(SHOP)
-    assert project.cli("init", "--dry-run").stdout.startswith("# Waypost")
+    assert cli(project, "init", "--dry-run").stdout.startswith("# Waypost")
     assert not (project.root / "waypost.yaml").exists()
-    assert json.loads(project.cli("init", "--json").stdout)["domains"] == ["shop", "cart", "pay"]
+    assert json.loads(cli(project, "init", "--json").stdout)["domains"] == ["shop", "cart", "pay"]
     config = project.workspace.repos.main.configs.at()
     assert (config.domains["pay"].summary, config.checks) == (
         'charges cards: "all" of them #1',
@@ -45,7 +46,7 @@ def test_init_then_doctor_pass_and_init_never_overwrites(repo):
     assert (done.returncode, report["ok"], report["problems"]) == (0, True, [])
     assert "read_locator" in report["server"]["tools"]
     project.write("waypost.yaml", "# mine")
-    assert (project.cli("init").returncode, (project.root / "waypost.yaml").read_text()) == (2, "# mine")
+    assert (cli(project, "init").returncode, (project.root / "waypost.yaml").read_text()) == (2, "# mine")
 
 
 def test_a_draft_gives_each_domain_its_tests_where_they_mirror_the_source(repo):
@@ -137,7 +138,7 @@ def test_a_failed_round_trip_is_explained(tmp_path):
 def test_init_then_doctor_pass_on_real_repositories(corpus, tmp_path, name, landmark):
     project = Project(shutil.copytree(corpus(name), tmp_path / name, symlinks=True), {}, git=False)
     maps = [project.cli("map").stdout]
-    assert project.cli("init").returncode == 0
+    assert cli(project, "init").returncode == 0
     maps.append(project.cli("map").stdout)
     assert all(landmark in text and count_tokens(text) <= 800 for text in maps)
     done = project.cli("doctor")

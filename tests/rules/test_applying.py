@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from support.quick import cli
 from support.rules import applying, confined, doc, labelled, problems, rule_paths
 from waypost.guide import look
 from waypost.model.errors import NotFound
@@ -143,7 +144,7 @@ def test_another_repository_brings_its_own_rules(repo):
     config = "repos: {billing: ../billing}\ndomains: {src: {rules: ['repo:billing/contract.md']}}\n"
     project = repo({"waypost.yaml": config, "AGENTS.md": "Shop.\n", "src/a.py": "x\n"})
     assert rule_paths(project, "src/a.py") == ["AGENTS.md"]
-    assert project.cli("trust", "--yes").returncode == 0
+    assert cli(project, "trust", "--yes").returncode == 0
     assert rule_paths(project, "src/a.py") == ["repo:billing/contract.md", "AGENTS.md"]
     [rule] = applying(project, "repo:billing/api.py", client="codex-mcp-client")
     assert (rule.passage.locator.path, rule.name_only) == ("repo:billing/AGENTS.md", False)

@@ -6,7 +6,9 @@ import anyio
 import pytest
 from mcp import MCPError, types
 
+from support.raw import serving
 from support.wire import ERAS, JSON, connect, text_of
+from waypost.serve.subscriptions import MAX_WATCHED
 
 FILES = {"pay/refund.py": "def refund(amount):\n    return amount\n", "docs/policy.md": "# Policy\n"}
 
@@ -92,6 +94,17 @@ async def test_a_listener_hears_when_the_map_changes(repo):
         project.write("shipping/label.py", "x = 1\n")
         with anyio.fail_after(60):
             assert (await anext(aiter(events))).uri == "waypost://map"
+
+
+def test_subscriptions_of_the_older_kind_are_limited_too(repo):
+    with serving(repo(FILES).root) as client:
+        client.greet()
+        for number in range(MAX_WATCHED):
+            client.answer(client.ask("resources/subscribe", uri=f"waypost://risk/{number}"))
+        request = client.ask("resources/subscribe", uri="waypost://map")
+        with pytest.raises(KeyError, match="result"):
+            client.answer(request)
+        assert "Too many" in client.answers[request]["error"]["message"]
 
 
 def test_only_json_rpc_is_written_with_progress_and_updates_and_the_server_ends_with_its_input(repo):

@@ -8,6 +8,8 @@ import httpx2
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
+from support.quick import cli
+
 PATIENCE = 120
 
 
@@ -44,6 +46,6 @@ def serving(root, *options):
 
 
 def token_for(project, name, *options):
-    made = project.cli("token", "create", name, *options)
+    made = cli(project, "token", "create", name, *options)
     assert made.returncode == 0, made.stderr
     return made.stdout.strip()
