@@ -136,6 +136,9 @@ def test_references_in_a_bundle_come_last_and_without_text(repo):
         ("dist/all.js", 2, "generated"),
     ]
     assert "join(copy)" not in result.text
+    callers = repo(files).search("join", mode="callers")
+    assert rows(callers, "path", "group") == [("lib/use.js", "call"), ("dist/all.js", "generated")]
+    assert "join(1)" in callers.text and "join(2)" not in callers.text
 
 
 def test_a_definition_that_only_a_generated_file_has_is_shown(repo):
@@ -183,6 +186,65 @@ def test_a_trace_with_no_known_effect_names_the_library_calls(repo):
     result = repo({"a.py": "import vendor\ndef f():\n    vendor.launch()\n"}).search("f", mode="trace")
     assert "No known side effect" in result.summary
     assert "outside the repository: vendor.launch" in result.text
+
+
+@pytest.mark.parametrize(
+    ("path", "source", "expected"),
+    [
+        ("a.js", "function go(stream) {\n  stream.destroy();\n}\n", []),
+        ("a.js", "async function go(user) {\n  await user.destroy();\n}\n", ["data write"]),
+        ("a.rb", "def go(user)\n  user.destroy!\nend\n", ["data write"]),
+        ("a.js", "function go() {\n  return new Promise((resolve, reject) => {\n    reject(1);\n  });\n}\n", []),
+        ("a.js", "function go(kind) {\n  const send = senders[kind];\n  send();\n}\n", ["lost"]),
+        ("a.go", "package a\nfunc go_(all []func()) {\n\tfor _, hook := range all {\n\t\thook()\n\t}\n}\n", ["lost"]),
+        ("a.py", "def go(code):\n    exec(code)\n", ["lost"]),
+        ("a.php", "<?php\nfunction go($line) {\n  exec($line);\n}\n", ["process"]),
+        ("a.py", "import requests\ndef go():\n    r = requests.get('/')\n    r.headers.get('a')\n", ["network"]),
+        ("a.go", 'package a\nimport "net/http"\nfunc go_(r *http.Request) {\n\tr.Header.Get("a")\n}\n', []),
+        (
+            "a.py",
+            "class Fault(Exception):\n    def __init__(self):\n        super().__init__()\n"
+            "class Log:\n    def __init__(self):\n        open('log')\n"
+            "def go():\n    Fault()\n",
+            [],
+        ),
+    ],
+)
+def test_a_trace_tells_effects_and_lost_trails_from_their_lookalikes(repo, path, source, expected):
+    result = repo({path: source}, git=False).search("go_" if path.endswith(".go") else "go", mode="trace")
+
+    assert result.text.startswith("1 side effect" if set(expected) - {"lost"} else "No known side effect")
+    assert [hit.group for hit in result.hits] == expected
+
+
+def test_what_a_callee_does_only_by_logging_comes_after_the_first_page(repo):
+    source = (
+        "import os\n"
+        "def write_log():\n    open('log')\n"
+        "def store(order):\n    write_log()\n    order.save()\n"
+        "def go(order):\n    store(order)\n"
+    )
+    project = repo({"a.py": source}, git=False)
+
+    first = project.search("go", mode="trace")
+    assert first.text.startswith("2 side effects (1 data write, 1 file)")
+    assert [hit.group for hit in first.hits] == ["step", "data write"]
+    assert "file" in [hit.group for hit in project.search("go", mode="trace", limit=50).hits]
+    assert "file" in [hit.group for hit in project.search("store", mode="trace").hits]
+
+
+def test_a_method_that_a_known_type_inherits_from_a_library_is_no_namesake_of_it(repo):
+    source = (
+        "import io\n"
+        "class Buffer(io.StringIO): pass\n"
+        "class Disk:\n    def truncate_all(self):\n        open('a')\n"
+        "class Big(Buffer):\n    def truncate_all(self): pass\n"
+        "def go():\n    buffer = Buffer()\n    buffer.truncate_all()\n"
+    )
+    project = repo({"a.py": source}, git=False)
+
+    assert project.search("go", mode="trace").text.startswith("No known side effect")
+    assert rows(project.search("Big.truncate_all", mode="callers"), "symbol", "note") == [("go", "by name")]
 
 
 def test_only_the_rarer_kind_of_call_is_marked(repo):

@@ -133,7 +133,7 @@ def test_a_regex_that_stalls_on_one_file_names_it_and_goes_on(repo, monkeypatch)
 
 
 @pytest.mark.parametrize(
-    ("query", "error", "advice"), [("post(", Invalid, "mode=text"), ("a{999999}", TooLarge, r"Use \+")]
+    ("query", "error", "advice"), [("post(", Invalid, "mode=text"), ("a{999999}", TooLarge, r"Use \*")]
 )
 def test_a_bad_regex_is_refused_with_the_next_step(repo, query, error, advice):
     with pytest.raises(error, match=advice):

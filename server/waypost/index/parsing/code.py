@@ -13,7 +13,7 @@ from waypost.index.parsing.nesting import nest
 from waypost.index.parsing.recovery import Trees, trees_of
 from waypost.index.parsing.source import Source
 from waypost.index.parsing.trees import Captures, matches_of, text_of
-from waypost.model.symbols import Binding, Import, Parse
+from waypost.model.symbols import Binding, Call, Import, Parse
 
 
 def parse_code(language: Language, text: str) -> Parse:
@@ -22,13 +22,14 @@ def parse_code(language: Language, text: str) -> Parse:
     definitions = list(found.read(trees))
     broken_at = 0 if trees.broken_at is None else found.source.line_at(trees.broken_at)
     function_starts = sorted([0, *(each.start for each in definitions if each.kind in ("function", "method"))])
+    calls = found.calls.calls(found.named, function_starts)
     return Parse(
         language.name,
         nest(definitions, found.bases, found.source),
-        found.calls.calls(found.named, function_starts),
+        calls,
         sorted(found.imports.values(), key=lambda each: each.line),
         f"syntax not understood from line {broken_at}, so symbols may be missing" if broken_at else "",
-        [binding for _, binding in sorted((found.shadows(definitions) | found.bindings).items())],
+        [binding for _, binding in sorted((found.shadows(definitions, calls) | found.bindings).items())],
     )
 
 
@@ -65,11 +66,12 @@ class _Found:
                 self.named.add(definition.name_at)
                 yield definition
 
-    def shadows(self, definitions: list[Definition]) -> dict[int, Binding]:
-        """Variables of unknown type, where they hide a name that would otherwise be resolved."""
+    def shadows(self, definitions: list[Definition], calls: list[Call]) -> dict[int, Binding]:
+        """Variables of unknown type, where they are called or hide a name that would otherwise be resolved."""
         imports = self.imports.values()
         known = {each.name for each in definitions} | {each.name for each in self.bindings.values()}
         known |= {each.alias or each.name or each.module for each in imports}
+        known |= {name for name, _, receiver in calls if not receiver}
         importing = {each.line for each in imports}
         return {
             at: Binding(name, "", line)

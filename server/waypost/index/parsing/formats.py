@@ -13,7 +13,7 @@ from waypost.index.parsing.rst import parse_if_rst, parse_rst
 from waypost.model.symbols import Parse
 
 # Stored parses are keyed by this: raise it with any change to what a parser or a query yields.
-PARSER_VERSION = 8
+PARSER_VERSION = 9
 
 _SCRIPT = "script"
 _FORMATS: dict[str, tuple[Callable[[str], Parse], str]] = {

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from waypost.model.locator import escape
 from waypost.search.exact.matching import line_around
-from waypost.search.findings import Hit
+from waypost.search.findings import Hit, Layout
 from waypost.search.hits import SNIPPET_LENGTH, by_file, with_snippets
 
 DEFINITION = "definition"
@@ -31,8 +31,7 @@ def snippet_around(text: str, offset: int) -> str:
 
 
 def with_text(hits: Sequence[Hit]) -> str:
-    written = [by_holder(hit) if hit.group == DEFINITION else hit for hit in hits if hit.group != GENERATED]
-    return "\n".join(filter(None, [with_snippets(written), generated_rows(hits)]))
+    return with_snippets([by_holder(hit) if hit.group == DEFINITION else hit for hit in hits])
 
 
 def by_holder(definition: Hit) -> Hit:
@@ -40,10 +39,15 @@ def by_holder(definition: Hit) -> Hit:
     return replace(definition, symbol=(definition.symbol or "").rpartition(".")[0])
 
 
-def generated_rows(hits: Sequence[Hit]) -> str:
+def generated_apart(layout: Layout) -> Layout:
     """Bundles repeat the source, often many times, so their hits get line numbers and no text."""
-    generated = [hit for hit in hits if hit.group == GENERATED]
-    return f"in generated files:\n{with_lines(generated)}" if generated else ""
+
+    def apart(hits: Sequence[Hit]) -> str:
+        generated = [hit for hit in hits if hit.group == GENERATED]
+        rows = layout([hit for hit in hits if hit.group != GENERATED])
+        return f"{rows}\nin generated files:\n{with_lines(generated)}".lstrip("\n") if generated else rows
+
+    return apart
 
 
 def with_lines(hits: Sequence[Hit]) -> str:

@@ -12,7 +12,15 @@ from waypost.model.errors import WaypostError
 from waypost.model.locator import qualified
 from waypost.model.symbols import CODE_KINDS, Parse
 from waypost.model.text import plural
-from waypost.search.exact.layouts import DEFINITION, GENERATED, places, snippet_around, with_lines, with_text
+from waypost.search.exact.layouts import (
+    DEFINITION,
+    GENERATED,
+    generated_apart,
+    places,
+    snippet_around,
+    with_lines,
+    with_text,
+)
 from waypost.search.exact.matching import Match, Matcher, Regex, Text
 from waypost.search.exact.query import WHOLE_LIST, query_of
 from waypost.search.exact.scan import Scan, scan
@@ -52,7 +60,7 @@ def _find_lines(repos: Sequence[Repo], request: Request, matcher: Matcher, hint:
         total=found.total,
         page=partial(_line_hits, found),
         digest="\n".join(found.digest),
-        layouts=(with_text, with_symbols, with_lines),
+        layouts=(generated_apart(with_text), generated_apart(with_symbols), with_lines),
         limit=WHOLE_LIST if found.total <= WHOLE_LIST else SAMPLE,
         exhaustive=coverage.complete,
         aside="\n".join(aside),

@@ -9,7 +9,7 @@ from waypost.model.locator import escape
 from waypost.model.symbols import FUNCTION_KINDS
 from waypost.model.text import plural
 from waypost.search.exact.coverage import Coverage
-from waypost.search.exact.layouts import places
+from waypost.search.exact.layouts import GENERATED, generated_apart, places
 from waypost.search.exact.matching import lines_at, numbered
 from waypost.search.findings import Findings, Request
 from waypost.search.graph.graph import CallGraph
@@ -64,12 +64,16 @@ def find_callers(repos: Sequence[Repo], request: Request) -> Findings:
     if not coverage.complete:
         summary += coverage.left_out(in_full=False)
         aside += coverage.names(in_full=False)
+
+    def group(edge: Edge) -> str:
+        return GENERATED if edge.file.generated and not edges[0].file.generated else "call"
+
     return Findings(
         summary=summary + unindexed(graph),
         total=len(edges),
-        page=lambda start, stop: [call_hit(graph, edge) for edge in edges[start:stop]],
+        page=lambda start, stop: [call_hit(graph, edge, group(edge)) for edge in edges[start:stop]],
         digest="\n".join([*map(digest_row, edges), *(f"{escape(file.qualified)}: as a value" for file, _ in uses)]),
-        layouts=(partial(marked_snippets, marks), partial(marked_symbols, marks)),
+        layouts=tuple(generated_apart(partial(layout, marks)) for layout in (marked_snippets, marked_symbols)),
         limit=WHOLE_LIST,
         exhaustive=coverage.complete and not graph.files.pending,
         aside="\n".join(aside),

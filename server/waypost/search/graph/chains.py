@@ -6,9 +6,10 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import count
 
+from waypost.index.terms import parts_of
 from waypost.model.call import checkpoint
-from waypost.search.graph.effects import Effect, deletes_record, effect_of
-from waypost.search.graph.graph import CallGraph
+from waypost.search.graph.effects import REMOVALS, Effect, effect_of, removes_record
+from waypost.search.graph.graph import CallGraph, is_reflective
 from waypost.search.graph.nodes import Edge, Node
 from waypost.search.ranked.roles import Role
 
@@ -22,12 +23,15 @@ MAX_CANDIDATES = 3
 _MAX_OVERRIDES = 8
 # A step by name counts as this many resolved ones, so sure chains come first.
 _GUESS_COST = 3
+# Nearly every function logs and asserts, so what those do is told only after everything else.
+_ASIDE_COST = _GUESS_COST * _MAX_DEPTH
+_ASIDES = frozenset({"log", "assert", "panic", "abort", "fatal", "debug"})
 
 # Called on a value of unknown type, these are nearly always the standard library's strings and collections.
 _EVERYDAY = """
     add all any append apply as_ref as_str at begin bind c_str call catch charat clear clone close collect concat
     contains containskey copy count data debug decode discard each empty empty? encode end endswith entries equals err
-    error every exception expect extend fetch filter find first flatmap foreach format get getvalue group groups has
+    error every exception expect extend fetch filter find first flatmap foreach format get group groups has
     hashcode include? includes index indexof info insert into is_empty isempty isoformat items iter join key? keys
     last len length log lower lstrip map match max merge min name new next nil? ok pop present? push push_back put
     read reduce remove replace reverse rsplit rstrip search select set setdefault shift size slice some sort splice
@@ -35,6 +39,19 @@ _EVERYDAY = """
     unwrap update upper value values warn warning write
 """
 _EVERYDAY_METHODS = frozenset(_EVERYDAY.split())
+# Not worth naming among the library calls that a reader must judge. The few exceptions may reach a service.
+_SILENT_METHODS = _EVERYDAY_METHODS - {
+    "add",
+    "fetch",
+    "get",
+    "insert",
+    "push",
+    "put",
+    "remove",
+    "set",
+    "update",
+    "write",
+}
 
 
 @dataclass(frozen=True)
@@ -94,15 +111,16 @@ def trace_from(graph: CallGraph, entries: Iterable[Node]) -> Trace:
             if effect := _effect(graph, edge):
                 chains.append(Chain((*path, edge), effect))
                 continue
-            if edge.how == "outside":
+            if edge.how == "outside" and not (edge.call.receiver and edge.call.name.lower() in _SILENT_METHODS):
                 outside.setdefault(edge.full_name)
             steps, reason = _steps(graph, edge)
             if reason:
                 lost.append(Lost((*path, edge), reason))
             for step in steps:
                 if len(path) < _MAX_DEPTH:
-                    price = cost + (_GUESS_COST if step.how == "name" else 1)
-                    heapq.heappush(queue, (price, next(ticket), step.targets[0], (*path, step)))
+                    heapq.heappush(
+                        queue, (cost + _price(step, len(path)), next(ticket), step.targets[0], (*path, step))
+                    )
                 cut |= len(path) >= _MAX_DEPTH and step.targets[0] not in seen
     return Trace(
         tuple(chains), tuple(lost), tuple(outside), len(seen), cut or any(each[2] not in seen for each in queue)
@@ -140,6 +158,15 @@ def _function_of(edge: Edge) -> Node | None:
     return next((node for node in reversed(around) if node.symbol.kind in ("function", "method")), None)
 
 
+def _price(step: Edge, depth: int) -> int:
+    """What the entry itself calls is never an aside: an audit log may be the very thing that is asked about."""
+    return _ASIDE_COST if depth and is_aside(step) else _GUESS_COST if step.how == "name" else 1
+
+
+def is_aside(edge: Edge) -> bool:
+    return not _ASIDES.isdisjoint(parts_of(edge.call.name))
+
+
 def _own_calls(graph: CallGraph, node: Node) -> Iterator[Edge]:
     """Without its decorators, and without calls of its closures, whose own calls are here already."""
     symbol = node.symbol
@@ -152,14 +179,15 @@ def _own_calls(graph: CallGraph, node: Node) -> Iterator[Edge]:
 
 
 def _effect(graph: CallGraph, edge: Edge) -> Effect | None:
-    if edge.how == "resolved" and any(map(graph.bodies, edge.targets)):
+    if is_reflective(edge.file, edge.call) or (edge.how == "resolved" and any(map(graph.bodies, edge.targets))):
         return None
     call = edge.call
     effect = effect_of(edge.full_name)
     if not effect and call.receiver:
         effect = effect_of(f"{call.receiver.removesuffix('::')}.{call.name}")
-    if not effect and call.name in ("delete", "adelete"):
-        return "data write" if deletes_record(graph.files.document(edge.file).lines[call.line - 1]) else None
+    if not effect and call.name in REMOVALS:
+        line = graph.files.document(edge.file).lines[call.line - 1]
+        return "data write" if removes_record(call.name, line, edge.file.family) else None
     return effect
 
 
@@ -175,10 +203,10 @@ def _guesses(graph: CallGraph, edge: Edge) -> list[Node]:
 
 def _steps(graph: CallGraph, edge: Edge) -> tuple[list[Edge], str]:
     """The ways on from a call, and why some cannot be followed."""
+    if edge.how == "outside" or is_everyday(edge) or _leads_nowhere(edge):
+        return [], ""
     if edge.how == "dynamic":
         return [], "computed at run time"
-    if edge.how == "outside" or is_everyday(edge):
-        return [], ""
     reason = ""
     if edge.how == "name":
         ways = [(edge, node) for node in _guesses(graph, edge)]
@@ -193,6 +221,16 @@ def _steps(graph: CallGraph, edge: Edge) -> tuple[list[Edge], str]:
     steps = [replace(way, targets=(body,)) for way, node in ways for body in graph.bodies(node)]
     inside = [step for step in steps if graph.files.in_scope(step.targets[0].file)]
     return inside, reason or ("leaves the domain" if len(inside) < len(steps) else "")
+
+
+def _leads_nowhere(edge: Edge) -> bool:
+    """A promise is settled, or the constructor of a library's class is run."""
+    call, language = edge.call, edge.file.language
+    if edge.how == "dynamic":
+        return edge.file.family == "javascript" and call.name in ("resolve", "reject")
+    return bool(
+        edge.how == "name" and language and call.receiver in language.supers and call.name in language.constructors
+    )
 
 
 def is_everyday(edge: Edge) -> bool:

@@ -44,7 +44,7 @@ _RULES: dict[Effect, list[tuple[str, str]]] = {
         ("^requests… httpx… http… reqwest… ureq… faraday… httparty… superagent…", "get post postform send do stream"),
         ("*httpclient… *apiclient… *restclient… resttemplate… webclient…", "get* post* put* patch* delete* send*"),
         ("*httpclient… resttemplate… urlsession…", "request* execute* exchange newcall data datatask upload*"),
-        ("*client", "post do request sendasync"),
+        ("*client *transport", "post do request sendasync roundtrip"),
         ("*sock… *socket…", "connect createconnection bind send sendall sendto emit"),
         ("net tcpstream", "dial* listen connect"),
         ("window globalthis jquery", "fetch ajax"),
@@ -73,7 +73,7 @@ _RULES: dict[Effect, list[tuple[str, str]]] = {
         (_ANY, "save asave saveall saveasync saveandflush savechanges* persist commit commitasync upsert* tosql"),
         (_ANY, "*bulkcreate *bulkupdate bulkwrite bulkinsert *getorcreate *updateorcreate firstorcreate findorcreate*"),
         (_ANY, "insertone insertmany insertall createmany updateone updatemany updateall replaceone findoneand*"),
-        (_ANY, "deleteone deletemany deleteall deleteby* destroy destroyall updatecolumn* updateattribute*"),
+        (_ANY, "deleteone deletemany deleteall deleteby* destroyall updatecolumn* updateattribute*"),
         (_ANY, "executemany executescript executeupdate executenonquery executesql executebatch executeraw*"),
         (_ANY, "execcontext putitem updateitem deleteitem create! update!"),
         (
@@ -87,8 +87,12 @@ _RULES: dict[Effect, list[tuple[str, str]]] = {
     ],
 }
 
-# `order.delete()` writes a record, and `headers.delete(name)` does not.
-_BARE_WRITE = re.compile(r"\.a?delete\(\s*(?:\)|using\b)")
+REMOVALS = frozenset({"delete", "adelete", "destroy", "destroy!"})
+# The parts of a request or a response are plain values, though the name of a network library stands before them.
+_MESSAGE_PART = re.compile(r"(?:\A|\.)(?:headers?|trailer|cookies|params|query|url|(?:post)?form|json|context)\Z")
+# `order.delete()` and `await order.destroy()` write a record. `headers.delete(name)` and `stream.destroy()` do not.
+_RECORD_REMOVAL = re.compile(r"\.a?delete\(\s*(?:\)|using\b)|\bawait .*\.destroy\(")
+_RECORDS_ARE_DESTROYED = ("ruby", "php")
 _NOISE = re.compile(r"[_()\[\]@$]|node:")
 # Only the end of a long chain says what it does.
 _NAME_LENGTH = 120
@@ -99,12 +103,13 @@ def effect_of(dotted: str) -> Effect | None:
     receiver, _, name = _NOISE.sub("", dotted[-_NAME_LENGTH:].lower()).replace("/", ".").rpartition(".")
     for effect, receivers, names in _compiled():
         if names.fullmatch(name) and receivers.search(receiver):
-            return effect
+            return None if effect == "network" and _MESSAGE_PART.search(receiver) else effect
     return None
 
 
-def deletes_record(line: str) -> bool:
-    return _BARE_WRITE.search(line) is not None
+def removes_record(name: str, line: str, family: str) -> bool:
+    """For the names in `REMOVALS`, which the call's line and language must decide."""
+    return (name.startswith("destroy") and family in _RECORDS_ARE_DESTROYED) or bool(_RECORD_REMOVAL.search(line))
 
 
 @cache

@@ -41,7 +41,7 @@ class CallGraph:
         """What one call reaches."""
         resolver, name = self._resolver, call.name
         written = f"{call.receiver.removesuffix('::')}.{name}" if call.receiver else name
-        if name == COMPUTED or name in _REFLECTIVE:
+        if name == COMPUTED or is_reflective(file, call):
             return Edge(file, call, "dynamic", full_name=written)
         receiver = resolver.meaning(file, call.line, call.receiver) if call.receiver else UNKNOWN
         meaning = self._meaning(file, call, receiver)
@@ -56,7 +56,11 @@ class CallGraph:
         local = meaning == UNKNOWN and not call.receiver and file.family == "python" and not self.files.is_defined(name)
         if meaning.local or meaning.instance or local:
             return Edge(file, call, "dynamic", full_name=written)
-        how: How = "outside" if meaning.sure or not self.files.is_defined(name) else "name"
+        how: How = (
+            "outside"
+            if meaning.sure or self._inherits_it(file, call, receiver) or not self.files.is_defined(name)
+            else "name"
+        )
         return Edge(file, call, how, full_name=meaning.foreign or meaning.module or written, on_value=receiver.instance)
 
     def callees(self, node: Node) -> list[Edge]:
@@ -181,6 +185,11 @@ class CallGraph:
                 if any(target in defining for target in edge.targets):
                     yield edge
 
+    def _inherits_it(self, file: File, call: Call, receiver: Meaning) -> bool:
+        """A method that the receiver's known type lacks comes from its foreign base. On `self` it may be a mixin's."""
+        own = file.language and call.receiver in file.language.selves | file.language.supers
+        return receiver.instance and not own and any(map(self._resolver.has_foreign_base, receiver.nodes))
+
     def _may_implement(self, node: Node, edge: Edge) -> bool:
         owners = self._resolver.owners(node) if edge.file.is_kin(node.file) else ()
         return any(node.file.family == "go" or self._resolver.has_foreign_base(owner) for owner in owners)
@@ -194,6 +203,11 @@ class CallGraph:
             return node.symbol.kind == "method"
         lineages = (self._resolver.lineage(owner)[1:] for owner in self._resolver.owners(node))
         return any(receiver in lineage for lineage in lineages for receiver in edge.receivers)
+
+
+def is_reflective(file: File, call: Call) -> bool:
+    """Elsewhere than in Python, `exec` starts a program."""
+    return call.name in _REFLECTIVE or (call.name == "exec" and not call.receiver and file.family == "python")
 
 
 def _makes(call: Call, name: str) -> bool:

@@ -11,7 +11,7 @@ from waypost.model.call import checkpoint
 from waypost.model.errors import Invalid
 from waypost.model.locator import escape
 from waypost.model.text import plural
-from waypost.search.exact.layouts import DEFINITION, GENERATED, by_holder, generated_rows, places
+from waypost.search.exact.layouts import DEFINITION, GENERATED, by_holder, generated_apart, places
 from waypost.search.exact.matching import Literal
 from waypost.search.exact.scan import scan
 from waypost.search.findings import Findings, Hit, Layout, Request
@@ -172,9 +172,7 @@ def _grouped(layout: Layout) -> Layout:
     def grouped(hits: Sequence[Hit]) -> str:
         longer = dict(by_file([hit for hit in hits if hit.group == _LONGER]))
         rows = []
-        for group, run in groupby(
-            (hit for hit in hits if hit.group not in (_LONGER, GENERATED)), key=lambda hit: hit.group
-        ):
+        for group, run in groupby((hit for hit in hits if hit.group != _LONGER), key=lambda hit: hit.group):
             rows.append(f"{group}s:")
             for heading, file_hits in by_file(list(run)):
                 rows.append(layout(file_hits))
@@ -182,9 +180,9 @@ def _grouped(layout: Layout) -> Layout:
                     rows.append(f" also {_longer_names(longer.pop(heading))}")
         if longer:
             rows += [f"{_LONGER}s:", *(f"{heading} {_longer_names(run)}" for heading, run in longer.items())]
-        return "\n".join(filter(None, [*rows, generated_rows(hits)]))
+        return "\n".join(rows)
 
-    return grouped
+    return generated_apart(grouped)
 
 
 def _labelled(hit: Hit) -> Hit:

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from waypost.model.symbols import COMPUTED
 from waypost.model.text import clip, plural
 from waypost.search.findings import Findings, Hit, Request
-from waypost.search.graph.chains import Chain, Lost, Trace, trace_from
+from waypost.search.graph.chains import Chain, Lost, Trace, is_aside, trace_from
 from waypost.search.graph.graph import CallGraph
 from waypost.search.graph.layouts import WHOLE_LIST, call_hit, digest_row
 from waypost.search.graph.nodes import Edge
@@ -51,9 +52,9 @@ def find_trace(repos: Sequence[Repo], request: Request) -> Findings:
         )
     ]
     trace = trace_from(graph, entries)
-    chains = _varied(trace.chains)
-    first = list(_rows(chains[:_FIRST_CHAINS], trace.lost[:_FIRST_LOST]))
-    rows = [*first, *_rows(chains[_FIRST_CHAINS:], trace.lost[_FIRST_LOST:])]
+    shown = _first_chains(trace.chains)
+    first = list(_rows(shown, trace.lost[:_FIRST_LOST]))
+    rows = [*first, *_rows([chain for chain in trace.chains if chain not in shown], trace.lost[_FIRST_LOST:])]
     placed: dict[int, tuple[int, _Branch]] = {}
 
     def page(start: int, stop: int) -> list[Hit]:
@@ -65,23 +66,23 @@ def find_trace(repos: Sequence[Repo], request: Request) -> Findings:
         return hits
 
     return Findings(
-        summary=_summary(trace) + more + unindexed(graph),
+        summary=_summary(trace, len(shown)) + more + unindexed(graph),
         total=len(rows),
         page=page,
         digest="\n".join(f"{digest_row(branch.edge)} {branch.group}" for _, branch in rows),
         layouts=(lambda hits: _tree([(hit, *placed[id(hit)]) for hit in hits]),),
         limit=min(len(first), WHOLE_LIST) or 1,
-        aside="\n".join(filter(None, [others, "" if chains else _outside(trace)])),
+        aside="\n".join(filter(None, [others, "" if shown else _outside(trace)])),
         extra={"effects": dict(Counter(chain.effect for chain in trace.chains)), "lost": len(trace.lost)},
     )
 
 
-def _summary(trace: Trace) -> str:
+def _summary(trace: Trace, shown: int) -> str:
     kinds = ", ".join(f"{number} {kind}" for kind, number in Counter(each.effect for each in trace.chains).items())
     found = f"{plural(len(trace.chains), 'side effect')} ({kinds})" if kinds else "No known side effect"
     summary = f"{found} in {plural(trace.functions, 'function')}."
-    if len(trace.chains) > _FIRST_CHAINS:
-        summary += f" The {_FIRST_CHAINS} nearest come first."
+    if len(trace.chains) > shown:
+        summary += f" The nearest {shown} first."
     if trace.lost:
         summary += f" Lost the trail at {plural(len(trace.lost), 'call')}."
     if trace.cut:
@@ -96,10 +97,11 @@ def _outside(trace: Trace) -> str:
     return f"outside the repository: {listed}{' …' * (len(names) > _NAMED_OUTSIDE)}" if names else ""
 
 
-def _varied(chains: Sequence[Chain]) -> list[Chain]:
-    """The nearest of each kind, then the rest."""
-    nearest = {chain.effect: chain for chain in reversed(chains)}
-    return sorted(chains, key=lambda chain: nearest[chain.effect] is not chain)
+def _first_chains(chains: Sequence[Chain]) -> list[Chain]:
+    """The nearest, with one of each kind. Those by way of logging or an assertion only if there is no other."""
+    direct = [chain for chain in chains if not any(map(is_aside, chain.edges[1:-1]))] or chains[:1]
+    nearest = {chain.effect: chain for chain in reversed(direct)}
+    return sorted(direct, key=lambda chain: nearest[chain.effect] is not chain)[:_FIRST_CHAINS]
 
 
 def _rows(chains: Sequence[Chain], lost: Sequence[Lost]) -> Iterator[tuple[int, _Branch]]:
@@ -114,7 +116,8 @@ def _rows(chains: Sequence[Chain], lost: Sequence[Lost]) -> Iterator[tuple[int, 
         branch.group = branch.remark = chain.effect or _STEP
     yield from _walk(roots, 0)
     for each in lost:
-        yield 0, _Branch(each.edges[-1], _LOST, f"lost at {each.edges[-1].call.name}: {each.reason}")
+        name = each.edges[-1].call.name
+        yield 0, _Branch(each.edges[-1], _LOST, f"lost{f' at {name}' * (name != COMPUTED)}: {each.reason}")
 
 
 def _walk(level: dict[object, _Branch], depth: int) -> Iterator[tuple[int, _Branch]]:

@@ -39,3 +39,6 @@
 (short_var_declaration left: (expression_list . (identifier) @bind)
   right: (expression_list . [(composite_literal type: (_) @type) (unary_expression operand: (composite_literal type: (_) @type))
                              (call_expression function: [(identifier) (selector_expression)] @type)]))
+(short_var_declaration left: (expression_list . (identifier) @local)
+  right: (expression_list . [(call_expression) (index_expression) (selector_expression) (type_assertion_expression)]))
+(range_clause left: (expression_list (identifier) @local))
