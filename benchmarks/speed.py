@@ -11,13 +11,15 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from speed_processes import peak_mb, resident_mb, start
+from speed_processes import Cost, peak_mb, resident_mb, start
 from speed_report import calls_table, costs_table, plot, table, write_sections
-from speed_tools import COMMON, EDITS, ISSUE, JOBS, REGEX, TEXT, Case, CodeIndex, Serena, Waypost
+from speed_tools import CALLERS, COMMON, EDITS, ISSUE, JOBS, REGEX, TEXT, Case, CodeIndex, Serena, Waypost
 
 from waypost.model.stamps import RACY_NS
 from waypost.render.tokens import count_tokens
@@ -91,18 +93,43 @@ def measure(tool, tree: Path, cases: list[Case], count: int) -> Session:
                 rg_ms, lines = timed(ripgrep, tree, job, case)
                 if job in EDITS and case.name not in reply.partition("\n<")[2].partition("\n")[2]:
                     raise SystemExit(f"{tool.name} missed the edit of {case.path}:\n{reply}")
-                if job != ISSUE and not re.search(r"\.py|def ", reply):
+                if job not in (ISSUE, CALLERS) and not re.search(r"\.py|def ", reply):
                     raise SystemExit(f"{tool.name} found nothing for {job} of {case.name}:\n{reply}")
                 samples.append((ms, rg_ms, count_tokens(reply), count_tokens(lines) if job in PRICED else 0))
             # The first call loads what the job needs.
             ms, rg_ms, tokens, rg_tokens = zip(*samples[1:], strict=True)
             timings[job] = Timing(median(ms), median(rg_ms), sum(tokens), sum(rg_tokens))
+        if isinstance(tool, Waypost):
+            # An agent reads the map too, and what that keeps belongs in the memory figure.
+            server.call("read_locator", locators=["."])
         return Session(timings, resident_mb(server.process), peak_mb(server.process))
 
 
 def build(tool):
     print(f"Indexing with {tool.name}", file=sys.stderr)
     return tool.build()
+
+
+def cold_builds(makers, scratch: Path, rounds: int) -> dict[str, Cost]:
+    """The median build of each tool. They take turns, so that a busy spell of the machine falls on all alike."""
+    costs = {}
+    for _ in range(rounds):
+        for make in makers:
+            with tempfile.TemporaryDirectory(dir=scratch) as home:
+                tool = make(Path(home))
+                costs.setdefault(tool.name, []).append(build(tool))
+    return {name: sorted(each, key=lambda cost: cost.cpu)[len(each) // 2] for name, each in costs.items()}
+
+
+@contextmanager
+def one_core():
+    """Children inherit it."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
 
 
 def commit(tree: Path) -> Path:
@@ -158,7 +185,12 @@ def one_tree(args, scratch: Path, issues: list[str]) -> dict[str, str]:
     waypost, swept = (Waypost(tree, scratch / "waypost", watch=watch) for watch in (True, False))
     kinds = ((CodeIndex, args.code_index), (Serena, args.serena))
     peers = [kind(tree, scratch / kind.__name__, place) for kind, place in kinds if place]
-    builds = {tool.name: build(tool) for tool in (waypost, *peers)}
+    # Serena takes twice as long as the other peer, so its one build will do.
+    makers = [partial(Waypost, tree), *[partial(CodeIndex, tree, environment=args.code_index)] * bool(args.code_index)]
+    builds = {tool.name: build(tool) for tool in (waypost, *peers)} | cold_builds(makers, scratch, args.builds)
+    with one_core():
+        confined = cold_builds(makers, scratch, args.builds)
+    on_one = " and ".join(f"{name} {cost.cpu:.1f} s" for name, cost in confined.items())
     # The peers go first, as the edits that Waypost is given would outdate their indexes.
     theirs = {peer.name: measure(peer, tree, cases, SLOW_CASES) for peer in peers}
     sessions = {tool.name: measure(tool, tree, cases, args.cases) for tool in (waypost, swept)} | theirs
@@ -168,7 +200,7 @@ def one_tree(args, scratch: Path, issues: list[str]) -> dict[str, str]:
     tokens = [[job, f"{timings[job].rg_tokens:,}", f"{timings[job].tokens:,}"] for job in PRICED]
     return {
         "calls": calls_table(sessions),
-        "costs": f"{costs_table(builds, sessions)}\n\n{accounted(waypost)}",
+        "costs": f"{costs_table(builds, sessions)}\n\nCPU time when held to one core: {on_one}. {accounted(waypost)}",
         "tokens": table([f"Tokens in {args.cases} replies", "ripgrep", "Waypost"], tokens),
         "commands": one_shots(waypost, cases[-3:]),
     }
@@ -205,6 +237,7 @@ def main() -> None:
     parser.add_argument("--code-index", type=Path, help="a virtual environment with code-index-mcp")
     parser.add_argument("--serena", type=Path, help="a virtual environment with serena-agent and pyright")
     parser.add_argument("--cases", type=int, default=CASES, help="how many calls each median is taken over")
+    parser.add_argument("--builds", type=int, default=3, help="how many cold builds each median is taken over")
     parser.add_argument("--copies", type=int, default=COPIES, help="how many make the large tree")
     parser.add_argument("--write", action="store_true", help="put the figures into docs/benchmarks/speed.md")
     args = parser.parse_args()

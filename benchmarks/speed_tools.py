@@ -34,9 +34,9 @@ Job = Callable[[Server, Case], str]
 
 SHORT, TEXT, REGEX, ISSUE, READ = "Short search", "Exact text", "Regex", "Whole issue", "Read a function"
 EDIT_TEXT, EDIT_RANKED = "Edit, then exact text", "Edit, then ranked search"
-COMMON = "Exact text, a common word"
+COMMON, CALLERS = "Exact text, a common word", "Callers"
 EDITS = (EDIT_TEXT, EDIT_RANKED)
-JOBS = (SHORT, TEXT, REGEX, ISSUE, READ, COMMON, *EDITS)
+JOBS = (SHORT, TEXT, REGEX, ISSUE, READ, CALLERS, COMMON, *EDITS)
 
 
 def _search(mode: str, field: str) -> Job:
@@ -54,6 +54,7 @@ class Waypost:
             REGEX: _search("regex", "regex"),
             ISSUE: _search("ranked", "issue"),
             READ: lambda server, case: server.call("read_locator", locators=[f"{case.path}#{case.name}"]),
+            CALLERS: _search("callers", "name"),
             COMMON: _search("text", "common"),
             EDIT_TEXT: _search("text", "name"),
             EDIT_RANKED: _search("ranked", "name"),
