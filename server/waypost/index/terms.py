@@ -5,7 +5,7 @@ import threading
 import unicodedata
 from functools import lru_cache
 
-import Stemmer
+import snowballstemmer
 import xxhash
 
 # A key is the top of a 64-bit posting. At 38 bits, one query term in 50,000 collides among five million terms.
@@ -45,7 +45,9 @@ def stem(word: str) -> str:
     try:
         stemmer = _local.stemmer
     except AttributeError:
-        stemmer = _local.stemmer = Stemmer.Stemmer("english", 0)
+        stemmer = _local.stemmer = snowballstemmer.stemmer("english")
+        # The compiled stemmer's cache is slower than stemming again.
+        stemmer.maxCacheSize = 0
     return str(stemmer.stemWord(word))
 
 
