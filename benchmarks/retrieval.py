@@ -12,16 +12,13 @@ from statistics import fmean, median
 from typing import NamedTuple
 from unittest.mock import patch
 
-from retrieval_cases import QUESTIONS, Case, Span, finds, grouped, load_cases, means, score, shown, table
+from retrieval_cases import LIMIT, QUESTIONS, Case, Span, finds, grouped, load_cases, means, score, shown, table
 from retrieval_fit import cross_validated, measure_all
 
 import waypost
 from waypost.render.tokens import count_tokens
 from waypost.search.ranked import weights
 from waypost.sources.repo import Repo
-
-# Enough hits to hold ten distinct files.
-LIMIT = 50
 
 
 class Answer(NamedTuple):

@@ -11,6 +11,8 @@ from statistics import fmean
 from typing import NamedTuple
 
 ISSUES, TITLES, QUESTIONS = "issues", "titles", "questions"
+# The hits that are scored: mostly enough to hold ten distinct files.
+LIMIT = 50
 
 
 class Span(NamedTuple):

@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 from retrieval_cases import (
     ISSUES,
+    LIMIT,
     QUESTIONS,
     TITLES,
     Case,
@@ -160,7 +161,7 @@ def _file_choice(each: Measured, names: Sequence[str], unit_scores: np.ndarray) 
     signals = each.signals
     values = {**signals.by_file, "best": signals.best(np.where(signals.shown, unit_scores, -np.inf))}
     offset = signals.role + signals.best(sum(signals.bonuses.values()))
-    rows = np.stack([values[name] for name in names], 1)
+    rows = np.stack([values.get(name, np.zeros(len(offset))) for name in names], 1)
     return Choice(each.case.group, rows, each.right_files, SAY[each.case.set], offset)
 
 
@@ -210,7 +211,7 @@ def offline_score(each: Measured, weights: Weights) -> dict[str, float]:
     _, firsts = np.unique(ranking.files, return_index=True)
     odds = np.exp(ranking.scores[firsts] - ranking.scores[0])
     right = odds[[paths[first] in each.case.files for first in firsts]].sum() / odds.sum()
-    return {**score(each.case, paths, functions), "Log loss": -np.log(max(right, 0.001))}
+    return {**score(each.case, paths[:LIMIT], functions), "Log loss": -np.log(max(right, 0.001))}
 
 
 def _unit_loss(measured: Sequence[Measured], weights: Mapping[str, Column]) -> float:

@@ -4,19 +4,22 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from waypost.index.postings_reader import Floats, Ints
 from waypost.search.ranked.corpus import Corpus
 from waypost.search.ranked.matching import Field, Matched, totals
 from waypost.search.ranked.query import Place, Query
 from waypost.search.ranked.roles import Role
-from waypost.search.ranked.weights import ASIDE, NOT_ASKED, ROLE_SHARES, Weight
+from waypost.search.ranked.weights import ASIDE, NOT_ASKED, OLDER, ROLE_SHARES, Weight
 
 # How many files get a closer look.
 CANDIDATES = Weight(50, 100)
 # BM25's k1 and b, for a file's words and for its symbols' names. Files are long, so repeats count for long.
 TEXT_SATURATION, TEXT_LENGTH = 3.0, 0.85
 NAMES_SATURATION, NAMES_LENGTH = 1.0, 0.5
+# Added to the uses of each word, so that a single use does not make a file its home.
+UNSEEN_USES = 2
 # How much more a path or a module counts when it is the whole query.
 ONLY_A_PATH = 6.0
 
@@ -36,20 +39,17 @@ class Candidates:
 
 
 def candidates(corpus: Corpus, query: Query, matched: Matched) -> Candidates:
-    telling = matched.telling
     defined = matched.defined
     by_text = {
         "text": _bm25(matched.body, matched.weights, corpus.length, TEXT_SATURATION, TEXT_LENGTH),
         "names": _bm25(matched.name, matched.weights, corpus.unit_count, NAMES_SATURATION, NAMES_LENGTH),
-        "title": _sum(matched.body, matched.title_weights * matched.body.text_rarity, corpus.texts),
         "phrases": _sum(matched.phrase, matched.phrase_weights, corpus.texts)
         / (0.5 + _relative(corpus.length)) ** 0.25,
     }
     defines = np.zeros(corpus.texts)
     np.maximum.at(defines, corpus.text_of_unit[defined.unit], matched.defined_weights[defined.key])
     place, places = _places(corpus, query)
-    worth = dict(zip(matched.terms, (matched.weights * matched.rarity).tolist(), strict=True))
-    path = corpus.paths.stems.weigh(worth) + corpus.paths.folders.weigh(telling) / 2
+    path = corpus.paths.stems.weigh(matched.worth) + corpus.paths.folders.weigh(matched.telling) / 2
     rough = 3 * scaled(by_text["text"]) + scaled(by_text["names"]) + scaled(by_text["phrases"]) + 2 * scaled(defines)
     rough = rough[corpus.text_of_file] + 1.5 * scaled(path) + 2 * place
 
@@ -60,6 +60,10 @@ def candidates(corpus: Corpus, query: Query, matched: Matched) -> Candidates:
     # Shrinking by role, not subtracting, lets a strong match in a test in before a faint one in the source.
     files = files[np.argsort(-(rough * np.exp(role / 6))[files], kind="stable")]
     files = _first_of_each_text(corpus, files, round(CANDIDATES.at(query.report)))
+    if query.report > 0:
+        by_text["title"] = _sum(matched.body, matched.title_weights * matched.body.text_rarity, corpus.texts)
+    if query.report < 1:
+        by_text["share"] = _share(matched, role[corpus.first_file] >= -OLDER)
     signals = {name: scaled(values[corpus.text_of_file[files]]) for name, values in by_text.items()}
     return Candidates(files, {**signals, "place": place[files]}, role[files], places)
 
@@ -84,13 +88,26 @@ def _relative(lengths: Floats | Ints) -> Floats:
 
 
 def _sum(field: Field, weights: Floats, texts: int) -> Floats:
-    return totals(field.texts.unit, weights[field.texts.key], texts)
+    postings = field.texts.where((weights > 0)[field.texts.key])
+    return totals(postings.unit, weights[postings.key], texts)
 
 
 def _bm25(field: Field, weights: Floats, lengths: Floats | Ints, saturation: float, by_length: float) -> Floats:
     key, text, times = field.texts
-    damping = saturation * (1 - by_length + by_length * _relative(lengths))
-    return totals(text, (weights * field.text_rarity)[key] * times / (times + damping[text]), len(lengths))
+    # In place, because a report has millions of postings on a large tree.
+    values = (saturation * (1 - by_length + by_length * _relative(lengths)))[text]
+    values += times
+    np.divide(times, values, out=values)
+    values *= (weights * field.text_rarity)[key]
+    return totals(text, values, len(lengths))
+
+
+def _share(matched: Matched, welcome: NDArray[np.bool_]) -> Floats:
+    """The file that has most of a word's uses is its home. Tests and docs take nothing from the source's share."""
+    key, text, times = matched.body.texts
+    size = len(matched.terms)
+    uses = np.where(welcome[text], np.bincount(key, times * welcome[text], size)[key], np.bincount(key, times)[key])
+    return totals(text, matched.weights[key] * np.sqrt(times / (uses + UNSEEN_USES)), len(welcome))
 
 
 def _places(corpus: Corpus, query: Query) -> tuple[Floats, list[tuple[Place, list[int]]]]:
@@ -127,6 +144,6 @@ def _role_losses(corpus: Corpus, query: Query) -> Floats:
         every & wanted.value == 0
     )
     paths = corpus.paths
-    older = np.array([bool(version) and version not in query.terms for version in paths.older], np.uint8)
-    found: Floats = -losses[paths.roles | older[paths.homes.of_file] * Role.OUTDATED.value]
+    older = OLDER * np.array([bool(version) and version not in query.terms for version in paths.older.names])
+    found: Floats = -losses[paths.roles] - older[paths.older.of_file][paths.homes.of_file]
     return found

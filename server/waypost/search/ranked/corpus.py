@@ -90,6 +90,7 @@ class Corpus:
         numbers = np.where(live, texts.searchsorted(owners[starts]), -1)
         self.text_of_unit = numbers.astype(np.int32).repeat(sizes)
         """-1 for a unit that is dead or out of scope."""
+        self._live = np.split(self.text_of_unit >= 0, self._first_units[1:-1])
         self.first_unit, self.unit_count = np.zeros((2, self.texts), np.intp)
         self.first_unit[numbers[live]], self.unit_count[numbers[live]] = starts[live], sizes[live]
         self.length = np.zeros(self.texts)
@@ -103,12 +104,13 @@ class Corpus:
 
     def find(self, keys: Keys) -> Matches:
         """The postings of `keys` in the files of this corpus."""
-        found = [part.postings.find(part.snapshot.connection(), keys) for part in self.parts]
+        found = [
+            part.postings.find(part.snapshot.connection(), keys, live)
+            for part, live in zip(self.parts, self._live, strict=True)
+        ]
         for matches, first in zip(found[1:], self._first_units[1:], strict=False):
             matches.unit[:] += int(first)
-        matches = found[0] if len(found) == 1 else Matches(*map(np.concatenate, zip(*found, strict=True)))
-        live = self.text_of_unit[matches.unit] >= 0
-        return matches if live.all() else matches.where(live)
+        return found[0] if len(found) == 1 else Matches(*map(np.concatenate, zip(*found, strict=True)))
 
     def file_of(self, units: Ints) -> Ints:
         """The first file that holds each unit."""

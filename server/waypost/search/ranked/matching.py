@@ -1,6 +1,7 @@
 """Looks a query up in the postings, and works out how much each of its terms, names and phrases tells."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -15,6 +16,10 @@ from waypost.search.ranked.query import Query
 TOPICALITY = 0.2
 # A mention of `get` or `Model` says less than one of `cycle_key`: the name's rarity, to this power.
 NAME_RARITY = 1.5
+# The rarity, from 0 to 1, that is assumed where it is not known.
+COMMON_NAME = 0.3
+# `Field.clean` says which `clean` is meant, and counts this many times as much.
+QUALIFIED = 2.5
 MAX_PHRASES = 600
 
 
@@ -46,11 +51,14 @@ class Matched:
     """Its keys are the query's `names`."""
     defined_weights: Floats
 
-    @property
+    @cached_property
+    def worth(self) -> dict[str, float]:
+        return dict(zip(self.terms, (self.weights * self.rarity).tolist(), strict=True))
+
+    @cached_property
     def telling(self) -> dict[str, float]:
-        """What each term that occurs at all is worth."""
-        worth = (self.weights * self.rarity).tolist()
-        return {term: each for term, each, count in zip(self.terms, worth, self.body.unit_counts, strict=True) if count}
+        """The worth of the terms that occur at all."""
+        return {term: self.worth[term] for term, count in zip(self.terms, self.body.unit_counts, strict=True) if count}
 
 
 def match(corpus: Corpus, query: Query) -> Matched:
@@ -59,7 +67,7 @@ def match(corpus: Corpus, query: Query) -> Matched:
     body, name = _field(corpus, keys), _field(corpus, keys ^ NAME)
     topical = ((name.unit_counts + 0.3) / (body.unit_counts + 3)) ** TOPICALITY
     units = int(corpus.unit_count.sum())
-    rarity = _rarity(body.unit_counts, units)
+    rarity = rarity_of(body.unit_counts, units)
 
     phrases: dict[int, float] = {}
     for text, weight in query.passages:
@@ -69,10 +77,8 @@ def match(corpus: Corpus, query: Query) -> Matched:
     phrase = _field(corpus, np.array(list(phrases), np.uint64))
 
     defined = corpus.find(np.array([definition_key(each) for each in query.names], np.uint64))
-    relative = dict(zip(terms, (rarity / _rarity(np.zeros(1, int), units)).tolist(), strict=True))
-    mentions = [
-        sure * (1 if query.name else _name_rarity(each, relative)) ** NAME_RARITY for each, sure in query.names.items()
-    ]
+    relative = dict(zip(terms, (rarity / rarity_of(np.zeros(1, int), units)).tolist(), strict=True))
+    mentions = [sure if query.name else sure * _name_worth(each, relative) for each, sure in query.names.items()]
     definitions = np.bincount(defined.key, corpus.paths.roles[corpus.file_of(defined.unit)] == 0, len(mentions))
     return Matched(
         terms=terms,
@@ -98,22 +104,37 @@ def _field(corpus: Corpus, keys: Keys) -> Field:
     checkpoint()
     units = corpus.find(keys)
     texts = corpus.text_of_unit[units.unit]
-    fresh = np.ones(len(texts), bool)
-    fresh[1:] = (texts[1:] != texts[:-1]) | (units.key[1:] != units.key[:-1])
-    starts = np.flatnonzero(fresh)
+    starts = _run_starts(texts, units.key)
     times = np.add.reduceat(units.times, starts, dtype=np.int32)
     by_text = Matches(units.key[starts], texts[starts], times)
-    unit_counts = np.bincount(by_text.key, np.diff(starts, append=len(texts)), len(keys)).astype(int)
-    return Field(units, by_text, unit_counts, _rarity(np.bincount(by_text.key, minlength=len(keys)), corpus.texts))
+    text_rarity = rarity_of(_counts(by_text.key, len(keys)), corpus.texts)
+    return Field(units, by_text, _counts(units.key, len(keys)), text_rarity)
 
 
-def _rarity(counts: Ints, among: int) -> Floats:
+def _counts(keys: Ints, size: int) -> Ints:
+    """As `np.bincount`, which would first widen millions of keys. They come in a few long runs."""
+    starts = _run_starts(keys)
+    return np.bincount(keys[starts], np.diff(starts, append=len(keys)), size).astype(int)
+
+
+def _run_starts(*columns: Ints) -> Ints:
+    """The rows that differ from the one before."""
+    fresh = np.zeros(len(columns[0]), bool)
+    fresh[:1] = True
+    for column in columns:
+        fresh[1:] |= column[1:] != column[:-1]
+    return np.flatnonzero(fresh)
+
+
+def rarity_of(counts: Ints, among: int) -> Floats:
     """BM25's inverse document frequency."""
     rarity: Floats = np.log1p((among - counts + 0.5) / (counts + 0.5))
     return rarity
 
 
-def _name_rarity(name: str, relative: dict[str, float]) -> float:
+def _name_worth(name: str, relative: dict[str, float]) -> float:
     """A name with no term of its own, such as `Q`, is taken for a common one."""
-    terms = word_terms(name.rpartition(".")[2])
-    return relative.get(terms[0], 0.3) if terms else 0.3
+    owner, _, leaf = name.rpartition(".")
+    terms = word_terms(leaf)
+    rarity = relative.get(terms[0], COMMON_NAME) if terms else COMMON_NAME
+    return float(rarity**NAME_RARITY) * (QUALIFIED if owner else 1)

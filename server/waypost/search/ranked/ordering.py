@@ -7,7 +7,7 @@ import numpy as np
 
 from waypost.index.postings_reader import Floats, Ints
 from waypost.search.ranked.signals import Signals
-from waypost.search.ranked.weights import COPY, SPREAD, Weight, Weights
+from waypost.search.ranked.weights import BEHIND, COPY, SPREAD, Weight, Weights
 
 # As many as a caller may ask for at once.
 MAX_HITS = 500
@@ -31,11 +31,12 @@ class Ranking:
 
 
 def weighed(values: Mapping[str, Floats], weights: Mapping[str, Weight], report: float) -> dict[str, Floats]:
-    return {name: weight.at(report) * values[name] for name, weight in weights.items() if name != "best"}
+    used = {name: weight.at(report) for name, weight in weights.items() if name != "best"}
+    return {name: weight * values[name] for name, weight in used.items() if weight}
 
 
 def order(signals: Signals, weights: Weights, text_of_file: Ints) -> Ranking:
-    """A file's best unit has the file's score. Its other units follow by how far they fall short of that one."""
+    """A file's best unit has the file's score. Its other units follow by a share of how far they fall short."""
     holder, report = signals.holder, signals.report
     unit_parts = weighed(signals.by_unit, weights.unit, report)
     bonus = sum(signals.bonuses.values(), np.zeros(len(holder)))
@@ -45,14 +46,15 @@ def order(signals: Signals, weights: Weights, text_of_file: Ints) -> Ranking:
     file_scores = sum(file_parts.values(), np.zeros(len(signals.files)))
     share = weights.file["best"].at(report)
 
-    ranked = np.lexsort((-unit_scores, holder))
-    ranked = ranked[signals.shown[ranked]]
+    within = BEHIND * matching + bonus
+    ranked = np.flatnonzero(signals.shown)
+    ranked = ranked[np.lexsort((-within[ranked], holder[ranked]))]
     firsts = np.flatnonzero(np.diff(holder[ranked], prepend=-1))
     better = np.arange(len(ranked)) - firsts[holder[ranked]]
     best = ranked[firsts]
     file_scores += share * matching[best] + bonus[best]
-    behind = unit_scores[ranked] - unit_scores[best][holder[ranked]]
-    scores = file_scores[holder[ranked]] + behind - SPREAD.at(report) * better
+    behind = within[ranked] - within[best][holder[ranked]]
+    scores = file_scores[holder[ranked]] + behind - SPREAD.at(report) * better**2
 
     rows, files, copies = _with_copies(_top(scores), signals.files[holder[ranked]], better, text_of_file)
     final = np.lexsort((better[rows], files, -np.round(scores[rows] - COPY * copies, 9)))[:MAX_HITS]
@@ -71,7 +73,9 @@ def order(signals: Signals, weights: Weights, text_of_file: Ints) -> Ranking:
 
 
 def _top(scores: Floats) -> Ints:
-    return np.argsort(-np.round(scores, 9), kind="stable")[:MAX_HITS]
+    rounded = np.round(scores, 9)
+    kept = np.flatnonzero(rounded >= np.sort(rounded)[-MAX_HITS:][0])
+    return kept[np.argsort(-rounded[kept], kind="stable")[:MAX_HITS]]
 
 
 def _with_copies(rows: Ints, files: Ints, better: Ints, text_of_file: Ints) -> tuple[Ints, Ints, Ints]:

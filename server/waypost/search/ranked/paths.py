@@ -1,13 +1,15 @@
 """The paths of the files in scope, indexed by their terms and their endings."""
 
 import re
+import sys
+from array import array
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 
 import numpy as np
 
-from waypost.index.postings_reader import Floats
+from waypost.index.postings_reader import Floats, Ints
 from waypost.index.terms import terms_of
 from waypost.search.ranked.roles import Role, folder_role, name_role
 
@@ -16,11 +18,14 @@ _FOLDER_FILES = frozenset({"__init__", "index", "mod", "init"})
 _VERSION_FOLDER = re.compile(r"((?:.*/)?)v(\d{1,3})(?:/|\Z)")
 
 
-@lru_cache(maxsize=1 << 16)
-def name_terms(name: str) -> frozenset[str]:
+def name_terms(name: str) -> set[str]:
     """The terms of a file's stem, or of a folder and those above it."""
-    above, _, last = name.rpartition("/")
-    return name_terms(above) | name_terms(last) if above else frozenset(terms_of(last))
+    return {term for part in name.split("/") for term in _part_terms(part)}
+
+
+@lru_cache(maxsize=1 << 14)
+def _part_terms(part: str) -> tuple[str, ...]:
+    return tuple(terms_of(part))
 
 
 def module_of(path: str) -> str:
@@ -33,25 +38,32 @@ def module_of(path: str) -> str:
 class Names:
     """One name for each file out of far fewer distinct ones, so that work is done once a name."""
 
-    def __init__(self, names: Sequence[str]) -> None:
+    def __init__(self, names: Iterable[str]) -> None:
         self.numbers: dict[str, int] = {}
-        self.of_file = np.array([self.numbers.setdefault(name, len(self.numbers)) for name in names], np.intp)
+        # Interned, because most folders are in two of these.
+        numbers = (self.numbers.setdefault(sys.intern(name), len(self.numbers)) for name in names)
+        self.of_file = np.fromiter(numbers, np.intp)
         self.names = list(self.numbers)
+        self._sizes = np.bincount(self.of_file)
 
     @cached_property
-    def by_term(self) -> Mapping[str, list[int]]:
-        numbers = defaultdict(list)
+    def by_term(self) -> Mapping[str, Ints]:
+        numbers: defaultdict[str, array[int]] = defaultdict(lambda: array("i"))
         for number, name in enumerate(self.names):
             for term in name_terms(name):
                 numbers[term].append(number)
-        return dict(numbers)
+        return {term: np.array(each, np.int32) for term, each in numbers.items()}
+
+    def count(self, term: str) -> int:
+        """How many files have `term` in their name."""
+        return int(self._sizes[self.by_term[term]].sum()) if term in self.by_term else 0
 
     def weigh(self, weights: Mapping[str, float]) -> Floats:
         """For each file, the weight of the terms in its name."""
         totals = np.zeros(len(self.names))
         for term, weight in weights.items():
-            if numbers := self.by_term.get(term):
-                totals[numbers] += weight
+            if term in self.by_term:
+                totals[self.by_term[term]] += weight
         return totals[self.of_file]
 
     def name(self, file: int) -> str:
@@ -59,23 +71,30 @@ class Names:
 
     def files(self, name: str) -> list[int]:
         number = self.numbers.get(name)
-        return [] if number is None else np.flatnonzero(self.of_file == number).tolist()
+        if number is None:
+            return []
+        files, ends = self._grouped
+        found: list[int] = files[ends[number] - self._sizes[number] : ends[number]].tolist()
+        return found
+
+    @cached_property
+    def _grouped(self) -> tuple[Ints, Ints]:
+        """All files, name by name, and where those of each name end."""
+        return np.argsort(self.of_file, kind="stable").astype(np.int32), self._sizes.cumsum()
 
 
 class Paths:
     def __init__(self, paths: Sequence[str]) -> None:
         self.paths = paths
-        modules = [module_of(path).rpartition("/") for path in paths]
-        self.folders = Names([folder for folder, _, _ in modules])
-        self.stems = Names([stem for _, _, stem in modules])
-        split = [path.rpartition("/") for path in paths]
-        self.homes = Names([folder for folder, _, _ in split])
+        self.folders = Names(module_of(path).rpartition("/")[0] for path in paths)
+        self.stems = Names(module_of(path).rpartition("/")[2] for path in paths)
+        self.homes = Names(path.rpartition("/")[0] for path in paths)
         """The folder that each file lies in, where `folders` has the one above its module."""
-        own = np.array([name_role(name) for _, _, name in split], np.uint8)
+        own = np.array([name_role(path.rpartition("/")[2]) for path in paths], np.uint8)
         self.roles = own | np.array(self._home_roles(own & Role.TEST.value > 0), np.uint8)[self.homes.of_file]
         depths = np.array([folder.count("/") + bool(folder) for folder in self.homes.names])[self.homes.of_file]
         self.depths = depths - depths.min(initial=depths.max(initial=0))
-        self.older = self._older_versions()
+        self.older = Names(self._older_versions())
         """For each of `homes`, the `v1` above it that has a `v2` beside it, or nothing."""
 
     def ending(self, path: str) -> tuple[list[int], int]:
@@ -85,7 +104,12 @@ class Paths:
 
     def module(self, parts: Sequence[str]) -> tuple[list[int], int]:
         """The same for the parts of a module's name."""
-        return _longest(parts, {file: module_of(self.paths[file]) for file in self.stems.files(parts[-1])})
+        files = self.stems.files(parts[-1])
+        if not files:
+            return [], 0
+        folders = map(self.folders.names.__getitem__, self.folders.of_file[files].tolist())
+        closer, depth = _longest(parts[:-1], dict(zip(files, folders, strict=True)))
+        return closer or files, depth + 1
 
     def _home_roles(self, tests: np.ndarray[tuple[int, ...], np.dtype[np.bool_]]) -> list[Role]:
         """A package's subpackage `test` with no test in it is what the product offers for testing."""

@@ -17,8 +17,8 @@ MAX_CHARACTERS = 24_000
 QUESTION_TERMS = 14
 REPORT_TERMS = 28
 
-# The most terms, and the most names, that are looked up; the lightest go first.
-MAX_TERMS = 250
+# The most that are looked up; the lightest go first. Each term costs time, and more than these add no accuracy.
+MAX_TERMS, MAX_NAMES, MAX_PLACES = 100, 250, 250
 
 # How much a word counts in each part of a report. Code is mostly the reporter's own, and a title is chosen with care.
 TITLE, PROSE, CODE = 2.0, 1.0, 0.6
@@ -120,9 +120,9 @@ def parse_query(text: str) -> Query:
         for each, sure in _names(passage, all_code=all_code).items():
             names[each] += weight * sure
     return Query(
-        terms=_heaviest(terms),
+        terms=_heaviest(terms, MAX_TERMS),
         title_terms=title_terms,
-        names=_heaviest(names),
+        names=_heaviest(names, MAX_NAMES),
         # A traceback quotes each file that it passes through, which says nothing of where the fault is.
         passages=((title, TITLE), (prose, PROSE), (_FRAME.sub("", code), CODE)),
         places=places,
@@ -192,8 +192,8 @@ def _names(text: str, *, all_code: bool) -> dict[str, float]:
     return names
 
 
-def _heaviest(weights: Mapping[str, float]) -> dict[str, float]:
-    return dict(sorted(weights.items(), key=lambda item: -item[1])[:MAX_TERMS])
+def _heaviest(weights: Mapping[str, float], count: int) -> dict[str, float]:
+    return dict(sorted(weights.items(), key=lambda item: -item[1])[:count])
 
 
 def _places(text: str) -> tuple[Place, ...]:
@@ -202,4 +202,4 @@ def _places(text: str) -> tuple[Place, ...]:
         path = re.sub(r"[/\\]+", "/", found[1])
         frame = bool(found[3]) or '", line' in found[0]
         places.append(Place(path, int(found[2] or 0), found[3] or "", frame))
-    return tuple(places[-MAX_TERMS:])
+    return tuple(places[-MAX_PLACES:])

@@ -40,13 +40,13 @@ _FOLDER_PATTERNS = [(role, re.compile(pattern, re.IGNORECASE)) for role, pattern
 _NAME_PATTERNS = [(role, re.compile(pattern, re.IGNORECASE)) for role, pattern in _NAMES.items()]
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 13)
 def folder_role(folder: str) -> Role:
-    above, _, name = folder.rpartition("/")
-    return _matching(_FOLDER_PATTERNS, name) | (folder_role(above) if above else SOURCE)
+    above, slash, name = folder.rpartition("/")
+    return folder_role(above) | folder_role(name) if slash else _matching(_FOLDER_PATTERNS, name)
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 13)
 def name_role(name: str) -> Role:
     prose = name.endswith(".txt") and not name.lower().startswith(("cmakelists", "requirements"))
     return _matching(_NAME_PATTERNS, name) | (Role.DOC if prose else _KINDS[kind_of(name)])

@@ -14,7 +14,7 @@ from waypost.search.ranked.matching import Matched, match
 from waypost.search.ranked.neighbours import Neighbours
 from waypost.search.ranked.path_signals import path_signals
 from waypost.search.ranked.query import Query
-from waypost.search.ranked.units import Units
+from waypost.search.ranked.units import Units, best_by_file
 from waypost.search.ranked.weights import DEFINITION, VERBATIM
 
 # BM25's k1 and b for a unit, and the length in terms of a usual one.
@@ -32,6 +32,7 @@ class Signals:
     report: float
     files: Ints
     by_file: Mapping[str, Floats]
+    """A question lacks those that only a report's weights use, and the other way round."""
     role: Floats
     units: Ints
     """File by file."""
@@ -46,7 +47,7 @@ class Signals:
 
     def best(self, values: Floats) -> Floats:
         """For each file, the largest of its units' `values`."""
-        return _best(self.holder, values)
+        return best_by_file(self.holder, values)
 
 
 def measure(corpus: Corpus, query: Query) -> Signals | None:
@@ -60,23 +61,24 @@ def measure(corpus: Corpus, query: Query) -> Signals | None:
     definition = _definition(corpus, query, units, chosen)
     by_file = {
         **chosen.signals,
-        **path_signals(corpus.paths, chosen.files, matched),
-        "mention": scaled(_best(units.holder, by_unit["defines"])),
-        "owner": _best(units.holder, by_unit["owner"]),
-        "phrase": _best(units.holder, by_unit["phrase"]),
-        "size": np.log1p(corpus.length[corpus.text_of_file[chosen.files]]) / 5,
+        **path_signals(corpus.paths, chosen.files, matched, query.report),
+        "mention": scaled(units.best(by_unit["defines"])),
+        "owner": units.best(by_unit["owner"]),
     }
     # Rough scores, good enough to say whose neighbours count.
-    plain = sum(by_file[name] for name in ("names", "title", "phrases", "path", "mention", "owner", "place"))
-    plain += 2 * (by_file["text"] + _best(units.holder, by_unit["text"])) + chosen.role
+    plain = sum(by_file.get(name, 0) for name in ("names", "title", "phrases", "path", "mention", "owner", "place"))
+    plain += 2 * (by_file["text"] + units.best(by_unit["text"])) + chosen.role
     matching = 4 * by_unit["text"] + 1.5 * sum(by_unit[name] for name in ("name", "owner", "defines", "place"))
-    neighbours = Neighbours(corpus, units, plain, query.report)
-    by_unit["called"], by_file["called"] = neighbours.called(matching)
-    by_file |= {"imported": neighbours.imported(), "siblings": neighbours.siblings()}
+    neighbours = Neighbours(corpus, units, plain)
+    by_unit["called"] = neighbours.called(matching, query.report)
+    if query.report < 1:
+        by_file["siblings"] = neighbours.siblings()
+    if query.report > 0:
+        by_file |= {"linked": neighbours.linked(), "nearby": neighbours.nearby()}
 
-    shown = sum(by_unit[name] for name in ("text", "name", "defines", "place")) + definition > 0
+    shown = sum(by_unit[name] for name in ("text", "name", "defines", "member", "place")) + definition > 0
     # A file that only its path speaks for is shown by any of its parts.
-    shown |= (_best(units.holder, shown * 1.0) == 0)[units.holder]
+    shown |= (units.best(shown * 1.0) == 0)[units.holder]
     return Signals(
         query.report,
         chosen.files,
@@ -91,10 +93,6 @@ def measure(corpus: Corpus, query: Query) -> Signals | None:
     )
 
 
-def _best(holder: Ints, values: Floats) -> Floats:
-    return np.maximum.reduceat(values, np.flatnonzero(np.diff(holder, prepend=-1)))
-
-
 def _unit_signals(units: Units, query: Query, matched: Matched, chosen: Candidates) -> dict[str, Floats]:
     table = units.table
     worth = matched.weights * matched.rarity
@@ -105,20 +103,32 @@ def _unit_signals(units: Units, query: Query, matched: Matched, chosen: Candidat
     covered = np.minimum(1, units.sum(name, np.ones(len(worth))) / parts)
     owner = units.own(matched.owner)
     # A method need not repeat what its class's name says.
-    implied = ~np.isin(owner.unit * len(worth) + owner.key, body.unit * len(worth) + body.key)
+    has = np.zeros((len(table), len(worth)), bool)
+    has[body.unit, body.key] = True
+    implied = ~has[owner.unit, owner.key]
+    defines = np.log1p(2 * units.sum(defined, matched.defined_weights, _DEFINING[table["kind"][defined.unit]]))
     saturated = body.times / (body.times + damping[body.unit])
     return {
         "text": scaled(units.sum(body, worth, saturated)),
-        "distinct": scaled(units.sum(body, worth, saturated * units.rarity_in_file(body, len(worth)))),
+        "distinct": _levelled(units, units.sum(body, worth, saturated * units.rarity_in_file(body, len(worth)))),
         "cover": scaled(units.sum(body, worth) + units.sum(owner, worth, implied * 1.0)),
-        "name": scaled(units.sum(name, worth) * np.sqrt(covered)),
+        "name": _levelled(units, units.sum(name, worth) * np.sqrt(covered)),
         "owner": scaled(units.sum(owner, matched.title_weights * matched.rarity)),
-        "defines": np.log1p(2 * units.sum(defined, matched.defined_weights, _DEFINING[table["kind"][defined.unit]])),
+        "defines": defines,
+        # Whoever gives only a class's name wants its definition and its uses, not a list of its methods.
+        "member": units.handed_down(defines * (not query.name)),
         "phrase": scaled(units.sum(units.own(matched.phrase.units), matched.phrase_weights)),
         "place": _pointed_at(units, query, defined, chosen),
         "function": (table["kind"] == Kind.FUNCTION) * 1.0,
         "branches": np.log1p(table["branches"].astype(float)) / 2,
     }
+
+
+def _levelled(units: Units, values: Floats) -> Floats:
+    """Scaled halfway between the best of all units and the best in the file: a faint file has a right unit too."""
+    values = scaled(values)
+    levelled: Floats = values / np.sqrt(units.best(values) + 0.01)[units.holder]
+    return levelled
 
 
 def _pointed_at(units: Units, query: Query, defined: Matches, chosen: Candidates) -> Floats:

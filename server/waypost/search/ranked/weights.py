@@ -28,36 +28,36 @@ class Weights:
 
 FITTED = Weights(
     file={
-        "text": Weight(2.57, 2.64),
-        "best": Weight(0.31, 0.34),
-        "names": Weight(1.24, 1.33),
-        "title": Weight(0.62, 1.5),
-        "phrases": Weight(0, 0.94),
-        "phrase": Weight(0.43, 0),
-        "place": Weight(1.33, 1.33),
-        "path": Weight(1.17, 1.62),
-        "whole name": Weight(1.48, 0),
-        "folder": Weight(1.32, 0),
-        "part of name": Weight(1.24, 0),
-        "depth": Weight(-1.81, 0),
-        "mention": Weight(0.83, 1.17),
-        "owner": Weight(0, 1.03),
-        "size": Weight(1.75, 0),
-        "imported": Weight(0, 1.54),
-        "called": Weight(0, 0.52),
-        "siblings": Weight(1.14, 1.16),
+        "text": Weight(1.49, 3.04),
+        "best": Weight(0.36, 0.4),
+        "names": Weight(1.02, 1.44),
+        "title": Weight(0, 1.34),
+        "phrases": Weight(0, 0.93),
+        "place": Weight(1.56, 1.56),
+        "path": Weight(1.12, 1.73),
+        "whole name": Weight(1.4, 0),
+        "folder": Weight(1.5, 0),
+        "part of name": Weight(1.15, 0),
+        "depth": Weight(-1.74, 0),
+        "mention": Weight(0.66, 1.21),
+        "owner": Weight(0, 1.12),
+        "share": Weight(2.42, 0),
+        "linked": Weight(0, 1.94),
+        "nearby": Weight(0, 0.75),
+        "siblings": Weight(0.73, 0),
     },
     unit={
-        "distinct": Weight(2.38, 3.6),
-        "cover": Weight(2.82, 2.39),
-        "name": Weight(1.75, 1.28),
-        "owner": Weight(1.16, 1.63),
-        "defines": Weight(2.35, 1.24),
-        "phrase": Weight(0.69, 0.86),
-        "place": Weight(2.12, 2.12),
-        "function": Weight(0, 4.01),
-        "branches": Weight(1.03, 0.58),
-        "called": Weight(1.2, 1.08),
+        "distinct": Weight(2.52, 3.58),
+        "cover": Weight(2.15, 1.78),
+        "name": Weight(1.45, 1.05),
+        "owner": Weight(0.76, 1.09),
+        "defines": Weight(2.65, 1.35),
+        "member": Weight(1.93, 1.33),
+        "phrase": Weight(0.71, 0.8),
+        "place": Weight(2.04, 2.04),
+        "function": Weight(0, 3.66),
+        "branches": Weight(1.13, 0.66),
+        "called": Weight(1.22, 1.11),
     },
 )
 
@@ -66,14 +66,19 @@ FITTED = Weights(
 # What a file loses for each role that was not asked for, in units of `ASIDE`.
 ROLE_SHARES = {Role.TEST: 1.0, Role.DOC: 1.0, Role.EXAMPLE: 1.0, Role.DATA: 0.7, Role.OUTDATED: 0.5}
 ASIDE = Weight(4.0, 6.0)
+# What a file under `v1/` loses beside a `v2/`. The median log ratio of how much each changed, in seven packages.
+OLDER = 0.6
 # What a file loses for lacking the role that was asked for: more than any difference in matching.
 NOT_ASKED = 12.0
 # What the definition gains when the query is a name and nothing else: it then stands above every use.
 DEFINITION = 12.0
 # What a unit gains for holding the whole query word for word, as where an error message is raised.
 VERBATIM = 8.0
-# What a hit loses for each better one in its file. A question wants a choice of files; a fix, several functions.
-SPREAD = Weight(0.5, 0.05)
+# The share of its gap to its file's best hit that a hit loses. Several can be right, so it is less than the whole.
+BEHIND = 0.5
+# What a hit loses, times the square of the number of better ones in its file: a few are welcome, a flood is not.
+# A question wants a choice of files; a fix, several functions.
+SPREAD = Weight(0.06, 0.012)
 # What a file loses for each better one with the very same content.
 COPY = 3.0
 # From this probability on, the first hit's body is sent unasked.
