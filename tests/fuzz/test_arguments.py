@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 
 from support.fuzzing import in_one_repository, jumbles
 from waypost import WaypostError
@@ -17,6 +17,7 @@ FILES = {
 }
 PATHS = ("src", "a.py", "src/a.py", "b.md", ".env", "private/c.py", ".", "..", "/", "\\", "%2F", "%00", "\0", "\udcff")
 SCHEMES = ("git:", "git:HEAD:", "git:diff", "git:log/", "repo:", "file://", "query:text/", "waypost://", "run:", "C:")
+OUTSIDE = ("https://", "jira:", "github:a/b", "figma:", "confluence:")
 MARKS = ("#L1", "-2", "C3", "A.f", "~1", "@0123abcd", "::", "?in=", "&from=", "domain/", *"#:1[` ²")
 
 
@@ -28,7 +29,8 @@ def project(repo):
 
 
 @in_one_repository
-@given(start=jumbles(*SCHEMES, most=1), path=jumbles(*PATHS, most=3), rest=jumbles(*MARKS, *PATHS, most=4))
+@example(start="file://", path="", rest="[")
+@given(start=jumbles(*SCHEMES, *OUTSIDE, most=1), path=jumbles(*PATHS, most=3), rest=jumbles(*MARKS, *PATHS, most=4))
 def test_any_locator_is_refused_or_serves_what_its_printed_form_serves(project, start, path, rest):
     text = start + path + rest
     assert "HIDDEN" not in project.workspace.check_freshness([text]).text

@@ -5,7 +5,7 @@ import posixpath
 import re
 import unicodedata
 from pathlib import Path, PurePath
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 _DRIVE = re.compile(r"/?[A-Za-z]:[/\\]")
 
@@ -23,10 +23,12 @@ def is_absolute(path: str) -> bool:
 
 def path_of_uri(uri: str) -> str:
     """The local path that a `file:` URI names."""
-    parts = urlsplit(uri)
-    path = unquote(parts.path, errors="surrogateescape")
-    if parts.netloc and parts.netloc != "localhost":
-        return f"//{parts.netloc}{path}"
+    rest = uri.partition(":")[2]
+    host, slash, path = rest[2:].partition("/") if rest.startswith("//") else ("", "", rest)
+    path = unquote(slash + path, errors="surrogateescape")
+    if host and host != "localhost":
+        # Some programs put a drive where the host belongs.
+        return host + path if _DRIVE.match(host + path) else f"//{host}{path}"
     return path.removeprefix("/") if _DRIVE.match(path) else path
 
 
