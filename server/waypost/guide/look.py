@@ -97,6 +97,16 @@ class Look:
         except WaypostError:
             return None
 
+    def opening(self, path: str, size: int) -> bytes:
+        """A file's first bytes, for a glance that spares the gate's decoding and masking. Never pass them on."""
+        if not self.is_file(path) or (real := self.admit(path)) is None:
+            return b""
+        try:
+            with open(self._prefix + real, "rb") as stream:
+                return stream.read(size)
+        except OSError:
+            return b""
+
     def kept(self, key: Hashable, make: Callable[[], Result]) -> Result:
         entry = self._checked.get(key) or self._still_true(self._results.get(key)) or self._made(key, make)
         self._checked[key] = entry

@@ -4,6 +4,7 @@ import os
 import posixpath
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 
 from waypost.config.loading import CONFIG_NAMES
 from waypost.guide.look import Look, by_stat, folders_above, listing
@@ -88,7 +89,9 @@ def _holds_tracked_files(look: Look, folder: str) -> bool:
     directory = look.repo.git.directory()
     if directory is None:
         return False
-    look.status(os.path.relpath(directory / "index", look.repo.root))
+    # On Windows no relative path leads to a worktree's git folder on another drive.
+    with suppress(ValueError):
+        look.status(os.path.relpath(directory / "index", look.repo.root))
     try:
         return bool(look.repo.git.run("ls-files", "-z", "--", folder))
     except Unavailable:

@@ -1,1 +1,1 @@
-"""Plain values and pure functions that every layer shares. No I/O."""
+"""Plain values and pure functions that every layer shares. No I/O, apart from the `stat` behind a stamp."""

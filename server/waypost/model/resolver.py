@@ -22,4 +22,4 @@ class Relocator(Protocol):
     """A resolver whose sources can be renamed."""
 
     def successors(self, locator: Locator, scope: Scope, old_text: str | None, seen_at: float) -> Iterable[Locator]:
-        """Sources that may now hold what the vanished `locator` held. The catalog verifies each."""
+        """Sources that may now hold what the vanished `locator` held. Each is then verified."""

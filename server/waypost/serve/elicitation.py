@@ -10,6 +10,7 @@ from waypost.light.results import Result
 from waypost.model.errors import WaypostError
 from waypost.model.text import clip
 from waypost.serve.host import Context, Host
+from waypost.tasks.recording import MAX_TEXT
 from waypost.tasks.records import Draft
 from waypost.tasks.results import Missing, StopResult
 from waypost.workspace import Workspace
@@ -75,7 +76,7 @@ def _answer(response: object) -> str:
     value = (response.content or {}).get(_FIELD)
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return "" if value is None else clip(str(value).strip(), 4000)
+    return "" if value is None else clip(str(value).strip(), MAX_TEXT)
 
 
 def _worded(question: Missing) -> str:

@@ -3,11 +3,11 @@
 import os
 import posixpath
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
 from difflib import get_close_matches
 from itertools import takewhile
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from waypost.access.gate import outside_root
 from waypost.access.paths import below, is_absolute, path_of_uri
@@ -72,6 +72,8 @@ def _rooted(locator: Locator, repos: Repos, scope: Scope) -> Locator:
         return locator
     asked = Path(os.path.normpath(locator.target))
     roots = sorted(repos.all(), key=lambda repo: (repo is not repos.main, -len(str(repo.root))))
+    if on_another_share(asked, [repo.root for repo in roots]):
+        raise outside_root(scope)
     # Only the part down to the root is resolved here: links below it are the gate's to judge.
     for folder in takewhile(os.path.lexists, (*reversed(asked.parents), asked)):
         real = Path(os.path.realpath(folder))
@@ -80,6 +82,11 @@ def _rooted(locator: Locator, repos: Repos, scope: Scope) -> Locator:
                 path = posixpath.normpath(posixpath.join(inside, asked.relative_to(folder).as_posix()))
                 return replace(locator, target=path, repo=repo.name)
     raise outside_root(scope)
+
+
+def on_another_share(path: PurePath, roots: Iterable[PurePath]) -> bool:
+    """Windows signs in to any host that a path names, so a network share that holds no root is not even looked at."""
+    return path.drive.startswith("\\\\") and all(path.drive.lower() != root.drive.lower() for root in roots)
 
 
 def bare_symbol(text: str, repos: Repos, scope: Scope) -> Locator | None:

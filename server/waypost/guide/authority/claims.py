@@ -63,11 +63,4 @@ def indexed_claims(look: Look) -> tuple[Claim, ...]:
 
 
 def _may_claim(look: Look, path: str) -> bool:
-    """A glance that spares most docs the gate's decoding and masking. Nothing of what it reads is passed on."""
-    if not look.is_file(path) or (real := look.admit(path)) is None:
-        return False
-    try:
-        with open(look.repo.root / real, "rb") as stream:
-            return _CLAIM.search(stream.read(HEAD_BYTES).replace(b"\0", b"")) is not None
-    except OSError:
-        return False
+    return _CLAIM.search(look.opening(path, HEAD_BYTES).replace(b"\0", b"")) is not None

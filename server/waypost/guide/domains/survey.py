@@ -12,7 +12,6 @@ from waypost.guide.look import Look, by_stat
 from waypost.index.generated import LONG_LINE, has_banner
 from waypost.index.snapshot import Snapshot
 from waypost.model.call import checkpoint
-from waypost.model.errors import WaypostError
 from waypost.model.globs import literal
 from waypost.model.scope import Scope
 from waypost.sources.repo import Repo
@@ -115,14 +114,7 @@ class Survey:
 @by_stat
 def is_generated(look: Look, path: str) -> bool:
     """By the file's opening alone, which costs the same whether or not the index has come to it."""
-    try:
-        real = look.admit(path) if look.is_file(path) else None
-        if real is None:
-            return False
-        with (look.repo.root / real).open("rb") as stream:
-            opening = stream.read(2 * LONG_LINE).decode("utf-8-sig", "replace")
-    except (OSError, WaypostError):
-        return False
+    opening = look.opening(path, 2 * LONG_LINE).decode("utf-8-sig", "replace")
     return has_banner(opening) or (path.endswith(("js", ".css")) and max(map(len, opening.split("\n"))) >= LONG_LINE)
 
 
