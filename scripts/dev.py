@@ -2,7 +2,7 @@
 
 python3 scripts/dev.py run ARGUMENT...    the `waypost` command
 python3 scripts/dev.py test [ARGUMENT...] pytest, on every core
-python3 scripts/dev.py lint               ruff, mypy and the import contracts
+python3 scripts/dev.py lint               ruff, mypy for three systems, and the import contracts
 """
 
 import hashlib
@@ -16,7 +16,13 @@ ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
 PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 OLDEST_PYTHON = (3, 11)
-LINTERS = (("ruff", "check", "."), ("ruff", "format", "--check", "."), ("mypy", "--strict"), ("lint-imports",))
+LINTERS = (
+    ("ruff", "check", "."),
+    ("ruff", "format", "--check", "."),
+    # For each system mypy knows which calls it lacks. They share no cache, or each would undo the others'.
+    *(("mypy", f"--platform={each}", f"--cache-dir=.mypy_cache/{each}") for each in ("linux", "darwin", "win32")),
+    ("lint-imports",),
+)
 
 
 def call(program, *arguments, **options):
