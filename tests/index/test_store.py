@@ -95,7 +95,20 @@ def test_a_damaged_store_is_replaced(repo, opened, damage):
 
 
 @pytest.mark.parametrize("mode", ["text", "ranked"])
-@pytest.mark.parametrize("fault", ["UPDATE parses SET data = x'00'", "DROP TABLE trigrams; DROP TABLE posting_blocks"])
+@pytest.mark.parametrize(
+    "fault",
+    [
+        "UPDATE parses SET data = x'00'",
+        "DELETE FROM parses",
+        "DROP TABLE trigrams; DROP TABLE posting_blocks",
+        "UPDATE posting_segments SET units = CAST(substr(units, 1, 8) || x'ffffff7f' || substr(units, 13) AS BLOB)",
+        "UPDATE posting_segments SET unit_count = 1",
+        "UPDATE posting_segments SET directory = zeroblob(length(directory))",
+        "UPDATE posting_blocks SET postings = zeroblob(length(postings))",
+        "UPDATE posting_blocks SET postings = 'text'",
+        "DELETE FROM posting_blocks",
+    ],
+)
 def test_damage_that_only_a_query_meets_does_not_fail_the_search(repo, fault, mode):
     project = repo(modules(3))
     file = project.workspace.repos.main.index.build().store

@@ -8,6 +8,8 @@ from functools import lru_cache
 from waypost.config.loading import Config
 from waypost.index.contents import Contents
 from waypost.index.entry import Entry
+from waypost.index.tables import read_epoch
+from waypost.model.errors import Stale
 from waypost.model.locator import qualified
 from waypost.model.scope import Scope
 from waypost.model.symbols import Parse
@@ -46,6 +48,8 @@ class Snapshot:
     history: tuple[tuple[int, frozenset[str]], ...] = field(repr=False)
     """The last few generations, newest first, each with the paths that changed after it."""
     contents: Contents = field(repr=False)
+    epoch: int | None
+    """The store's, which changes when any process removes content."""
 
     @property
     def store_id(self) -> str:
@@ -74,7 +78,13 @@ class Snapshot:
     def parse(self, path: str) -> Parse:
         """The stored parse; an empty one for a file that is pending, skipped or not listed."""
         entry = self.entries.get(path)
-        return (self.contents.parse(entry.blob) if entry and entry.blob is not None else None) or Parse()
+        if entry is None or entry.blob is None:
+            return Parse()
+        if parse := self.contents.parse(entry.blob):
+            return parse
+        if read_epoch(self.connection()) == self.epoch:
+            raise sqlite3.DatabaseError("a stored row is lost")
+        raise Stale("Another process changed the index during the call. Ask again.")
 
     def defining(self, leaf_name: str) -> list[str]:
         """As with `calling`, names are kept as hashes, so on rare occasions a file too many is among them."""

@@ -123,6 +123,7 @@ class State:
                 holders=worktree.holders.copy(),
                 history=((old.generation, frozenset(changed)), *old.history[: HISTORY - 1]) if old and traced else (),
                 contents=contents,
+                epoch=self._epoch,
             )
             worktree.changed = set()
             return self.latest
