@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from waypost.index import postings
+from waypost.index import postings, postings_segments, tables
 from waypost.index.parsing import parse_text
-from waypost.index.postings_extract import MAX_COUNT
+from waypost.index.postings_extract import MAX_COUNT, extract
 from waypost.index.postings_reader import Postings, reading
 from waypost.index.postings_units import WINDOW_LINES, units_of
 from waypost.index.terms import key_of
@@ -22,12 +22,12 @@ WORDS = ["refund", "ledger", "tax", "cart", "stock"]
 
 def new_store():
     db = sqlite3.connect(":memory:")
-    db.executescript(postings.SCHEMA)
+    db.executescript(tables.SCHEMA)
     return closing(db)
 
 
 def add(db, blob, text):
-    postings.store(db, [(blob, postings.extract(text, Parse()))])
+    postings.store(db, [(blob, extract(text, Parse()))])
 
 
 def counts(db):
@@ -36,7 +36,8 @@ def counts(db):
     with reading(db):
         reader = Postings(db)
         for key, unit, times in zip(
-            *reader.find(db, np.array([key_of(word) for word in WORDS], np.uint64)), strict=True
+            *reader.find(db, np.array([key_of(word) for word in WORDS], np.uint64), np.ones(len(reader.units), bool)),
+            strict=True,
         ):
             found[reader.units["blob"][unit], WORDS[key]] += times
     return found
@@ -52,7 +53,7 @@ def stamps(db):
 def test_stores_deletions_and_merges_keep_every_live_posting(steps):
     live = {}
     with new_store() as db, pytest.MonkeyPatch.context() as patch:
-        patch.setattr(postings, "BLOCK_POSTINGS", 3)
+        patch.setattr(postings_segments, "BLOCK_POSTINGS", 3)
         patch.setattr(postings, "SEGMENT_POSTINGS", 20)
         for blob, step in enumerate(steps, 1):
             if isinstance(step, int):
@@ -85,7 +86,7 @@ def test_many_edits_leave_few_segments():
 
 def test_compacting_after_one_edit_leaves_a_large_segment_alone():
     with new_store() as db:
-        postings.store(db, [(blob, postings.extract("refund tax", Parse())) for blob in range(100)])
+        postings.store(db, [(blob, extract("refund tax", Parse())) for blob in range(100)])
         (large,) = stamps(db)
         add(db, 100, "refund")
         postings.compact(db, range(1, 101))

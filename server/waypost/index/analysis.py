@@ -70,7 +70,7 @@ def lines_only(path: str, reason: str) -> Parse:
 
 
 def _content(document: Document, given_up: str) -> Content:
-    from waypost.index import postings
+    from waypost.index.postings_extract import extract
     from waypost.index.signatures import name_signature, text_signature
 
     path, text = document.path, document.text
@@ -83,5 +83,5 @@ def _content(document: Document, given_up: str) -> Content:
         trigrams=text_signature(text),
         defined=name_signature(symbol.leaf for symbol in parse.symbols),
         called=name_signature(call.name for call in parse.calls),
-        postings=None if bulk else postings.extract(text, parse),
+        postings=None if bulk else extract(text, parse),
     )

@@ -6,7 +6,7 @@ import time
 from collections.abc import Generator, Sequence
 from pathlib import Path
 
-from waypost.index import postings, tables
+from waypost.index import tables
 from waypost.index.analysis import Reading
 from waypost.index.entry import Record
 from waypost.index.generated import generated_path
@@ -73,6 +73,9 @@ def _next(jobs: list[list[str]]) -> list[str]:
 
 def write(store: Store, root: Path, readings: Sequence[Reading]) -> dict[str, Record]:
     """Store the readings in one transaction, and return each file's finished record."""
+    # Not at the top: numpy would cost a command that only reads a file a tenth of its time.
+    from waypost.index import postings
+
     records, fresh = {}, []
     with store.writing() as db:
         for path, record, key, content in readings:
@@ -93,6 +96,8 @@ def write(store: Store, root: Path, readings: Sequence[Reading]) -> dict[str, Re
 
 
 def tidy(store: Store) -> None:
+    from waypost.index import postings
+
     with store.writing() as db:
         tables.collect_garbage(db)
         postings.compact(db, tables.all_blobs(db))

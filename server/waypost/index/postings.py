@@ -1,6 +1,5 @@
-"""Writes the ranked index: immutable segments of sorted postings, kept in SQLite as page-sized blocks."""
+"""Writes the ranked index as immutable segments of sorted postings, and merges them."""
 
-import secrets
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -8,26 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from waypost.index.postings_extract import COUNT_BITS, MAX_UNITS, UNIT, Extract, Keys, extract
+from waypost.index.postings_extract import COUNT_BITS, MAX_UNITS, UNIT, Extract, Keys
+from waypost.index.postings_segments import Segment, read_segments, write_segment
 
-__all__ = ["FORMAT", "SCHEMA", "compact", "extract", "store"]
-
-FORMAT = 3
-
-SCHEMA = """
-CREATE TABLE IF NOT EXISTS posting_segments (
-    stamp INTEGER NOT NULL UNIQUE,  -- random, so that a reader's cache outlives a rollback or a rebuild
-    first_block INTEGER NOT NULL,
-    size INTEGER NOT NULL,          -- in postings
-    unit_count INTEGER NOT NULL,
-    directory BLOB NOT NULL,        -- the first posting of each block
-    units BLOB NOT NULL
-);
-CREATE TABLE IF NOT EXISTS posting_blocks (id INTEGER PRIMARY KEY, postings BLOB NOT NULL);
-"""
-
-# One block fills one 4 KB page.
-BLOCK_POSTINGS = 504
 # A merge holds one segment in memory: 16 MB.
 SEGMENT_POSTINGS = 2_000_000
 # Each edit adds a tiny segment and each segment costs a search some time, so `store` folds them at this many.
@@ -44,21 +26,10 @@ class _Piece(NamedTuple):
     postings: Keys
 
 
-class _Stored(NamedTuple):
-    stamp: int
-    first_block: int
-    size: int
-    unit_count: int
-
-    @property
-    def blocks(self) -> tuple[int, int]:
-        return self.first_block, self.first_block + (self.size - 1) // BLOCK_POSTINGS
-
-
 def store(db: sqlite3.Connection, batch: Sequence[tuple[int, Extract]]) -> None:
     """Add these blobs' postings, inside the caller's write transaction."""
     _write_all(db, (_piece(blob, value) for blob, value in batch if value.postings))
-    tiny = [segment for segment in _segments(db) if segment.size < TINY_POSTINGS]
+    tiny = [segment for segment in read_segments(db) if segment.size < TINY_POSTINGS]
     if len(tiny) >= TINY_SEGMENTS:
         _write_all(db, (_take(db, segment) for segment in tiny))
 
@@ -66,13 +37,13 @@ def store(db: sqlite3.Connection, batch: Sequence[tuple[int, Extract]]) -> None:
 def compact(db: sqlite3.Connection, live: Collection[int]) -> None:
     """Merge small segments and drop the blobs that are not `live`, inside the caller's write transaction."""
     blobs = np.fromiter(live, np.int64, len(live))
-    segments = _segments(db)
-    stale = [each for each in segments if np.isin(_units(db, each)["blob"], blobs, invert=True).mean() > DEAD_SHARE]
+    segments = read_segments(db)
+    stale = [each for each in segments if np.isin(each.units(db)["blob"], blobs, invert=True).mean() > DEAD_SHARE]
     small = sorted((each for each in segments if each.size < SEGMENT_POSTINGS // 2), key=lambda each: each.size)
     # Rewriting a segment to add far less than it holds would make every edit cost as much as a build.
     while small and small[-1].size > 4 * sum(each.size for each in small[:-1]):
         small.pop()
-    chosen = [each for each in segments if each in stale or each in small]
+    chosen = {each.first_block: each for each in (*stale, *small)}.values()
     _write_all(db, (_only(_take(db, segment), blobs) for segment in chosen))
 
 
@@ -82,22 +53,10 @@ def _piece(blob: int, value: Extract) -> _Piece:
     return _Piece(units, np.frombuffer(value.postings, "<u8"))
 
 
-def _segments(db: sqlite3.Connection) -> list[_Stored]:
-    rows = db.execute("SELECT stamp, first_block, size, unit_count FROM posting_segments ORDER BY first_block")
-    return [_Stored(*row) for row in rows]
-
-
-def _units(db: sqlite3.Connection, segment: _Stored) -> NDArray[Any]:
-    (units,) = db.execute("SELECT units FROM posting_segments WHERE stamp = ?", (segment.stamp,)).fetchone()
-    return np.frombuffer(units, UNIT)
-
-
-def _take(db: sqlite3.Connection, segment: _Stored) -> _Piece:
+def _take(db: sqlite3.Connection, segment: Segment) -> _Piece:
     """Remove a segment from the store, and return what it held."""
-    rows = db.execute("SELECT postings FROM posting_blocks WHERE id BETWEEN ? AND ? ORDER BY id", segment.blocks)
-    piece = _Piece(_units(db, segment), np.frombuffer(b"".join([block for (block,) in rows]), "<u8"))
-    db.execute("DELETE FROM posting_blocks WHERE id BETWEEN ? AND ?", segment.blocks)
-    db.execute("DELETE FROM posting_segments WHERE stamp = ?", (segment.stamp,))
+    piece = _Piece(segment.units(db), segment.postings(db, np.arange(len(segment.sizes))))
+    segment.remove(db)
     return piece
 
 
@@ -140,12 +99,4 @@ def _write(db: sqlite3.Connection, pieces: list[_Piece]) -> None:
         at += len(piece.postings)
         units += len(piece.units)
     postings.sort()
-    (first_block,) = db.execute("SELECT coalesce(max(id), 0) + 1 FROM posting_blocks").fetchone()
-    blocks = (postings[start : start + BLOCK_POSTINGS].tobytes() for start in range(0, at, BLOCK_POSTINGS))
-    db.executemany("INSERT INTO posting_blocks VALUES (?, ?)", enumerate(blocks, first_block))
-    directory = postings[::BLOCK_POSTINGS].tobytes()
-    table = b"".join([piece.units.tobytes() for piece in pieces])
-    db.execute(
-        "INSERT INTO posting_segments VALUES (?, ?, ?, ?, ?, ?)",
-        (secrets.randbits(63), first_block, at, units, directory, table),
-    )
+    write_segment(db, np.frombuffer(b"".join([piece.units.tobytes() for piece in pieces]), UNIT), postings)

@@ -8,7 +8,7 @@ from functools import lru_cache
 from waypost.config.loading import Config
 from waypost.index.contents import Contents
 from waypost.index.entry import Entry
-from waypost.index.tables import read_epoch
+from waypost.index.tables import damaged, read_epoch
 from waypost.model.errors import Stale
 from waypost.model.locator import qualified
 from waypost.model.scope import Scope
@@ -83,7 +83,7 @@ class Snapshot:
         if parse := self.contents.parse(entry.blob):
             return parse
         if read_epoch(self.connection()) == self.epoch:
-            raise sqlite3.DatabaseError("a stored row is lost")
+            raise damaged()
         raise Stale("Another process changed the index during the call. Ask again.")
 
     def defining(self, leaf_name: str) -> list[str]:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from waypost.access import loading
 from waypost.config.state import cache_dir, root_key
-from waypost.index import postings, tables
+from waypost.index import tables
 from waypost.index.ignoring import checkout_around
 from waypost.index.parsing import PARSER_VERSION
 from waypost.model.stamps import MISSING, stamp_at
@@ -124,7 +124,7 @@ def _copy(file: Path, target: str) -> bool:
 
 
 def _format() -> str:
-    parts = (tables.FORMAT, postings.FORMAT, PARSER_VERSION, loading.FORMAT)
+    parts = (tables.FORMAT, PARSER_VERSION, loading.FORMAT)
     return version_of(repr(parts))[:SHORT_VERSION]
 
 
@@ -161,7 +161,7 @@ def _create(folder: Path) -> Path:
 
 
 def _create_tables(db: sqlite3.Connection) -> None:
-    db.executescript(f"BEGIN; {tables.SCHEMA} {postings.SCHEMA} COMMIT;")
+    db.executescript(f"BEGIN; {tables.SCHEMA} COMMIT;")
 
 
 def _clear_out(folder: Path, current: Path) -> None:

@@ -1,4 +1,4 @@
-"""The store's tables, and all reading and writing of their rows."""
+"""The store's tables, and the reading and writing of all rows but the postings'."""
 
 import os
 import sqlite3
@@ -11,7 +11,7 @@ from waypost.index.entry import Entry, Record
 from waypost.index.packing import PackedParse
 from waypost.model.symbols import Parse
 
-FORMAT = 7
+FORMAT = 8
 
 SCHEMA = """
 CREATE TABLE blobs (id INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT NOT NULL UNIQUE, size INTEGER NOT NULL,
@@ -24,6 +24,9 @@ CREATE TABLE trees (id INTEGER PRIMARY KEY AUTOINCREMENT, root BLOB NOT NULL UNI
 CREATE TABLE files (id INTEGER PRIMARY KEY AUTOINCREMENT, tree INTEGER NOT NULL, path BLOB NOT NULL,
                     stamp INTEGER NOT NULL, racy INTEGER NOT NULL, size INTEGER NOT NULL, version TEXT, blob INTEGER,
                     generated INTEGER NOT NULL, skipped TEXT NOT NULL, UNIQUE (tree, path));
+CREATE TABLE posting_segments (first_block INTEGER PRIMARY KEY, stamp INTEGER NOT NULL, unit_count INTEGER NOT NULL,
+                               directory BLOB NOT NULL, units BLOB NOT NULL);
+CREATE TABLE posting_blocks (id INTEGER PRIMARY KEY, postings BLOB NOT NULL);
 """
 
 # Content that no file has any more is kept for the next switch of branch, up to half as much again as is in use.
@@ -59,20 +62,20 @@ def add_blob(db: sqlite3.Connection, key: str, size: int, content: Content) -> i
     blob = db.execute("INSERT INTO blobs VALUES (NULL, ?, ?, ?, ?)", row).lastrowid
     assert blob is not None
     for part in _PARTS:
-        db.execute(f"INSERT INTO {part} VALUES (?, ?)", (blob, _sealed(blob, getattr(content, part))))
+        db.execute(f"INSERT INTO {part} VALUES (?, ?)", (blob, sealed(blob, getattr(content, part))))
     return blob
 
 
 def read_parse(db: sqlite3.Connection, blob: int) -> Parse | None:
     row = db.execute("SELECT data FROM parses WHERE blob = ?", (blob,)).fetchone()
-    return PackedParse(_unsealed(blob, row[0])) if row else None
+    return PackedParse(unsealed(blob, row[0])) if row else None
 
 
 def read_column(db: sqlite3.Connection, part: str, after: int) -> Iterator[tuple[int, bytes]]:
     # By way of `blobs`, so that a row which has been lost shows as damage.
     query = f"SELECT id, data FROM blobs LEFT JOIN {part} ON blob = id WHERE id > ? ORDER BY id"
     for blob, data in db.execute(query, (after,)):
-        yield blob, _unsealed(blob, data)
+        yield blob, unsealed(blob, data)
 
 
 def all_blobs(db: sqlite3.Connection) -> set[int]:
@@ -150,22 +153,27 @@ def _remove(db: sqlite3.Connection, blobs: Iterable[int]) -> None:
     db.execute(f"PRAGMA user_version = {read_epoch(db) + 1}")
 
 
-def _sealed(blob: int, data: bytes) -> bytes:
-    """SQLite checks the structure of its pages, but not their content. A wrong bit here would lose hits in silence."""
-    return zlib.crc32(data, blob).to_bytes(4, "little") + data
+def sealed(number: int, data: bytes) -> bytes:
+    """SQLite checks the structure of its pages, but not their content. A wrong bit would lose hits in silence."""
+    return zlib.crc32(data, number).to_bytes(4, "little") + data
 
 
-def _unsealed(blob: int, sealed: object) -> bytes:
-    if not isinstance(sealed, bytes) or sealed != _sealed(blob, data := sealed[4:]):
-        raise sqlite3.DatabaseError("a stored row is damaged")
+def unsealed(number: int, row: object) -> bytes:
+    """`number` is the one that the data was sealed with: its row's, so that no row passes for another."""
+    if not isinstance(row, bytes) or row[:4] != zlib.crc32(data := row[4:], number).to_bytes(4, "little"):
+        raise damaged()
     return data
+
+
+def damaged() -> sqlite3.DatabaseError:
+    return sqlite3.DatabaseError("a stored row is damaged")
 
 
 def _text(path: bytes) -> str:
     try:
         return path.decode("utf-8", "surrogatepass")
     except (UnicodeDecodeError, AttributeError) as error:
-        raise sqlite3.DatabaseError("a stored path is damaged") from error
+        raise damaged() from error
 
 
 def _bytes(path: str) -> bytes:
