@@ -1,6 +1,5 @@
 """Whatever an agent and the people around it do, a task can still be finished, and never on stale evidence."""
 
-import sys
 from contextlib import suppress
 from itertools import count
 
@@ -15,7 +14,7 @@ from waypost.tasks.running import run_and_record
 
 NAMES = ("a", "b", "c")
 names = st.sampled_from(NAMES)
-CHECK = [sys.executable, "-S", "-c", "pass"]
+CHECK = ["git", "--version"]
 CONFIG = "stop: {tokens: 500, barren_reads: 2, extensions: 1}\nrisks: {audit: {paths: [c.py], approve: true}}\n"
 
 
@@ -87,6 +86,14 @@ class Work(RuleBasedStateMachine):
         self.project.write(f"{name}.py", source(name, next(self.values)))
         if commit:
             self.project.commit()
+
+    @rule(name=names)
+    def undo(self, name):
+        self.project.git("checkout", "-q", "--", f"{name}.py")
+
+    @rule(passes=st.booleans())
+    def run(self, passes):
+        run_and_record(self.project.root, CHECK if passes else ["git", "no-such-command"])
 
     @rule(name=names)
     def merge_a_colleagues_change(self, name):

@@ -1,7 +1,9 @@
 """A task's replies say what the model needs next, and not what it has just said or been told."""
 
+import pytest
+
 from support.agent import Lead, run
-from support.shop import CHECK, GOAL, MAY_REFUND, MENDED, POLICY_FILE, SHOP
+from support.shop import CHECK, GOAL, MAY_REFUND, MENDED, POLICY_FILE, PULLED, SHOP
 
 ACCEPT = ["A member is refunded on day 45", "Others are not"]
 UNCONFIGURED = {"waypost.yaml": "version: 1\n"}
@@ -45,12 +47,23 @@ def test_no_text_comes_twice_in_a_pack(repo):
     assert project.workspace.start_task("Widen the refund window").text.count("return 30") == 1
 
 
-def test_a_new_stage_names_the_notes_just_recorded_and_repeats_them_after_a_resume(lead):
-    assert "Members get 60 days" not in implementing(lead()).text
+@pytest.mark.parametrize(("calls", "resume", "repeated"), [(0, False, False), (8, False, True), (8, True, False)])
+def test_a_new_stage_repeats_a_conclusion_only_once_it_has_gone_out_of_view(lead, calls, resume, repeated):
     agent = lead()
     agent.decide()
-    agent.resume()
-    assert "Members get 60 days" in agent.check(finish=True).text
+    for _ in range(calls):
+        agent.note("next")
+    if resume:
+        agent.resume()
+    text = agent.check(finish=True).text
+    assert ("Members get 60 days" in text, "Kept: n1." in text) == (repeated, not repeated)
+
+
+def test_a_stale_verdict_shows_how_a_span_changed_that_was_cited_by_a_quote(lead):
+    agent = lead(kind="question")
+    agent.note("fact", "It counts from payment", POLICY_FILE, quote="order.paid_on")
+    agent.project.write(POLICY_FILE, PULLED)
+    assert "+    return (today - order.shipped_on)" in agent.check().text
 
 
 def test_following_the_step_before_the_edit_leaves_the_verifier_nothing_to_ask(lead):

@@ -134,7 +134,9 @@ async def ask_everything(client, vault, lead, seed):
     asked = list(dict.fromkeys(share(locators(vault, lead), seed)))
     for start in range(0, len(asked), 13):
         await call("read_locator", locators=asked[start : start + 13], budget=10_000)
-    await call("check_freshness", locators=[each for each in asked if not each.startswith("git:")])
+    # Few enough that no reply is cut: where a cut falls depends on the tokens of random ids.
+    for start in range(0, len(asked), 60):
+        await call("check_freshness", locators=[each for each in asked[start : start + 60] if each[:4] != "git:"])
     for arguments in share(searches(vault), seed):
         await call("search_domain", **arguments)
     for resource in (await transcript.add("resources", client.list_resources())).resources:

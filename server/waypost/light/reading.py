@@ -1,7 +1,7 @@
 """Answers `read_locator`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from waypost.light.listing import fit_page, page_of
 from waypost.light.queries import Listing
@@ -11,9 +11,9 @@ from waypost.light.searching import summary_of
 from waypost.model.call import checkpoint
 from waypost.model.errors import Invalid, TooLarge, WaypostError
 from waypost.model.evidence import Freshness, Passage
-from waypost.render.budget import Budget, smallest_first
+from waypost.render.budget import Budget
 from waypost.render.failure import explanation, subject, with_names
-from waypost.render.fit import Piece, fit
+from waypost.render.fit import Piece, fit, share
 
 # At the largest budget, a hundred tokens each.
 MAX_BATCH = 100
@@ -95,8 +95,7 @@ def _deliver(reply: Reply, found: Sequence[_Found], room: Budget) -> list[str]:
         room = room.less(notice_room)
         fitted = _share(reply, found[: max(1, room.tokens // _MIN_SHARE)], room)
     for position in sorted(fitted):
-        text, piece = fitted[position]
-        reply.add(text, piece, "asked for")
+        reply.put(fitted[position], "asked for")
         if found[position].freshness.status in _OUTDATED:
             reply.caller.ledger.supersede(found[position].asked)
     left_out = [each.asked for position, each in enumerate(found) if position not in fitted]
@@ -105,21 +104,11 @@ def _deliver(reply: Reply, found: Sequence[_Found], room: Budget) -> list[str]:
     return left_out
 
 
-def _share(reply: Reply, found: Sequence[_Found], room: Budget) -> dict[int, tuple[str, Piece]]:
-    fitted = {}
-    for turn, position in enumerate(smallest_first([len(each.passage.text) for each in found])):
-        if piece := _fit(reply, found[position], room.part(len(found) - turn)):
-            fitted[position] = piece
-            room = room.after(piece[0])
-    # An outline may leave much of its share, so those that were stepped down or cut get a turn at what is left.
-    for position, (text, earlier) in fitted.items() if len(found) > 1 else ():
-        if (earlier.rest or earlier.view) and (piece := _fit(reply, found[position], room.with_back(text))):
-            fitted[position] = piece
-            room = room.with_back(text).after(piece[0])
-    return fitted
+def _share(reply: Reply, found: Sequence[_Found], room: Budget) -> dict[int, Piece]:
+    return share([each.passage for each in found], room, lambda position, part: _fit(reply, found[position], part))
 
 
-def _fit(reply: Reply, found: _Found, room: Budget) -> tuple[str, Piece] | None:
+def _fit(reply: Reply, found: _Found, room: Budget) -> Piece | None:
     passage = found.passage
     lines = [_OUTDATED[found.freshness.status]] if found.freshness.status in _OUTDATED else []
     if isinstance(passage, Listing) and not passage.locator.lines:
@@ -128,7 +117,7 @@ def _fit(reply: Reply, found: _Found, room: Budget) -> tuple[str, Piece] | None:
         piece = page[0] if page else None
     else:
         piece = fit(passage, room.after(*lines))
-    return ("\n".join((*filter(None, lines), piece.text)), piece) if piece else None
+    return piece and replace(piece, text="\n".join((*filter(None, lines), piece.text)))
 
 
 def _failure_lines(failed: dict[str, WaypostError], room: Budget) -> list[str]:

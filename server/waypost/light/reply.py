@@ -49,12 +49,15 @@ class Reply:
             self._opening.append(line)
             self.room = self.room.after(line)
 
-    def add(self, text: str, piece: Piece | None = None, why: str = "") -> None:
-        """Text that the caller has fitted to `room`, and the piece that it delivers."""
+    def add(self, text: str) -> None:
+        """Text that the caller has fitted to `room`."""
         self._body.append(text)
         self.room = self.room.after(text)
-        if piece:
-            self._pieces.append((piece, self.caller.why or why))
+
+    def put(self, piece: Piece, why: str) -> None:
+        """The same, for a piece of evidence."""
+        self.add(piece.text)
+        self._pieces.append((piece, self.caller.why or why))
 
     def announce_changes(self, apart_from: Iterable[str] = (), *, with_map: bool = False) -> None:
         """Say, once, what has changed since it was served, and what is wrong with the config unless a map will."""

@@ -32,12 +32,12 @@ def search(reply: Reply, queries: Queries, query: Query, limit: int | None) -> S
     fitted = fit_page(listing, page, reply.room.after(body.text) if body else reply.room)
     if fitted:
         piece, shown = fitted
-        reply.add(piece.text, piece, "searched for")
+        reply.put(piece, "searched for")
         reply.watch((hit.locator for hit in page.hits[:shown] if query.mode != "files"), listed=True)
     else:
         reply.remark("The hits do not fit. Search again with a larger budget.")
     if body:
-        reply.add(body.text, body, "the clear first hit")
+        reply.put(body, "the clear first hit")
 
     text, evidence = reply.finish()
     reply.caller.escort.deliver(evidence)

@@ -1,5 +1,6 @@
-"""How much room a reply has, and how a batch shares it."""
+"""How much room a reply has, and how much of a text fits in it."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -61,16 +62,7 @@ class Budget:
         """The largest number up to `count` whose text fits, or 0. The text should grow with the number."""
         if not count or self.fits(text_of(count)):
             return count
-        low, high = 0, count - 1
-        while low < high:
-            middle = (low + high + 1) // 2
-            low, high = (middle, high) if self.fits(text_of(middle)) else (low, middle - 1)
-        return low
-
-
-def smallest_first(sizes: Sequence[int]) -> list[int]:
-    """The order in which to hand out even shares, so that what small pieces leave passes on to large ones."""
-    return sorted(range(len(sizes)), key=sizes.__getitem__)
+        return bisect_left(range(1, count), True, key=lambda number: not self.fits(text_of(number)))
 
 
 def _cost(texts: Sequence[str]) -> Budget:

@@ -1,7 +1,7 @@
-"""Fits one passage to a budget: whole, else a smaller view of it, else cut with the way to the rest."""
+"""Fits a passage to a budget: whole, else a smaller view of it, else cut with the way to the rest."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
@@ -51,6 +51,21 @@ class Piece:
 def fit(passage: Passage, budget: Budget) -> Piece | None:
     """The most of `passage` that fits, or None if not even a header and a few words do."""
     return next((piece for piece in _attempts(passage, budget) if piece and budget.fits(piece.text)), None)
+
+
+def share(passages: Sequence[Passage], room: Budget, fitted: Callable[[int, Budget], Piece | None]) -> dict[int, Piece]:
+    """Even shares, the smallest passage first so that what it leaves passes on. Both go by a passage's position."""
+    pieces = {}
+    for turn, position in enumerate(sorted(range(len(passages)), key=lambda each: len(passages[each].text))):
+        if piece := fitted(position, room.part(len(passages) - turn)):
+            pieces[position] = piece
+            room = room.after(piece.text)
+    # An outline may leave much of its share, so those that were stepped down or cut get a turn at what is left.
+    for position, earlier in pieces.items() if len(passages) > 1 else ():
+        if (earlier.rest or earlier.view) and (piece := fitted(position, room.with_back(earlier.text))):
+            pieces[position] = piece
+            room = room.with_back(earlier.text).after(piece.text)
+    return pieces
 
 
 def _attempts(passage: Passage, budget: Budget) -> Iterator[Piece | None]:

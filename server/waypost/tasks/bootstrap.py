@@ -11,10 +11,10 @@ from waypost.model.errors import WaypostError
 from waypost.model.evidence import Evidence, Passage
 from waypost.model.locator import FILE, escape, parse_locator
 from waypost.model.text import clip
-from waypost.render.budget import Budget, smallest_first
+from waypost.render.budget import Budget
 from waypost.render.failure import explanation, with_names
 from waypost.render.fence import inline
-from waypost.render.fit import Piece, fit, piece_of
+from waypost.render.fit import Piece, fit, piece_of, share
 from waypost.tasks.case import Case
 from waypost.tasks.direct import Direct
 from waypost.tasks.pack import Pack
@@ -145,11 +145,8 @@ def _holds(outer: Passage, inner: Passage) -> bool:
 
 
 def _share(pack: Pack, spans: Sequence[Passage], room: Budget) -> None:
-    pieces: dict[int, Piece | None] = {}
-    for turn, position in enumerate(smallest_first([len(each.text) for each in spans])):
-        piece = pieces[position] = fit(spans[position], room.part(len(spans) - turn))
-        room = room.after(piece.text) if piece else room
-    left = [str(each.locator) for at, each in enumerate(spans) if not pack.put(pieces[at], "a direct source")]
+    pieces = share(spans, room, lambda position, part: fit(spans[position], part))
+    left = [str(each.locator) for at, each in enumerate(spans) if not pack.put(pieces.get(at), "a direct source")]
     pack.say(with_names("No room for {}".format, left, pack.room))
 
 

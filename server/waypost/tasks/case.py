@@ -10,10 +10,11 @@ from waypost.guide.rules import Rule
 from waypost.light.reply import Desk
 from waypost.model.errors import WaypostError
 from waypost.model.evidence import Passage
-from waypost.model.locator import Locator, escape, qualified, unqualified
+from waypost.model.locator import Locator, qualified
 from waypost.tasks.arrivals import Move, moves
 from waypost.tasks.journal import Journal
 from waypost.tasks.pinning import PinnedRules, unpin
+from waypost.tasks.places import file_of, old_file
 from waypost.tasks.records import Citation, Task
 from waypost.tasks.seams import Actor, Seams
 from waypost.tasks.store import Store
@@ -81,6 +82,8 @@ class Case:
 
     def citation(self, passage: Passage) -> Citation:
         state = self.now
+        # It may be a part of what was served, or known only by a quote. If it changes, the gate shows how.
+        self.desk.catalog.remember(passage, self.scope)
         with self.store.writing():
             keep_state(self.store, self.task.id, state)
             text_id = keep_text(self.store, self.task.id, passage.text)
@@ -157,25 +160,3 @@ class Case:
         """Those that this caller may know of, as locators."""
         files = sorted((file_of(path) for path in paths), key=str)
         return [str(each) for each in files if self.desk.repos.get(each.repo).gate.shows(each.target, self.scope)]
-
-
-def file_of(path: str) -> Locator:
-    """The locator of a path as results spell it."""
-    repo, inside = unqualified(path)
-    return Locator(inside or ".", repo=repo)
-
-
-def unread_file(path: str) -> Passage:
-    """A file as far as its path tells of it, which is enough to hit a rule or a risk."""
-    return Passage(file_of(path), "", "code", "source")
-
-
-def diff_heading(path: str) -> str:
-    """How a diff opens its part on this file."""
-    return f"=== {escape(file_of(path).target, keep='~')} "
-
-
-def old_file(file: Locator, commit: str) -> Locator:
-    """The same file or named span in a commit."""
-    target = f"{commit}:{escape(file.target)}" + (f"?repo={file.repo}" if file.repo else "")
-    return Locator(target, "git", name=file.name, pick=file.pick)

@@ -8,9 +8,10 @@ from waypost.model.locator import FILE, escape, parse_locator
 from waypost.model.text import clip
 from waypost.render.fence import inline
 from waypost.tasks.admission import extension_question
-from waypost.tasks.case import Case, unread_file
+from waypost.tasks.case import Case
 from waypost.tasks.edits import hunks
 from waypost.tasks.journal import is_glob, refuses
+from waypost.tasks.places import unread_file
 from waypost.tasks.records import Gap, Note
 
 # Enough to recognise a note by.

@@ -10,7 +10,8 @@ from waypost.model.locator import FILE, qualified
 from waypost.model.text import SHORT_VERSION, plural, split_lines, version_of
 from waypost.render.fence import inline
 from waypost.tasks.arrivals import Move
-from waypost.tasks.case import Case, file_of, old_file
+from waypost.tasks.case import Case
+from waypost.tasks.places import file_of, old_file
 from waypost.tasks.records import Citation, Gap, Note
 from waypost.tasks.tables.tasks import seals_of
 from waypost.tasks.worktree import State

@@ -6,7 +6,8 @@ from waypost.model.diffing import alignment
 from waypost.model.evidence import Passage
 from waypost.model.locator import Lines
 from waypost.model.text import split_lines
-from waypost.tasks.case import Case, file_of, old_file, unread_file
+from waypost.tasks.case import Case
+from waypost.tasks.places import file_of, old_file, unread_file
 
 # Each file costs two calls to git. A larger change is mechanical, and its other files are judged by their paths.
 _MAX_COMPARED_FILES = 30

@@ -50,9 +50,10 @@ class Pack:
                 self._body.add(line)
 
     def put(self, piece: Piece | None, why: str) -> bool:
-        if fits := bool(piece and self.room.fits(piece.text)):
-            self._body.add(piece.text if piece else "", piece, why)
-        return fits
+        if not (piece and self.room.fits(piece.text)):
+            return False
+        self._body.put(piece, why)
+        return True
 
     def offer(self, offers: Iterable[Offer], share: Budget) -> None:
         for each in offers:

@@ -14,11 +14,12 @@ from waypost.render.failure import explanation, numbered, subject
 from waypost.render.fence import inline
 from waypost.sources.spellings import spellings
 from waypost.tasks.admission import EXTEND, after_notes
-from waypost.tasks.case import Case, diff_heading, file_of
+from waypost.tasks.case import Case
 from waypost.tasks.citing import cite, was_served
 from waypost.tasks.conditions import questions, touched_spans
 from waypost.tasks.drift import Drift, anchor_id
 from waypost.tasks.journal import Journal, closes, is_glob, within
+from waypost.tasks.places import diff_heading, file_of
 from waypost.tasks.records import KINDS, Citation, Draft, Kind, Note, Task, Via
 from waypost.tasks.tables.notes import add_notes, count_notes
 from waypost.tasks.tables.tasks import keep_state, update_task

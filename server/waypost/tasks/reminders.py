@@ -1,7 +1,6 @@
 """What the lead still has in view, and when it is time to restate the goal."""
 
 from dataclasses import replace
-from itertools import takewhile
 
 from waypost.tasks.case import Case
 from waypost.tasks.records import Task
@@ -20,9 +19,11 @@ def counted(task: Task, *, reminded: bool) -> Task:
 
 
 def notes_in_view(case: Case) -> set[str]:
-    """The ids of those that the lead itself has just recorded."""
-    own = (call for call in _in_view(case) if call.arguments.get("via") == "agent")
-    return {each for call in own for each in call.arguments.get("ids", ())}
+    """The ids of those that the lead itself has just recorded, or that a resume has just brought back."""
+    calls = _in_view(case)
+    ids = {each for call in calls if call.arguments.get("via") == "agent" for each in call.arguments.get("ids", ())}
+    resumed = max((call.at for call in calls if "resume" in call.events), default=0)
+    return ids | {note.id for note in case.journal.notes.values() if note.at < resumed}
 
 
 def are_edits_in_view(case: Case) -> bool:
@@ -35,4 +36,5 @@ def are_edits_in_view(case: Case) -> bool:
 def _in_view(case: Case) -> list[Call]:
     """What came before a resume has left the model's context."""
     calls = latest_calls(case.store, case.task.id, REMINDER_INTERVAL)
-    return list(takewhile(lambda call: "resume" not in call.events, calls))
+    resumes = [position for position, call in enumerate(calls) if "resume" in call.events]
+    return calls[: resumes[0] + 1] if resumes else calls

@@ -9,7 +9,7 @@ from waypost.model.evidence import Freshness
 from waypost.model.locator import FILE, parse_locator, unescape
 from waypost.model.scope import Scope
 from waypost.sources.repo import Repos
-from waypost.tasks.case import file_of
+from waypost.tasks.places import file_of
 from waypost.tasks.records import Note
 
 WITHHELD = "(withheld: it names a path that is not served now)"

@@ -20,9 +20,9 @@ _FINISH = "check_stop finish=true."
 
 def first_step(case: Case) -> str:
     if len(case.task.stages) > 1:
-        note = "a decision: what will change and the expected outcome, evidence=[locators], touches=[paths]"
+        note = "a decision and its expected outcome, with evidence and touches"
     else:
-        note = "each fact with evidence=[locators]"
+        note = "each fact with its evidence"
     return f"Next: read only what could change your conclusion, then record_note {note}."
 
 

@@ -7,11 +7,12 @@ from waypost.access.masking import mask
 from waypost.model.locator import escape
 from waypost.model.text import clip
 from waypost.render.fence import inline
-from waypost.tasks.case import Case, file_of
+from waypost.tasks.case import Case
 from waypost.tasks.commands import command_line, invocation, is_command
 from waypost.tasks.drift import Drift
 from waypost.tasks.edits import unplanned
 from waypost.tasks.journal import within
+from waypost.tasks.places import file_of
 from waypost.tasks.records import Citation, Gap, Note
 from waypost.tasks.tables.runs import Run, last_of_each
 

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 
 from waypost.model.errors import Invalid
 from waypost.model.locator import FILE
-from waypost.tasks.case import Case, file_of
+from waypost.tasks.case import Case
 from waypost.tasks.commands import command_line
 from waypost.tasks.history import own_runs
 from waypost.tasks.memory.extraction import passing_commands
+from waypost.tasks.places import file_of
 from waypost.tasks.records import Note
 from waypost.tasks.sight import Sight
 from waypost.tasks.working_note import short_goal

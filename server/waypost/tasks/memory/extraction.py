@@ -7,13 +7,14 @@ from functools import cached_property
 from waypost.model.evidence import Passage
 from waypost.model.locator import FILE, parse_locator
 from waypost.model.text import SHORT_VERSION, clip, version_of
-from waypost.tasks.case import Case, file_of
+from waypost.tasks.case import Case
 from waypost.tasks.commands import command_line
 from waypost.tasks.history import ended_at, own_runs
 from waypost.tasks.journal import within
 from waypost.tasks.memory.causes import Cause
 from waypost.tasks.memory.episodes import Episode, episodes_of, symbols_among
 from waypost.tasks.memory.records import Memory, MemoryKind
+from waypost.tasks.places import file_of
 from waypost.tasks.records import Note
 from waypost.tasks.tables.runs import Run, last_of_each
 from waypost.tasks.working_note import short_goal

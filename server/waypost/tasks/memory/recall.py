@@ -12,6 +12,7 @@ from waypost.tasks.memory.episodes import symbols_among
 from waypost.tasks.memory.matching import alike
 from waypost.tasks.memory.records import Memory, MemoryKind
 from waypost.tasks.memory.standing import Standing, is_shown, standing_of
+from waypost.tasks.places import overlap
 from waypost.tasks.seams import Offer
 from waypost.tasks.sight import Sight
 from waypost.tasks.tables.memories import memories_of
@@ -78,7 +79,7 @@ class Recall:
     def _overlaps(self, place: Locator, spans: Sequence[Passage]) -> bool:
         theirs = [lines for span in spans if span.locator.path == place.path for lines in span.ranges]
         today = self._case.open(place) if theirs else None
-        return any(a.start <= b.end and b.start <= a.end for a in (today.ranges if today else ()) for b in theirs)
+        return overlap(today.ranges if today else (), theirs)
 
     def _standing(self, memories: Iterable[Memory]) -> Iterator[Standing]:
         """Without those that are withheld or retired, or that a later task has said again."""

@@ -1,7 +1,7 @@
 """Says of a place that a review found fault with whether the lead was never served it, or passed it over."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from math import inf
 
 from waypost.model.errors import Invalid, WaypostError
@@ -9,7 +9,7 @@ from waypost.model.evidence import Passage
 from waypost.model.locator import FILE, Lines, parse_locator
 from waypost.model.text import split_lines
 from waypost.render.failure import about, subject
-from waypost.tasks.case import diff_heading
+from waypost.tasks.places import diff_heading, overlap
 from waypost.tasks.reports.tally import Tally
 from waypost.tasks.reports.trace import Trace
 from waypost.tasks.tables.review_findings import ReviewFinding, findings_of
@@ -68,12 +68,12 @@ def _shows(trace: Trace, piece: Served, place: Passage) -> bool:
     if evidence.source_type == "diff":
         lines = split_lines(place.whole or place.text)
         rows = _diff_lines(trace.case.text(piece.text_id), file.target)
-        return _meet([Lines(at, at) for at, text in rows if lines[at - 1 : at] == [text]], place.ranges)
+        return overlap([Lines(at, at) for at, text in rows if lines[at - 1 : at] == [text]], place.ranges)
     served = parse_locator(evidence.locator)
     if served.scheme != FILE or evidence.source_type == "map" or not _may_be_in(trace, served.path, file.path):
         return False
     if today := _today(trace, evidence.locator):
-        return today.locator.path == file.path and _meet(today.ranges, place.ranges)
+        return today.locator.path == file.path and overlap(today.ranges, place.ranges)
     # It can no longer be placed, so it is known by its lines' text.
     wanted = {line.strip() for line in split_lines(place.text)} - {""}
     had = (line.strip() for line in split_lines(trace.case.text(piece.text_id)))
@@ -103,7 +103,3 @@ def _today(trace: Trace, locator: str) -> Passage | None:
         return trace.case.desk.catalog.read(locator, trace.case.scope)[0]
     except WaypostError:
         return None
-
-
-def _meet(ours: Sequence[Lines], theirs: Sequence[Lines]) -> bool:
-    return any(one.start <= other.end and other.start <= one.end for one in ours for other in theirs)

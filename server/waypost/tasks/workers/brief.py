@@ -11,7 +11,8 @@ from waypost.render.budget import Budget
 from waypost.render.failure import with_names
 from waypost.render.fence import fence
 from waypost.render.fit import fit
-from waypost.tasks.case import Case, file_of
+from waypost.tasks.case import Case
+from waypost.tasks.places import file_of
 from waypost.tasks.records import Note
 from waypost.tasks.tables.workers import REVIEW, Worker
 from waypost.tasks.verifier import run_rows
@@ -113,5 +114,5 @@ def _instructions(case: Case, worker: Worker) -> Iterator[str]:
     yield fence(compact(schema_of(worker)))
     yield (
         'If you cannot finish, submit {"status", "summary"} with need_scope (say what you lack), ask_user (say the '
-        "question) or blocked. Otherwise the status is done."
+        "question) or blocked."
     )

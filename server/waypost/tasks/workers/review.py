@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from waypost.model.locator import parse_locator
-from waypost.tasks.case import Case, diff_heading
+from waypost.tasks.case import Case
+from waypost.tasks.places import diff_heading
 from waypost.tasks.records import Gap
 from waypost.tasks.tables.workers import REVIEW, Worker, workers_of
 from waypost.tasks.workers.scopes import thawed
