@@ -13,7 +13,7 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 from retrieval_cases import LIMIT, QUESTIONS, Case, Span, finds, grouped, load_cases, means, score, shown, table
-from retrieval_fit import cross_validated, measure_all
+from retrieval_fit import cross_validated, fit_columns, measure_all
 
 import waypost
 from waypost.render.tokens import count_tokens
@@ -86,7 +86,7 @@ def main() -> None:
     parser.add_argument("--cache", type=Path, help="as for retrieval_fit.py")
     args = parser.parse_args()
     cases = load_cases(args.data, args.corpora)
-    fitted = cross_validated(measure_all(cases, args.corpora, args.cache)) if args.cross_validate else {}
+    fitted = cross_validated(fit_columns(measure_all(cases, args.corpora, args.cache))) if args.cross_validate else {}
     answers = answer_all(cases, args.corpora, fitted)
     print("Cross-validated.\n" if fitted else "With the shipped weights, which were fitted on these queries.\n")
     for name, group in grouped(answers, lambda each: each.case.set).items():

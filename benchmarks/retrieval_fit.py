@@ -44,6 +44,7 @@ SAY = {ISSUES: 1.0, TITLES: 0.4, QUESTIONS: 1.0}
 SHARED = "place"
 
 Column = dict[str, float]
+Fits = dict[str, tuple[Column, Column]]
 
 
 @dataclass(frozen=True)
@@ -130,15 +131,17 @@ def fit_column(measured: Sequence[Measured], file: Sequence[str], unit: Sequence
     unit_choices = [choice for each in measured for choice in _unit_choices(each, unit)]
     labelled = [each for each in measured if each.right_files.any()]
     unit_rows = [np.stack([each.signals.by_unit[name] for name in unit], 1) for each in labelled]
-    fitted: dict[str, tuple[Column, Column]] = {}
+    file_choices = [_file_choice(each, file) for each in labelled]
+    fitted: Fits = {}
     all_units = all_files = None
     for group in ("", *held_out):
         if group and all(each.case.group != group for each in measured):
             fitted[group] = fitted[""]
             continue
         units = fit([each for each in unit_choices if each.group != group], all_units)
-        kept = ((each, rows) for each, rows in zip(labelled, unit_rows, strict=True) if each.case.group != group)
-        files = fit([_file_choice(each, file, rows @ units) for each, rows in kept], all_files)
+        for each, rows, choice in zip(labelled, unit_rows, file_choices, strict=True) if "best" in file else ():
+            choice.rows[:, file.index("best")] = each.signals.best(np.where(each.signals.shown, rows @ units, -np.inf))
+        files = fit([each for each in file_choices if each.group != group], all_files)
         if not group:
             all_units, all_files = units, files
         fitted[group] = dict(zip(file, files.tolist(), strict=True)), dict(zip(unit, units.tolist(), strict=True))
@@ -157,11 +160,11 @@ def _unit_choices(each: Measured, names: Sequence[str]) -> list[Choice]:
     return choices
 
 
-def _file_choice(each: Measured, names: Sequence[str], unit_scores: np.ndarray) -> Choice:
+def _file_choice(each: Measured, names: Sequence[str]) -> Choice:
+    """`best` is left at 0, for it depends on the unit weights."""
     signals = each.signals
-    values = {**signals.by_file, "best": signals.best(np.where(signals.shown, unit_scores, -np.inf))}
     offset = signals.role + signals.best(sum(signals.bonuses.values()))
-    rows = np.stack([values.get(name, np.zeros(len(offset))) for name in names], 1)
+    rows = np.stack([signals.by_file.get(name, np.zeros(len(offset))) for name in names], 1)
     return Choice(each.case.group, rows, each.right_files, SAY[each.case.set], offset)
 
 
@@ -188,14 +191,17 @@ def _joined(question: tuple[Column, Column], report: tuple[Column, Column]) -> W
     return Weights(file, unit)
 
 
-def cross_validated(measured: Sequence[Measured]) -> dict[str, Weights]:
-    """For each package and language, weights that never saw it; under "", those fitted on everything."""
+def fit_columns(measured: Sequence[Measured]) -> dict[str, Fits]:
     groups = sorted({each.case.group for each in measured})
-    question, report = (
-        fit_column(_cases_for(measured, column), _used(FITTED.file, column), _used(FITTED.unit, column), groups)
+    return {
+        column: fit_column(_cases_for(measured, column), _used(FITTED.file, column), _used(FITTED.unit, column), groups)
         for column in Weight._fields
-    )
-    return {group: _joined(question[group], report[group]) for group in question}
+    }
+
+
+def cross_validated(columns: Mapping[str, Fits]) -> dict[str, Weights]:
+    """For each package and language, weights that never saw it; under "", those fitted on everything."""
+    return {group: _joined(question, columns["report"][group]) for group, question in columns["question"].items()}
 
 
 def offline_score(each: Measured, weights: Weights) -> dict[str, float]:
@@ -225,16 +231,16 @@ def _unit_loss(measured: Sequence[Measured], weights: Mapping[str, Column]) -> f
     return float(np.mean(losses))
 
 
-def ablation(measured: Sequence[Measured], column: str) -> str:
+def ablation(measured: Sequence[Measured], columns: Mapping[str, Fits], column: str) -> str:
     """Cross-validated figures with all signals, and their change when one is left out and the rest are refitted."""
     cases = _cases_for(measured, column)
     scored = [each for each in cases if each.case.set != TITLES]
     titles = [each for each in cases if each.case.set == TITLES]
-    groups = sorted({each.case.group for each in cases})
+    groups = sorted({each.case.group for each in measured})
 
     def without(file: str = "", unit: str = "") -> dict[str, float]:
         fitted = fit_column(cases, _used(FITTED.file, column, file), _used(FITTED.unit, column, unit), groups)
-        weights = {group: _joined(each, each) for group, each in fitted.items()}
+        weights = cross_validated({**columns, column: fitted})
         figures = means([offline_score(each, weights[each.case.group]) for each in scored])
         if titles:
             figures["Title log loss"] = means([offline_score(each, weights[each.case.group]) for each in titles])[
@@ -257,7 +263,8 @@ def main() -> None:
     parser.add_argument("--ablate", action="store_true", help="also refit without each signal in turn")
     args = parser.parse_args()
     measured = measure_all(load_cases(args.data, args.corpora), args.corpora, args.cache)
-    weights = cross_validated(measured)
+    columns = fit_columns(measured)
+    weights = cross_validated(columns)
     for name, group in grouped(measured, lambda each: each.case.set).items():
         figures = means([offline_score(each, weights[each.case.group]) for each in group])
         print(f"{name}, cross-validated:", ", ".join(f"{key} {shown(key, value)}" for key, value in figures.items()))
@@ -269,7 +276,8 @@ def main() -> None:
         print("    },")
     print(")")
     if args.ablate:
-        print(*(ablation(measured, column) for column in Weight._fields), sep="\n")
+        for column in reversed(Weight._fields):
+            print(ablation(measured, columns, column), flush=True)
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ PHRASINGS = (
     "validate request origin csrf",
     "CSRF trusted origins verification",
     "Where do we check that the origin of a request is allowed?",
+    "Is the origin trusted for csrf",
     "cross-site request forgery origin checking",
 )
 

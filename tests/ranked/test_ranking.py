@@ -173,7 +173,57 @@ def test_hits_spread_over_files(repo):
     assert "other.py" in {hit.path for hit in project.search("retry an upload", limit=10).hits}
 
 
-def test_an_older_version_yields_to_the_newest_unless_it_is_named(repo):
+def test_one_file_gives_several_hits_but_does_not_flood_a_long_list(repo):
+    many = "".join(f"def retry_upload_{number}():\n    retry(upload)\n\n\n" for number in range(60))
+    project = repo({"retry_upload.py": many, "other.py": "def send():\n    upload()\n"})
+    paths = [hit.path for hit in project.search("retry an upload", limit=20).hits]
+    assert paths[:3] == ["retry_upload.py"] * 3
+    assert "other.py" in paths
+
+
+def test_naming_a_class_brings_its_methods_but_its_name_alone_does_not(repo):
+    source = (
+        "class LockedField:\n    class Meta:\n        x = 1\n\n    def __init__(self):\n        pass\n\n\n"
+        "def unrelated():\n    pass\n"
+    )
+    project = repo({"fields.py": source})
+    hits = {hit.symbol: hit for hit in project.search("LockedField should start disabled").hits}
+    assert hits["LockedField.__init__"].parts["symbol member"] > 0
+    assert "unrelated" not in hits
+    assert [hit.symbol for hit in project.search("LockedField").hits] == ["LockedField"]
+
+
+def test_a_report_credits_what_the_likeliest_file_imports_more_than_what_imports_it(repo):
+    body = "def step():\n    return parcel\n"
+    project = repo(
+        {
+            "one/app/courier.py": "from app.rates import x\n\n\ndef quote_shipping(parcel):\n    return parcel\n",
+            "one/app/rates.py": f"x = 1\n{body}",
+            "one/app/views.py": f"from app.courier import y\n{body}",
+            "two/app/rates.py": f"x = 2\n{body}",
+        }
+    )
+    report = "quote_shipping overcharges a parcel\n" + " ".join(
+        f"remark{letter}" for letter in "abcdefghijklmnopqrstuvwxyz"
+    )
+    linked = {hit.path: hit.parts.get("linked", 0) for hit in project.search(report, limit=20).hits}
+    assert linked["one/app/rates.py"] > linked["one/app/views.py"] > linked["two/app/rates.py"] == 0
+
+
+def test_the_file_with_most_of_a_words_uses_has_the_largest_share_whatever_the_tests_hold(repo):
+    files = {"a.py": "def f():\n" + "    invoice()\n" * 9, "b.py": "def g():\n    invoice()\n"}
+    project = repo(files)
+
+    def shares():
+        return [hit.parts["share"] for hit in project.search("an invoice").hits if hit.path in files]
+
+    home, other = shares()
+    project.write("tests/test_a.py", "def test_it():\n    invoice()\n")
+    assert home > other
+    assert shares() == [home, other]
+
+
+def test_an_older_version_loses_a_tie_to_the_newest_unless_it_is_named(repo):
     body = "def list_users():\n    return {}\n"
     project = repo({"api/v1/users.py": body.format(1), "api/v2/users.py": body.format(2)})
     assert first(project, "list users").startswith("api/v2/")

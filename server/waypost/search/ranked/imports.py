@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from os.path import commonprefix
+from posixpath import commonpath
 
 from waypost.model.symbols import Import
 from waypost.search.ranked.corpus import Corpus
@@ -30,7 +30,7 @@ def _resolve(paths: Paths, file: int, imported: Import) -> int | None:
         # Files are in order of path, so the nearest is the next one before or after.
         at = bisect_left(found, file)
         around = found[max(0, at - 1) : at + 1]
-        nearest = max(around, key=lambda other: commonprefix([paths.paths[file], paths.paths[other]]).count("/"))
+        nearest = max(around, key=lambda other: len(commonpath([paths.paths[file], paths.paths[other]])))
         # One name alone, such as `json`, is more often a library's, unless the file lies next door.
         if depth > 1 or relative or paths.homes.name(nearest) == paths.homes.name(file):
             return nearest

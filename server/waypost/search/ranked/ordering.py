@@ -7,7 +7,7 @@ import numpy as np
 
 from waypost.index.postings_reader import Floats, Ints
 from waypost.search.ranked.signals import Signals
-from waypost.search.ranked.weights import BEHIND, COPY, SPREAD, Weight, Weights
+from waypost.search.ranked.weights import BEHIND, COPY, FAIR_HITS, Weight, Weights
 
 # As many as a caller may ask for at once.
 MAX_HITS = 500
@@ -54,7 +54,7 @@ def order(signals: Signals, weights: Weights, text_of_file: Ints) -> Ranking:
     best = ranked[firsts]
     file_scores += share * matching[best] + bonus[best]
     behind = within[ranked] - within[best][holder[ranked]]
-    scores = file_scores[holder[ranked]] + behind - SPREAD.at(report) * better**2
+    scores = file_scores[holder[ranked]] + behind - (better / FAIR_HITS.at(report)) ** 3
 
     rows, files, copies = _with_copies(_top(scores), signals.files[holder[ranked]], better, text_of_file)
     final = np.lexsort((better[rows], files, -np.round(scores[rows] - COPY * copies, 9)))[:MAX_HITS]

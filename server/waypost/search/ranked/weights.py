@@ -28,36 +28,36 @@ class Weights:
 
 FITTED = Weights(
     file={
-        "text": Weight(1.49, 3.04),
+        "text": Weight(1.49, 3.0),
         "best": Weight(0.36, 0.4),
-        "names": Weight(1.02, 1.44),
-        "title": Weight(0, 1.34),
-        "phrases": Weight(0, 0.93),
-        "place": Weight(1.56, 1.56),
-        "path": Weight(1.12, 1.73),
+        "names": Weight(1.02, 1.41),
+        "title": Weight(0, 1.33),
+        "phrases": Weight(0, 0.9),
+        "place": Weight(1.55, 1.55),
+        "path": Weight(1.12, 1.71),
         "whole name": Weight(1.4, 0),
         "folder": Weight(1.5, 0),
         "part of name": Weight(1.15, 0),
         "depth": Weight(-1.74, 0),
-        "mention": Weight(0.66, 1.21),
+        "mention": Weight(0.66, 1.2),
         "owner": Weight(0, 1.12),
         "share": Weight(2.42, 0),
-        "linked": Weight(0, 1.94),
+        "linked": Weight(0, 1.91),
         "nearby": Weight(0, 0.75),
         "siblings": Weight(0.73, 0),
     },
     unit={
-        "distinct": Weight(2.52, 3.58),
-        "cover": Weight(2.15, 1.78),
-        "name": Weight(1.45, 1.05),
-        "owner": Weight(0.76, 1.09),
-        "defines": Weight(2.65, 1.35),
-        "member": Weight(1.93, 1.33),
-        "phrase": Weight(0.71, 0.8),
-        "place": Weight(2.04, 2.04),
-        "function": Weight(0, 3.66),
-        "branches": Weight(1.13, 0.66),
-        "called": Weight(1.22, 1.11),
+        "distinct": Weight(2.52, 3.31),
+        "cover": Weight(2.15, 2.61),
+        "name": Weight(1.45, 1.0),
+        "owner": Weight(0.76, 1.04),
+        "defines": Weight(2.65, 1.3),
+        "member": Weight(1.93, 1.21),
+        "phrase": Weight(0.71, 0.9),
+        "place": Weight(2.1, 2.1),
+        "function": Weight(0, 4.01),
+        "branches": Weight(1.13, 0),
+        "called": Weight(1.22, 1.15),
     },
 )
 
@@ -76,9 +76,9 @@ DEFINITION = 12.0
 VERBATIM = 8.0
 # The share of its gap to its file's best hit that a hit loses. Several can be right, so it is less than the whole.
 BEHIND = 0.5
-# What a hit loses, times the square of the number of better ones in its file: a few are welcome, a flood is not.
+# A hit with this many better ones in its file loses 1. The loss grows as the cube: a few are welcome, a flood is not.
 # A question wants a choice of files; a fix, several functions.
-SPREAD = Weight(0.06, 0.012)
+FAIR_HITS = Weight(5, 8)
 # What a file loses for each better one with the very same content.
 COPY = 3.0
 # From this probability on, the first hit's body is sent unasked.
