@@ -1,6 +1,7 @@
 """The inputs that `limits.py` measures: each can be made at any size, and takes the place of one stated limit."""
 
 import json
+import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count, cycle, islice
@@ -111,6 +112,7 @@ def _(bench, size):
 
 @case("Files in one diff", 50, 5000)
 def _(bench, size):
+    shutil.rmtree(bench.root / "new", ignore_errors=True)
     for number in range(size):
         bench.write(f"new/{number % 100}/{number}.txt", function(number))
     return read("git:diff?in=new")
@@ -246,7 +248,8 @@ def _(bench, size):
 @case("Config file (bytes)", 2 * KIB, 512 * KIB)
 def _(bench, size):
     rows = (f"  d{n}:\n    summary: {prose(150)}\n    paths: [shop/{n}/**, tests/{n}/**]\n" for n in count())
-    bench.write("waypost.yaml", ("domains:\n" + "".join(islice(rows, size // 200 + 1)))[:size].rpartition("\n  d")[0])
+    text = f"# {size} bytes\ndomains:\n" + "".join(islice(rows, size // 200 + 1))
+    bench.write("waypost.yaml", text[:size].rpartition("\n  d")[0])
     return read(*bench.symbols(1))
 
 
