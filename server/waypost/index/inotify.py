@@ -21,6 +21,7 @@ _NAMING = _MOVED_FROM | _MOVED_TO | _CREATE | _DELETE
 _WANTED = _MODIFY | _ATTRIB | _CLOSE_WRITE | _NAMING | _ONLY_FOLDER | _DONT_FOLLOW
 _EVENT = struct.Struct("iIII")
 _READ_SIZE = 1 << 16
+_OPEN_FLAGS = sum(getattr(os, flag, 0) for flag in ("O_NONBLOCK", "O_CLOEXEC"))
 
 
 @dataclass
@@ -46,7 +47,7 @@ class Watcher:
         """Why changes are not being watched; empty while they are."""
         if not self.problem:
             self._libc = ctypes.CDLL(None, use_errno=True)
-            self._descriptor = self._libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
+            self._descriptor = self._libc.inotify_init1(_OPEN_FLAGS)
             if self._descriptor < 0:
                 self.problem = "fs.inotify.max_user_instances is reached"
 

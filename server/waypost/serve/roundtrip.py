@@ -5,7 +5,7 @@ import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TextIO
+from typing import TextIO, cast
 
 import anyio
 from mcp import Client, StdioServerParameters, stdio_client
@@ -31,7 +31,7 @@ def round_trip(root: Path) -> Trip:
     server = StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))
     with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as log:
         try:
-            return anyio.run(_ask, server, log)
+            return anyio.run(_ask, server, cast(TextIO, log))
         except Exception as error:
             cause: BaseException = error
             while isinstance(cause, BaseExceptionGroup):
