@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from waypost.index.postings_extract import COUNT_BITS, MAX_COUNT, MAX_UNITS, UNIT, Keys
-from waypost.index.postings_segments import read_segments
+from waypost.index.postings_segments import BLOCK_POSTINGS, read_segments
 from waypost.index.terms import KEY_MASK
 
 Ints = NDArray[np.signedinteger[Any]]
@@ -56,6 +56,13 @@ class Postings:
             self._first_units.append(self._first_units[-1] + segment.unit_count)
         self.units = units[: self._first_units[-1] * UNIT.itemsize].view(UNIT)
         """Those of one blob stand together."""
+
+    def sizes(self, keys: Keys) -> Ints:
+        """About how many postings each key has, dead blobs' too, without a block being read."""
+        blocks = np.zeros(len(keys), np.intp)
+        for segment in self._segments:
+            blocks += segment.firsts.searchsorted(keys | _BELOW_KEY, "right") - segment.firsts.searchsorted(keys)
+        return blocks * BLOCK_POSTINGS
 
     def find(self, db: sqlite3.Connection, keys: Keys, live: NDArray[np.bool_]) -> Matches:
         """The postings of `keys` in the units that `live` marks."""
