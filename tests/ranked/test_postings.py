@@ -9,11 +9,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from waypost.index import postings, postings_segments, tables
+from waypost.index import tables
 from waypost.index.parsing import parse_text
-from waypost.index.postings_extract import MAX_COUNT, extract
-from waypost.index.postings_reader import Postings, reading
-from waypost.index.postings_units import WINDOW_LINES, units_of
+from waypost.index.postings import segments, writer
+from waypost.index.postings.extract import MAX_COUNT, extract
+from waypost.index.postings.reader import Postings, reading
+from waypost.index.postings.units import WINDOW_LINES, units_of
 from waypost.index.terms import key_of
 from waypost.model.symbols import Parse
 
@@ -27,7 +28,7 @@ def new_store():
 
 
 def add(db, blob, text):
-    postings.store(db, [(blob, extract(text, Parse()))])
+    writer.store(db, [(blob, extract(text, Parse()))])
 
 
 def counts(db):
@@ -53,12 +54,12 @@ def stamps(db):
 def test_stores_deletions_and_merges_keep_every_live_posting(steps):
     live = {}
     with new_store() as db, pytest.MonkeyPatch.context() as patch:
-        patch.setattr(postings_segments, "BLOCK_POSTINGS", 3)
-        patch.setattr(postings, "SEGMENT_POSTINGS", 20)
+        patch.setattr(segments, "BLOCK_POSTINGS", 3)
+        patch.setattr(writer, "SEGMENT_POSTINGS", 20)
         for blob, step in enumerate(steps, 1):
             if isinstance(step, int):
                 live.pop(step, None)
-                postings.compact(db, live)
+                writer.compact(db, live)
             else:
                 live[blob] = step
                 add(db, blob, " ".join(step))
@@ -70,9 +71,9 @@ def test_compacting_frees_what_is_dead():
     with new_store() as db:
         add(db, 1, "refund")
         add(db, 2, "ledger")
-        postings.compact(db, {2})
+        writer.compact(db, {2})
         assert counts(db) == {(2, "ledger"): 1}
-        postings.compact(db, set())
+        writer.compact(db, set())
         assert db.execute("SELECT count(*) FROM posting_blocks").fetchone() == (0,)
 
 
@@ -80,16 +81,16 @@ def test_many_edits_leave_few_segments():
     with new_store() as db:
         for blob in range(50):
             add(db, blob, "refund")
-        assert len(stamps(db)) < postings.TINY_SEGMENTS
+        assert len(stamps(db)) < writer.TINY_SEGMENTS
         assert len(counts(db)) == 50
 
 
 def test_compacting_after_one_edit_leaves_a_large_segment_alone():
     with new_store() as db:
-        postings.store(db, [(blob, extract("refund tax", Parse())) for blob in range(100)])
+        writer.store(db, [(blob, extract("refund tax", Parse())) for blob in range(100)])
         (large,) = stamps(db)
         add(db, 100, "refund")
-        postings.compact(db, range(1, 101))
+        writer.compact(db, range(1, 101))
         assert large in stamps(db)
 
 

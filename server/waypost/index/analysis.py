@@ -70,7 +70,7 @@ def lines_only(path: str, reason: str) -> Parse:
 
 
 def _content(document: Document, given_up: str) -> Content:
-    from waypost.index.postings_extract import extract
+    from waypost.index.postings.extract import extract
     from waypost.index.signatures import name_signature, text_signature
 
     path, text = document.path, document.text

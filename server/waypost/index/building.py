@@ -74,7 +74,7 @@ def _next(jobs: list[list[str]]) -> list[str]:
 def write(store: Store, root: Path, readings: Sequence[Reading]) -> dict[str, Record]:
     """Store the readings in one transaction, and return each file's finished record."""
     # Not at the top: numpy would cost a command that only reads a file a tenth of its time.
-    from waypost.index import postings
+    from waypost.index.postings import writer
 
     records, fresh = {}, []
     with store.writing() as db:
@@ -90,14 +90,14 @@ def write(store: Store, root: Path, readings: Sequence[Reading]) -> dict[str, Re
             elif not key:
                 records[path] = record
         if fresh:
-            postings.store(db, fresh)
+            writer.store(db, fresh)
         tables.write_files(db, str(root), records)
     return records
 
 
 def tidy(store: Store) -> None:
-    from waypost.index import postings
+    from waypost.index.postings import writer
 
     with store.writing() as db:
         tables.collect_garbage(db)
-        postings.compact(db, tables.all_blobs(db))
+        writer.compact(db, tables.all_blobs(db))

@@ -55,7 +55,7 @@ class WarmJob(NamedTuple):
     """Loads the libraries that the first edit would otherwise wait for."""
 
     def answer(self, seconds: float) -> bool:
-        import waypost.index.postings_extract
+        import waypost.index.postings.extract
         import waypost.index.signatures  # noqa: F401
 
         return True

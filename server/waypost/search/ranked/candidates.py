@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from waypost.index.postings_reader import Floats, Ints
+from waypost.index.postings.reader import Floats, Ints
 from waypost.search.ranked.corpus import Corpus
 from waypost.search.ranked.matching import Field, Matched, totals
 from waypost.search.ranked.query import Place, Query

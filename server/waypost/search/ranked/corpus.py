@@ -10,14 +10,17 @@ from numpy.typing import NDArray
 
 from waypost.access.gate import Gate
 from waypost.index.entry import TOO_LARGE
-from waypost.index.postings_extract import Keys
-from waypost.index.postings_reader import Floats, Ints, Matches, Postings, spans
+from waypost.index.postings.extract import Keys
+from waypost.index.postings.reader import Floats, Ints, Matches, Postings, spans
 from waypost.index.snapshot import Snapshot
 from waypost.model.document import Document
 from waypost.model.errors import WaypostError
 from waypost.model.scope import Scope
 from waypost.model.symbols import Parse
 from waypost.search.ranked.paths import Paths
+
+# About 30 MB while they are scored. Only a long text in a tree of tens of thousands of files has more.
+MAX_POSTINGS = 1_500_000
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,7 @@ class Corpus:
 
     def __init__(self, parts: Sequence[Part], scope: Scope, before: "Corpus | None") -> None:
         self.parts = parts
+        self._scoped = bool(scope.layers)
         self.imported: dict[int, list[int]] = {}
         """The files that a file imports, once that has been worked out."""
         listing = _list(parts, scope, generated=False)
@@ -101,6 +105,15 @@ class Corpus:
         return [(part.snapshot.generation, part.postings) for part in parts] == [
             (part.snapshot.generation, part.postings) for part in self.parts
         ]
+
+    def affordable(self, keys: Keys, worth: Floats) -> Ints:
+        """The positions of the keys to look up: all, or past the limit those worth most for their postings."""
+        if self._scoped:
+            # The sizes count files outside the scope, which must not sway a ranking.
+            return np.arange(len(keys))
+        sizes = np.sum([part.postings.sizes(keys) for part in self.parts], axis=0)
+        order = np.argsort(sizes / worth, kind="stable")
+        return np.sort(order[: max(1, sizes[order].cumsum().searchsorted(MAX_POSTINGS, "right"))])
 
     def find(self, keys: Keys) -> Matches:
         """The postings of `keys` in the files of this corpus."""

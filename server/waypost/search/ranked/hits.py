@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from waypost.index.postings_units import WINDOW_LINES
+from waypost.index.postings.units import WINDOW_LINES
 from waypost.model.call import checkpoint
 from waypost.model.document import Document
 from waypost.model.locator import Lines

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from waypost.index.postings_extract import NAME, OWNER, Keys, definition_key, phrase_keys
-from waypost.index.postings_reader import Floats, Ints, Matches
+from waypost.index.postings.extract import NAME, OWNER, Keys, definition_key, phrase_keys
+from waypost.index.postings.reader import Floats, Ints, Matches
 from waypost.index.terms import key_of, word_terms
 from waypost.model.call import checkpoint
 from waypost.search.ranked.corpus import Corpus
@@ -62,8 +62,10 @@ class Matched:
 
 
 def match(corpus: Corpus, query: Query) -> Matched:
-    terms = list(query.terms)
+    terms, stress = list(query.terms), np.array(list(query.terms.values()))
     keys = np.array([key_of(term) for term in terms], np.uint64)
+    kept = corpus.affordable(keys, stress)
+    terms, stress, keys = [terms[each] for each in kept.tolist()], stress[kept], keys[kept]
     body, name = _field(corpus, keys), _field(corpus, keys ^ NAME)
     topical = ((name.unit_counts + 0.3) / (body.unit_counts + 3)) ** TOPICALITY
     units = int(corpus.unit_count.sum())
@@ -82,7 +84,7 @@ def match(corpus: Corpus, query: Query) -> Matched:
     definitions = np.bincount(defined.key, corpus.paths.roles[corpus.file_of(defined.unit)] == 0, len(mentions))
     return Matched(
         terms=terms,
-        weights=np.array(list(query.terms.values())) * topical,
+        weights=stress * topical,
         title_weights=np.array([query.title_terms.get(term, 0) for term in terms]) * topical,
         rarity=rarity,
         body=body,

@@ -7,8 +7,8 @@ from difflib import SequenceMatcher
 
 import numpy as np
 
-from waypost.index.postings_extract import NAME, OWNER, definition_key, folded
-from waypost.index.postings_reader import Ints
+from waypost.index.postings.extract import NAME, OWNER, definition_key, folded
+from waypost.index.postings.reader import Ints
 from waypost.index.terms import MAX_WORD, key_of, word_terms
 from waypost.model.scope import Scope
 from waypost.search.ranked.corpus import Corpus

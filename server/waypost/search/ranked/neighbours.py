@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from waypost.index.postings_reader import Floats
-from waypost.index.postings_units import Kind
+from waypost.index.postings.reader import Floats
+from waypost.index.postings.units import Kind
 from waypost.model.symbols import Parse
 from waypost.search.ranked.corpus import Corpus
 from waypost.search.ranked.imports import imported_by

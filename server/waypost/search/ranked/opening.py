@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from time import monotonic
 from weakref import WeakKeyDictionary
 
-from waypost.index.postings_reader import Postings, reading
+from waypost.index.postings.reader import Postings, reading
 from waypost.index.snapshot import Snapshot
 from waypost.model.scope import Scope
 from waypost.search.ranked.corpus import Corpus, Part

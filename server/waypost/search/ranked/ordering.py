@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from waypost.index.postings_reader import Floats, Ints
+from waypost.index.postings.reader import Floats, Ints
 from waypost.search.ranked.signals import Signals
 from waypost.search.ranked.weights import BEHIND, COPY, FAIR_HITS, Weight, Weights
 

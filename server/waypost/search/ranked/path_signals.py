@@ -6,7 +6,7 @@ from math import fsum
 
 import numpy as np
 
-from waypost.index.postings_reader import Floats, Ints
+from waypost.index.postings.reader import Floats, Ints
 from waypost.search.ranked.candidates import scaled
 from waypost.search.ranked.matching import Matched, rarity_of
 from waypost.search.ranked.paths import Paths, name_terms

@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from waypost.index.postings_reader import Floats, Ints
+from waypost.index.postings.reader import Floats, Ints
 from waypost.index.terms import terms_of
 from waypost.search.ranked.roles import Role, folder_role, name_role
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from waypost.index.postings_extract import definition_key
-from waypost.index.postings_reader import Floats, Ints, Matches
-from waypost.index.postings_units import Kind
+from waypost.index.postings.extract import definition_key
+from waypost.index.postings.reader import Floats, Ints, Matches
+from waypost.index.postings.units import Kind
 from waypost.search.ranked.candidates import ONLY_A_PATH, Candidates, candidates, scaled
 from waypost.search.ranked.corpus import Corpus
 from waypost.search.ranked.matching import Matched, match

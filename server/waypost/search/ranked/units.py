@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from waypost.index.postings_reader import Floats, Ints, Matches
-from waypost.index.postings_units import Kind
+from waypost.index.postings.reader import Floats, Ints, Matches
+from waypost.index.postings.units import Kind
 from waypost.search.ranked.corpus import Corpus
 from waypost.search.ranked.matching import totals
 

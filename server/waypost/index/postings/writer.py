@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from waypost.index.postings_extract import COUNT_BITS, MAX_UNITS, UNIT, Extract, Keys
-from waypost.index.postings_segments import Segment, read_segments, write_segment
+from waypost.index.postings.extract import COUNT_BITS, MAX_UNITS, UNIT, Extract, Keys
+from waypost.index.postings.segments import Segment, read_segments, write_segment
 
 # A merge holds one segment in memory: 16 MB.
 SEGMENT_POSTINGS = 2_000_000

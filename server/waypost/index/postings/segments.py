@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from waypost.index.postings_extract import UNIT, Keys
+from waypost.index.postings.extract import UNIT, Keys
 from waypost.index.tables import damaged, sealed, unsealed
 
 # One block fills one 4 KB page.

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from waypost.index.postings_extract import COUNT_BITS, MAX_COUNT, MAX_UNITS, UNIT, Keys
-from waypost.index.postings_segments import BLOCK_POSTINGS, read_segments
+from waypost.index.postings.extract import COUNT_BITS, MAX_COUNT, MAX_UNITS, UNIT, Keys
+from waypost.index.postings.segments import BLOCK_POSTINGS, read_segments
 from waypost.index.terms import KEY_MASK
 
 Ints = NDArray[np.signedinteger[Any]]

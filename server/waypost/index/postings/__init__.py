@@ -1,0 +1,1 @@
+"""The ranked index: which terms occur in which units of each text."""
