@@ -2,6 +2,8 @@
 
 import pytest
 
+from waypost.search.ranked import corpus
+
 SHOP = {
     "shop/refunds.py": '''
 from shop.ledger import post_entry
@@ -249,3 +251,13 @@ def test_copies_of_a_file_are_all_listed_the_best_path_first(repo):
     body = "def ship_parcel():\n    pass\n"
     project = repo({"a/x.py": body, "parcel/x.py": body, "z/x.py": body})
     assert [hit.path for hit in project.search("ship parcel").hits] == ["parcel/x.py", "a/x.py", "z/x.py"]
+
+
+def test_past_the_cap_on_postings_the_commonest_words_go_unless_a_domain_is_given(repo, monkeypatch):
+    monkeypatch.setattr(corpus, "MAX_POSTINGS", 100)
+    common = "".join(f"def step{number}():\n    return ledger\n" for number in range(1200))
+    project = repo({"src/steps.py": common, "src/rare.py": "def go():\n    return zebra\n"})
+
+    assert {hit.path for hit in project.search("ledger zebra").hits} == {"src/rare.py"}
+    assert {hit.path for hit in project.search("ledger zebra", domain="src").hits} == {"src/rare.py", "src/steps.py"}
+    assert project.search("the ledger").hits[0].path == "src/steps.py"

@@ -3,11 +3,16 @@
 import ctypes
 import gc
 import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 # Above most files' text, for which a mapping of its own would cost more time than it saves memory.
 LARGE_BUFFER = 1 << 20
 # Parses are many small objects with next to no cycles, on which the usual pace of 700 wastes a third of the time.
 COLLECT_AFTER = 50_000
+# Releasing takes up to 3 ms, which a call of this length does not notice.
+HEAVY_SECONDS = 0.1
 _MMAP_THRESHOLD, _ARENA_MAX = -3, -8
 
 
@@ -15,6 +20,15 @@ def release_memory() -> None:
     """glibc keeps what a burst of work has freed, tens of megabytes after a build. Other allocators need no asking."""
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)
+
+
+@contextmanager
+def releasing_memory() -> Iterator[None]:
+    """Around a call, which is likely to have needed much if it took long."""
+    began = time.thread_time()
+    yield
+    if time.thread_time() - began > HEAVY_SECONDS:
+        release_memory()
 
 
 def collect_seldom() -> None:

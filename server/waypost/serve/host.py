@@ -15,7 +15,7 @@ import anyio.from_thread
 import anyio.to_thread
 from mcp.server import ServerRequestContext
 
-from waypost.index.memory import release_memory
+from waypost.index.memory import release_memory, releasing_memory
 from waypost.model.call import Control, controlled
 from waypost.model.errors import NotFound, Unavailable, WaypostError
 from waypost.model.scope import Scope
@@ -110,7 +110,7 @@ class Host:
         control = Control(progress=report if (context.meta or {}).get("progress_token") is not None else None)
 
         def in_thread() -> _T:
-            with controlled(control):
+            with controlled(control), releasing_memory():
                 return work(self._workspace_for(context, takes_task))
 
         try:
