@@ -102,7 +102,7 @@ def test_an_old_policy_and_an_old_design_rank_below_their_replacement_and_the_co
     )
     project.write(REFUND, "def in_refund_window(order):\n    return order.days < 30\n")
     project.commit()
-    result = project.search("refund window")
+    result = project.search("refund window", limit=10)
     order = list(dict.fromkeys(hit.path for hit in result.hits))
     assert set(order[:2]) == {REFUND, "docs/policy.md"}
     assert set(order[2:]) == {"docs/refund-window.md", "docs/refund-design.md"}

@@ -67,7 +67,7 @@ def _list(parts: Sequence[Part], scope: Scope, *, generated: bool) -> _Listing:
 class Corpus:
     """Files are numbered in order of repository and path. Files with the same content share one *text*."""
 
-    def __init__(self, parts: Sequence[Part], scope: Scope, before: "Corpus | None") -> None:
+    def __init__(self, parts: Sequence[Part], scope: Scope, before: Paths | None) -> None:
         self.parts = parts
         self._scoped = bool(scope.layers)
         self.imported: dict[int, list[int]] = {}
@@ -79,7 +79,7 @@ class Corpus:
         self.pending, self.generated, self.too_large = listing.pending, listing.generated, listing.too_large
         self._first_files = listing.first_files
         paths, blobs = listing.paths, listing.blobs
-        self.paths: Paths = before.paths if before and before.paths.paths == paths else Paths(paths)
+        self.paths: Paths = before if before and before.paths == paths else Paths(paths)
         texts, self.first_file, self.text_of_file = np.unique(
             np.array(blobs, np.int64), return_index=True, return_inverse=True
         )

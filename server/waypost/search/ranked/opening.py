@@ -11,6 +11,7 @@ from waypost.index.postings.reader import Postings, reading
 from waypost.index.snapshot import Snapshot
 from waypost.model.scope import Scope
 from waypost.search.ranked.corpus import Corpus, Part
+from waypost.search.ranked.paths import Paths
 from waypost.sources.repo import Repo
 
 # An agent moves between a few domains, and each costs some megabytes on a large tree.
@@ -25,6 +26,8 @@ class _Kept:
     stamps: tuple[int, ...] = ()
     postings: Postings | None = None
     corpora: dict[Scope, Corpus] = field(default_factory=dict)
+    paths: dict[Scope, Paths] = field(default_factory=dict)
+    """The part of a corpus that outlasts an edit."""
 
 
 _kept: WeakKeyDictionary[Repo, _Kept] = WeakKeyDictionary()
@@ -41,11 +44,12 @@ def open_corpus(repos: Sequence[Repo], scope: Scope, wait: float = 0) -> Iterato
         with kept.lock:
             corpus = kept.corpora.get(scope)
             if corpus is None or not corpus.describes(parts):
-                corpus = Corpus(parts, scope, corpus)
-            kept.corpora.pop(scope, None)
-            kept.corpora[scope] = corpus
-            if len(kept.corpora) > CACHED_SCOPES:
-                del kept.corpora[next(iter(kept.corpora))]
+                corpus = kept.corpora[scope] = Corpus(parts, scope, kept.paths.get(scope))
+            kept.paths.pop(scope, None)
+            kept.paths[scope] = corpus.paths
+            if len(kept.paths) > CACHED_SCOPES:
+                del kept.paths[oldest := next(iter(kept.paths))]
+                kept.corpora.pop(oldest, None)
         yield corpus
 
 
@@ -55,5 +59,7 @@ def _part(repo: Repo, snapshot: Snapshot, stack: ExitStack) -> Part:
     kept = _kept.setdefault(repo, _Kept())
     with kept.lock:
         if kept.postings is None or kept.stamps != stamps:
+            # The old goes before the new is read: each holds tens of megabytes on a large tree.
+            kept.postings, kept.corpora = None, {}
             kept.stamps, kept.postings = stamps, Postings(db)
         return Part(repo.name, repo.gate, snapshot, kept.postings)
