@@ -13,6 +13,7 @@ from waypost.model.errors import WaypostError
 from waypost.search.graph.files import Files
 from waypost.search.graph.nodes import File, Node
 from waypost.search.graph.tsconfig import PathAliases
+from waypost.search.nearness import shared_depth
 from waypost.sources.repo import Repo
 
 _SCRIPT_ENDINGS = (".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".d.ts")
@@ -119,7 +120,8 @@ class Modules:
         return next((self._files.file(repo, path) for path in paths if self._files.exists(repo, path)), None)
 
     def _closest(self, origin: File, repo: Repo, paths: Sequence[str]) -> File:
-        return self._files.file(repo, max(paths, key=lambda path: (_shared_depth(origin.path, path), -path.count("/"))))
+        best = max(paths, key=lambda path: (shared_depth(origin.folder, path), -path.count("/")))
+        return self._files.file(repo, best)
 
     def _ending_with(self, repo: Repo, tail: str, endings: Sequence[str]) -> list[tuple[str, str]]:
         """The paths that end in `tail` and one of the endings, each with the folder before that."""
@@ -160,13 +162,9 @@ def is_top_level(node: Node) -> bool:
 
 def nearest(origin: File, nodes: Sequence[Node]) -> list[Node]:
     """Those that share the most folders with `origin`."""
-    depths = [_shared_depth(origin.path, node.file.path) if node.file.repo is origin.repo else -1 for node in nodes]
+    depths = [shared_depth(origin.folder, node.file.path) if node.file.repo is origin.repo else -1 for node in nodes]
     best = max(depths, default=0)
     return [node for node, depth in zip(nodes, depths, strict=True) if depth == best]
-
-
-def _shared_depth(one: str, other: str) -> int:
-    return posixpath.commonprefix([one, other]).count("/")
 
 
 def _path_words(file: File) -> set[str]:

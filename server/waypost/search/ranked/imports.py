@@ -2,9 +2,9 @@
 
 import re
 from bisect import bisect_left
-from posixpath import commonpath
 
 from waypost.model.symbols import Import
+from waypost.search.nearness import shared_depth
 from waypost.search.ranked.corpus import Corpus
 from waypost.search.ranked.paths import Paths, module_of
 
@@ -30,7 +30,7 @@ def _resolve(paths: Paths, file: int, imported: Import) -> int | None:
         # Files are in order of path, so the nearest is the next one before or after.
         at = bisect_left(found, file)
         around = found[max(0, at - 1) : at + 1]
-        nearest = max(around, key=lambda other: len(commonpath([paths.paths[file], paths.paths[other]])))
+        nearest = max(around, key=lambda other: shared_depth(paths.paths[file], paths.paths[other]))
         # One name alone, such as `json`, is more often a library's, unless the file lies next door.
         if depth > 1 or relative or paths.homes.name(nearest) == paths.homes.name(file):
             return nearest

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from waypost.index.postings.reader import Floats
 from waypost.index.postings.units import Kind
 from waypost.model.symbols import Parse
+from waypost.search.nearness import shared_depth
 from waypost.search.ranked.corpus import Corpus
 from waypost.search.ranked.imports import imported_by
 from waypost.search.ranked.matching import totals
@@ -40,7 +41,7 @@ class Neighbours:
         """The say of the likeliest other files, by how much of the way from the root each shares with them."""
         homes = self._corpus.paths.homes
         numbers, home_of = np.unique(homes.of_file[self._units.files], return_inverse=True)
-        folders = [homes.names[number].split("/") for number in numbers.tolist()]
+        folders = [homes.names[number] for number in numbers.tolist()]
         votes = np.zeros(len(home_of))
         for voter in _first(self._say, NEIGHBOURS):
             closeness = np.array([_shared(folder, folders[home_of[voter]]) for folder in folders])[home_of]
@@ -67,13 +68,8 @@ class Neighbours:
         return _damped(votes)
 
 
-def _shared(one: list[str], other: list[str]) -> float:
-    depth = 0
-    for mine, theirs in zip(one, other, strict=False):
-        if mine != theirs:
-            break
-        depth += 1
-    return depth / max(len(one), len(other))
+def _shared(one: str, other: str) -> float:
+    return shared_depth(one, other) / (1 + max(one.count("/"), other.count("/")))
 
 
 def _called(parse: Parse, table: NDArray[Any], scores: Floats) -> Floats:
