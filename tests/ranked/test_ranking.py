@@ -261,3 +261,17 @@ def test_past_the_cap_on_postings_the_commonest_words_go_unless_a_domain_is_give
     assert {hit.path for hit in project.search("ledger zebra").hits} == {"src/rare.py"}
     assert {hit.path for hit in project.search("ledger zebra", domain="src").hits} == {"src/rare.py", "src/steps.py"}
     assert project.search("the ledger").hits[0].path == "src/steps.py"
+
+
+def test_tests_of_a_name_are_those_that_use_it_and_not_those_named_after_its_parts(repo):
+    by_parts = "".join(f"def test_rotate_{number}():\n    assert rotate(key={number})\n" for number in range(9))
+    project = repo(
+        {
+            "src/session.py": "def rotate_key():\n    pass\n",
+            "tests/test_rotate.py": by_parts,
+            "tests/web/test_session.py": "def test_login():\n    rotate_key()\n",
+        }
+    )
+
+    assert project.search("tests for rotate_key").hits[0].path == "tests/web/test_session.py"
+    assert project.search("tests for rotate_image").hits[0].path == "tests/test_rotate.py"

@@ -28,6 +28,8 @@ QUOTED = 2
 JOINED, SYNONYM, FILLING = 0.7, 0.5, 0.4
 # How surely a plain lower-case word that is also a defined name means that name.
 PLAIN_NAME = 0.25
+# What a part of a name counts when tests or docs of that name are asked for.
+PART_OF_SUBJECT = 0.1
 
 _COMMENT = re.compile(r"<!--.{0,2000}?-->", re.DOTALL)
 _URL = re.compile(r"https?://[^\s)>\]]+")
@@ -110,6 +112,10 @@ def parse_query(text: str) -> Query:
     # What has only a part of a name has nothing to do with it.
     wholes = {term: 1.0 for part in name for term in word_terms(part)[:1]}
     title_terms = wholes if name else _title_terms(title, question=report < 1)
+    if asks and (subject := _only_name(title)):
+        # Tests of `cycle_key` are wanted, not those of `cycle`. The parts serve only where nothing has the whole.
+        title_terms = {term: PART_OF_SUBJECT * weight for term, weight in title_terms.items()}
+        title_terms |= {term: 1.0 for part in split_name(subject) for term in word_terms(part)[:1]}
     terms = defaultdict(float, {term: TITLE * weight for term, weight in title_terms.items()})
     quoted = terms_of(" ".join(_QUOTED.findall(prose)))
     for weight, found in ((PROSE, prose_terms + QUOTED * quoted), (CODE, code_terms)):
@@ -136,6 +142,12 @@ def parse_query(text: str) -> Query:
 
 def split_name(name: str) -> tuple[str, ...]:
     return tuple(_JOINT.split(name))
+
+
+def _only_name(text: str) -> str:
+    """The name in code's spelling that the text is, apart from stop words."""
+    words = [word for word in _NAME.findall(text) if word.lower() not in STOP_WORDS]
+    return words[0] if len(words) == 1 and _MARKED.search(words[0]) else ""
 
 
 def _link_words(link: re.Match[str]) -> str:
