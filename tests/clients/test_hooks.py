@@ -15,7 +15,7 @@ def test_an_unverified_claim_is_held_back_and_the_note_returns_after_compaction(
     sandbox.run("waypost", "install", client.name, "--stop-hook", cwd=project.root)
     client.trust(project.root)
     model = converse(client, project.root)
-    task = re.search(r"task=(\w+)", model.call("start_task", goal=GOAL))[1]
+    task = re.search(r"Task (\w+)", model.call("start_task", goal=GOAL))[1]
     decision = {"kind": "decision", "text": "Use the member flag", "evidence": [MAY_REFUND], "touches": [POLICY_FILE]}
     model.call("record_note", task=task, notes=[decision, {"kind": "choice", "text": "Past orders too?"}])
     # With nobody at the keyboard the form is dismissed, and the question comes to the agent.
