@@ -39,7 +39,7 @@ def generated_path(path: str) -> bool:
 
 def has_banner(text: str) -> bool:
     head = text[:BANNER_REACH].lower()
-    # Every banner has one of these, and looking for them takes a tenth of the pattern's time.
+    # Every banner has one of these, and most files have neither.
     return ("generated" in head or "bison" in head) and _BANNER.search(head) is not None
 
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 # Above most files' text, for which a mapping of its own would cost more time than it saves memory.
 LARGE_BUFFER = 1 << 20
-# Parses are many small objects with next to no cycles, on which the usual pace of 700 wastes a third of the time.
+# Parses are many small objects with next to no cycles, so the usual pace of 700 is wasted on them.
 COLLECT_AFTER = 50_000
 # Releasing takes up to 3 ms, which a call of this length does not notice.
 HEAVY_SECONDS = 0.1

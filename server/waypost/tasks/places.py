@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from waypost.model.evidence import Passage
-from waypost.model.locator import Lines, Locator, escape, unqualified
+from waypost.model.locator import Lines, Locator, escape, printed, unqualified
 
 
 def file_of(path: str) -> Locator:
@@ -19,7 +19,7 @@ def unread_file(path: str) -> Passage:
 
 def diff_heading(path: str) -> str:
     """How a diff opens its part on this file."""
-    return f"=== {escape(file_of(path).target, keep='~')} "
+    return f"=== {printed(file_of(path).target)} "
 
 
 def old_file(file: Locator, commit: str) -> Locator:

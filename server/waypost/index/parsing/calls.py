@@ -45,19 +45,11 @@ class CallCollector:
         """Take the match if it is about calls."""
         source = self._source
         if nodes := captures.get("call"):
-            start, end = nodes[0].byte_range
-            name = source.data[start:end].decode("utf-8", "replace")
-            before = captures.get("receiver")
-            # Nearly every call has a plain name, and these two branches take half the time of the general way.
-            if before and name.isidentifier():
-                self._calls[start] = _call((name, source.line_at(start), self._receiver(before[0])))
-            elif name.isidentifier() and source.data[start - 1] not in b".:>":
-                self._calls.setdefault(start, _call((name, source.line_at(start), "")))
-            else:
-                self._add(start, end, before[0] if before else None)
+            receiver = captures.get("receiver")
+            self._add(*nodes[0].byte_range, receiver[0] if receiver else None)
         elif nodes := captures.get("local"):
             start, end = nodes[0].byte_range
-            self.locals[source.data[start:end].decode("utf-8", "replace")].append(start)
+            self.locals[source.text(start, end)].append(start)
         elif nodes := captures.get("computed"):
             end = nodes[0].end_byte
             self._calls[end] = Call(COMPUTED, source.line_at(end - 1), self._receiver(nodes[0]))
@@ -90,7 +82,7 @@ class CallCollector:
             start = max(start, source.data.rfind(name.encode(), start, end))
         if before:
             if name:
-                self._calls[start] = Call(name, source.line_at(start), self._receiver(before))
+                self._calls[start] = _call((name, source.line_at(start), self._receiver(before)))
             return
         if start in self._calls:
             return
@@ -101,7 +93,7 @@ class CallCollector:
             receiver = written[1].decode() if written and written[1] else "?" if dynamic else ""
         if name:
             path = "::" * source.data.endswith(b"::", 0, start)
-            self._calls[start] = Call(name, source.line_at(start), receiver and receiver_name(receiver) + path)
+            self._calls[start] = _call((name, source.line_at(start), receiver and receiver_name(receiver) + path))
 
     def _receiver(self, node: Node) -> str:
         start, end = node.byte_range

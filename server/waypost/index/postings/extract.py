@@ -93,7 +93,9 @@ def extract(text: str, parse: Parse) -> Extract:
             min(255, len(_BRANCH.findall(body))) if unit.kind == Kind.FUNCTION else 0
             for unit, body in zip(units, bodies, strict=True)
         ]
-    return Extract(table.tobytes(), _counted(np.concatenate(found)).astype("<u8", copy=False).tobytes())
+    postings, counts = np.unique(np.concatenate(found), return_counts=True)
+    postings |= np.minimum(counts, MAX_COUNT).astype(np.uint64)
+    return Extract(table.tobytes(), postings.astype("<u8", copy=False).tobytes())
 
 
 def phrase_keys(text: str) -> Keys:
@@ -132,16 +134,6 @@ def _pairs(marked: Keys) -> tuple[Keys, NDArray[np.intp]]:
 def _terms(marked: Keys, places: Keys) -> tuple[Keys, Keys]:
     telling = (marked & _SILENT) == 0
     return marked[telling] & np.uint64(KEY_MASK), places[telling]
-
-
-def _counted(postings: Keys) -> Keys:
-    """Each once, in order, with how often it came. `np.unique` takes twice as long on a file's few."""
-    postings.sort()
-    edges = np.ones(len(postings) + 1, np.bool_)
-    np.not_equal(postings[1:], postings[:-1], out=edges[1:-1])
-    (starts,) = edges.nonzero()
-    counted: Keys = postings[starts[:-1]] | np.minimum(starts[1:] - starts[:-1], MAX_COUNT).astype(np.uint64)
-    return counted
 
 
 def _count(places: Keys, units: int) -> NDArray[np.intp]:

@@ -18,8 +18,6 @@ _DIRECTORY = np.dtype([("first", "<u8"), ("sum", "<u8"), ("size", "<u2")])
 
 
 class Segment(NamedTuple):
-    stamp: int
-    """Random, so that a reader's cache outlives a rollback or a rebuild."""
     first_block: int
     unit_count: int
     firsts: Keys
@@ -60,11 +58,11 @@ class Segment(NamedTuple):
 
 def read_segments(db: sqlite3.Connection) -> list[Segment]:
     segments = []
-    rows = db.execute("SELECT stamp, first_block, unit_count, directory FROM posting_segments ORDER BY first_block")
-    for stamp, first_block, unit_count, data in rows:
+    rows = db.execute("SELECT first_block, unit_count, directory FROM posting_segments ORDER BY first_block")
+    for first_block, unit_count, data in rows:
         directory = np.frombuffer(unsealed(first_block, data), _DIRECTORY)
         columns = (np.ascontiguousarray(directory[name]) for name in ("first", "sum", "size"))
-        segments.append(Segment(stamp, first_block, unit_count, *columns))
+        segments.append(Segment(first_block, unit_count, *columns))
     return segments
 
 
@@ -77,6 +75,7 @@ def write_segment(db: sqlite3.Connection, units: NDArray[Any], postings: Keys) -
     (first,) = db.execute("SELECT coalesce(max(id), 0) + 1 FROM posting_blocks").fetchone()
     blocks = (postings[start : start + BLOCK_POSTINGS].tobytes() for start in starts.tolist())
     db.executemany("INSERT INTO posting_blocks VALUES (?, ?)", enumerate(blocks, first))
+    # Random, so that a reader's cache is not taken for current after a rollback or a rebuild.
     stamp = int.from_bytes(os.urandom(8), signed=True)
     row = (first, stamp, len(units), sealed(first, directory.tobytes()), sealed(first, units.tobytes()))
     db.execute("INSERT INTO posting_segments VALUES (?, ?, ?, ?, ?)", row)

@@ -142,7 +142,7 @@ def line_around(text: str, offset: int) -> tuple[int, int]:
 
 
 def lines_at(text: str, offsets: Iterable[int]) -> list[str]:
-    """The lines that hold these offsets: `line_around` for many, at half its cost."""
+    """The lines that hold these offsets: `line_around` for many, without a call for each."""
     text = text if text.endswith("\n") else text + "\n"
     return [text[text.rfind("\n", 0, at) + 1 : text.find("\n", at)] for at in offsets]
 

@@ -110,12 +110,11 @@ def parse_query(text: str) -> Query:
         title = rest
 
     # What has only a part of a name has nothing to do with it.
-    wholes = {term: 1.0 for part in name for term in word_terms(part)[:1]}
-    title_terms = wholes if name else _title_terms(title, question=report < 1)
+    title_terms = _whole_terms(name) if name else _title_terms(title, question=report < 1)
     if asks and (subject := _only_name(title)):
         # Tests of `cycle_key` are wanted, not those of `cycle`. The parts serve only where nothing has the whole.
         title_terms = {term: PART_OF_SUBJECT * weight for term, weight in title_terms.items()}
-        title_terms |= {term: 1.0 for part in split_name(subject) for term in word_terms(part)[:1]}
+        title_terms |= _whole_terms(split_name(subject))
     terms = defaultdict(float, {term: TITLE * weight for term, weight in title_terms.items()})
     quoted = terms_of(" ".join(_QUOTED.findall(prose)))
     for weight, found in ((PROSE, prose_terms + QUOTED * quoted), (CODE, code_terms)):
@@ -142,6 +141,10 @@ def parse_query(text: str) -> Query:
 
 def split_name(name: str) -> tuple[str, ...]:
     return tuple(_JOINT.split(name))
+
+
+def _whole_terms(name: tuple[str, ...]) -> dict[str, float]:
+    return {term: 1.0 for part in name for term in word_terms(part)[:1]}
 
 
 def _only_name(text: str) -> str:
