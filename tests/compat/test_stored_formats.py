@@ -11,7 +11,7 @@ from support.stored import contents, printed, restore
 from waypost import Draft
 from waypost.config.loading import Configs
 from waypost.tasks import retention
-from waypost.tasks.store import FORMAT
+from waypost.tasks.migrations import FORMAT
 
 HERE = Path(__file__).parent
 

@@ -16,7 +16,7 @@ from support.shop import CHECK, MAY_REFUND, POLICY_FILE, SHOP
 from waypost import Draft, WaypostError
 from waypost.light.caller import Caller
 from waypost.model.scope import Scope
-from waypost.tasks.tables import notes as notes_table
+from waypost.tasks.migrations import MIGRATIONS
 
 WRITER = """
 import sys, waypost
@@ -62,8 +62,7 @@ def test_a_batch_with_one_bad_note_records_nothing(lead):
 def test_a_later_migration_is_applied_once_and_keeps_the_notes(lead, monkeypatch):
     agent = lead()
     agent.note("next", "Go on")
-    added = ("colour", "ALTER TABLE notes ADD COLUMN colour TEXT DEFAULT 'a;b';")
-    monkeypatch.setattr(notes_table, "MIGRATIONS", (*notes_table.MIGRATIONS, added))
+    monkeypatch.setitem(MIGRATIONS, "notes/colour", "ALTER TABLE notes ADD COLUMN colour TEXT DEFAULT 'a;b';")
     for _ in range(2):
         agent.project.close()
         assert "Go on" in agent.resume().text

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 from typing import Any
 
 from waypost.tasks.case import Case
+from waypost.tasks.migrations import FORMAT
 from waypost.tasks.records import Task
-from waypost.tasks.store import FORMAT
 from waypost.tasks.tables.tasks import seals_of
 from waypost.tasks.tables.trace import calls_of, served
 

@@ -1,21 +1,17 @@
 """The durable store of one root's tasks: a SQLite file that many processes share."""
 
-import pkgutil
 import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from waypost.config.database import SharedConnection
 from waypost.config.state import data_dir, root_key
 from waypost.model.errors import Unavailable
-from waypost.tasks import tables
+from waypost.tasks.migrations import FORMAT, migrate
 
-# Raised only by a change that older versions would misread. Adding tables or columns needs no more than a migration.
-FORMAT = 1
 # Transactions take milliseconds, so a wait this long means that something else holds the file.
 _BUSY_SECONDS = 15.0
 
@@ -75,7 +71,7 @@ class Store:
                 raise Unavailable("A newer Waypost wrote this task store. Upgrade Waypost to use it.")
             _enter_wal(db)
             db.executescript("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON")
-            _migrate(db)
+            migrate(db)
         except BaseException:
             db.close()
             raise
@@ -93,30 +89,3 @@ def _enter_wal(db: sqlite3.Connection) -> None:
             if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                 raise
             time.sleep(0.01)
-
-
-def _migrate(db: sqlite3.Connection) -> None:
-    db.execute("CREATE TABLE IF NOT EXISTS migrations (name TEXT PRIMARY KEY, at REAL NOT NULL)")
-    if not _pending(db):
-        return
-    db.execute("BEGIN IMMEDIATE")
-    with db:
-        for name, script in _pending(db):
-            # `executescript` would commit halfway.
-            statement = ""
-            for part in script.split(";"):
-                if sqlite3.complete_statement(statement := f"{statement}{part};"):
-                    db.execute(statement)
-                    statement = ""
-            db.execute("INSERT INTO migrations VALUES (?, ?)", (name, time.time()))
-        db.execute(f"PRAGMA user_version = {FORMAT}")
-
-
-def _pending(db: sqlite3.Connection) -> list[tuple[str, str]]:
-    applied = {row[0] for row in db.execute("SELECT name FROM migrations")}
-    return [
-        (f"{group.name}/{name}", script)
-        for group in pkgutil.iter_modules(tables.__path__)
-        for name, script in import_module(f"{tables.__name__}.{group.name}").MIGRATIONS
-        if f"{group.name}/{name}" not in applied
-    ]

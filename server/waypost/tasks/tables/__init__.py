@@ -1,1 +1,1 @@
-"""The task store's tables, one module a group. Each has `MIGRATIONS`: pairs of a name and SQL, never edited."""
+"""The task store's tables, one module a group."""

@@ -12,20 +12,6 @@ from waypost.tasks.records import Task
 from waypost.tasks.store import Store
 from waypost.tasks.tables.tasks import with_tuples
 
-# A forgotten memory keeps its row, with no body, so that its task cannot teach it again.
-MIGRATIONS = (
-    (
-        "create",
-        """
-        CREATE TABLE memories (
-            owner TEXT NOT NULL, id TEXT NOT NULL, audience TEXT NOT NULL, task TEXT NOT NULL, at REAL NOT NULL,
-            body TEXT, texts BLOB, PRIMARY KEY (owner, id)
-        );
-        CREATE INDEX memories_by_task ON memories (task);
-        CREATE TABLE learned (task TEXT PRIMARY KEY REFERENCES tasks ON DELETE CASCADE, upto REAL);
-        """,
-    ),
-)
 # What an abandoned task taught is withdrawn as soon as that task runs again.
 _SETTLED = """
     body IS NOT NULL AND NOT EXISTS (

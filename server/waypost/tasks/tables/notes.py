@@ -8,19 +8,6 @@ from waypost.tasks.records import Citation, Note
 from waypost.tasks.store import Store
 from waypost.tasks.tables.tasks import with_tuples
 
-MIGRATIONS = (
-    (
-        "create",
-        """
-        CREATE TABLE notes (
-            task TEXT NOT NULL REFERENCES tasks ON DELETE CASCADE, number INTEGER NOT NULL, body TEXT NOT NULL,
-            PRIMARY KEY (task, number)
-        );
-        CREATE TRIGGER notes_stay BEFORE UPDATE ON notes BEGIN SELECT RAISE(ABORT, 'The journal is append-only'); END;
-        """,
-    ),
-)
-
 
 def add_notes(store: Store, task_id: str, notes: Iterable[Note]) -> None:
     with store.writing() as db:

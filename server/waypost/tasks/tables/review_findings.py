@@ -5,18 +5,6 @@ from dataclasses import astuple, dataclass
 
 from waypost.tasks.store import Store
 
-MIGRATIONS = (
-    (
-        "create",
-        """
-        CREATE TABLE review_findings (
-            task TEXT NOT NULL REFERENCES tasks ON DELETE CASCADE, locator TEXT NOT NULL, cause TEXT NOT NULL,
-            reason TEXT NOT NULL, PRIMARY KEY (task, locator)
-        );
-        """,
-    ),
-)
-
 
 @dataclass(frozen=True)
 class ReviewFinding:

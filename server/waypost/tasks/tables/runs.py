@@ -10,19 +10,6 @@ from waypost.model.text import encodable
 from waypost.tasks.store import Store
 from waypost.tasks.worktree import State
 
-MIGRATIONS = (
-    (
-        "create",
-        """
-        CREATE TABLE runs (
-            id INTEGER PRIMARY KEY AUTOINCREMENT, at REAL NOT NULL, seconds REAL NOT NULL, argv TEXT NOT NULL,
-            folder TEXT NOT NULL, status INTEGER NOT NULL, signature TEXT NOT NULL, before TEXT NOT NULL,
-            after TEXT NOT NULL, output BLOB NOT NULL
-        );
-        CREATE INDEX runs_by_time ON runs (at);
-        """,
-    ),
-)
 _COLUMNS = "at, seconds, argv, folder, status, signature, before, after"
 
 

@@ -12,26 +12,6 @@ from waypost.tasks.records import Citation, Meter, Task
 from waypost.tasks.store import Store
 from waypost.tasks.worktree import State
 
-MIGRATIONS = (
-    (
-        "create",
-        """
-        CREATE TABLE tasks (
-            id TEXT PRIMARY KEY, owner TEXT NOT NULL, status TEXT NOT NULL, updated_at REAL NOT NULL, body TEXT NOT NULL
-        );
-        CREATE INDEX tasks_by_owner ON tasks (owner, status, updated_at);
-        CREATE TABLE states (
-            task TEXT NOT NULL REFERENCES tasks ON DELETE CASCADE, id TEXT NOT NULL, body TEXT NOT NULL,
-            PRIMARY KEY (task, id)
-        );
-        CREATE TABLE seals (
-            task TEXT NOT NULL REFERENCES tasks ON DELETE CASCADE, stage INTEGER NOT NULL, at REAL NOT NULL,
-            fingerprint TEXT NOT NULL, text TEXT NOT NULL, PRIMARY KEY (task, stage)
-        );
-        """,
-    ),
-)
-
 
 def no_such_task() -> NotFound:
     return NotFound("No such task. Call start_task with task=last to resume one, or with a goal to begin.")

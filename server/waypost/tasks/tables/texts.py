@@ -5,18 +5,6 @@ import zlib
 from waypost.model.text import version_of
 from waypost.tasks.store import Store
 
-MIGRATIONS = (
-    (
-        "create",
-        """
-        CREATE TABLE texts (
-            task TEXT NOT NULL REFERENCES tasks ON DELETE CASCADE, id TEXT NOT NULL, body BLOB NOT NULL,
-            PRIMARY KEY (task, id)
-        );
-        """,
-    ),
-)
-
 
 def keep_text(store: Store, task_id: str, text: str) -> str:
     """Its id, which is its version."""

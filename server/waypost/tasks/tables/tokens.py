@@ -10,10 +10,6 @@ from typing import Any
 from waypost.tasks.store import Store
 from waypost.tasks.tables.tasks import with_tuples
 
-MIGRATIONS = (
-    ("create", "CREATE TABLE tokens (name TEXT PRIMARY KEY, hash TEXT NOT NULL UNIQUE, body TEXT NOT NULL);"),
-)
-
 USER_PREFIX = "wpt_"
 WORKER_PREFIX = "wpw_"
 # 128 bits cannot be guessed, and a model has to repeat a worker's token in every call.

@@ -12,26 +12,6 @@ from waypost.tasks.store import Store
 from waypost.tasks.tables.tasks import with_tuples
 from waypost.tasks.tables.texts import keep_text
 
-MIGRATIONS = (
-    (
-        "create",
-        """
-        CREATE TABLE calls (
-            id INTEGER PRIMARY KEY AUTOINCREMENT, task TEXT NOT NULL REFERENCES tasks ON DELETE CASCADE,
-            worker TEXT NOT NULL, tokens INTEGER NOT NULL, body TEXT NOT NULL
-        );
-        CREATE INDEX calls_by_task ON calls (task, worker);
-        CREATE TABLE pieces (
-            call INTEGER NOT NULL REFERENCES calls ON DELETE CASCADE, task TEXT NOT NULL, worker TEXT NOT NULL,
-            stage INTEGER NOT NULL, source TEXT NOT NULL, text_id TEXT NOT NULL, tokens INTEGER NOT NULL,
-            body TEXT NOT NULL
-        );
-        CREATE INDEX pieces_by_source ON pieces (task, source);
-        CREATE INDEX pieces_by_call ON pieces (call);
-        """,
-    ),
-)
-
 
 @dataclass(frozen=True)
 class Call:

@@ -12,19 +12,6 @@ from waypost.tasks.store import Store
 from waypost.tasks.tables.tasks import with_tuples
 from waypost.tasks.tables.tokens import hash_of
 
-MIGRATIONS = (
-    (
-        "create",
-        """
-        CREATE TABLE workers (
-            id TEXT PRIMARY KEY, task TEXT NOT NULL REFERENCES tasks ON DELETE CASCADE, hash TEXT NOT NULL UNIQUE,
-            body TEXT NOT NULL
-        );
-        CREATE INDEX workers_by_task ON workers (task);
-        """,
-    ),
-)
-
 REVIEW = "review"
 
 
