@@ -29,9 +29,9 @@ from retrieval_cases import (
 
 import waypost
 from waypost.model.scope import EVERYTHING
-from waypost.search.ranked.opening import open_corpus
-from waypost.search.ranked.ordering import order
 from waypost.search.ranked.query import parse_query
+from waypost.search.ranked.scoring import order
+from waypost.search.ranked.search import open_corpus
 from waypost.search.ranked.signals import Signals, measure
 from waypost.search.ranked.weights import FITTED, Weight, Weights
 

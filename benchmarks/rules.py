@@ -14,8 +14,8 @@ from collections import Counter
 from pathlib import Path
 
 from waypost import Workspace
-from waypost.guide.lenses import BUILT_IN, FAMILY_OF_SUFFIX
-from waypost.guide.risks import hits, ships
+from waypost.guide.risks.built_in import BUILT_IN, FAMILY_OF_SUFFIX
+from waypost.guide.risks.match import hits, ships
 from waypost.model.evidence import Passage
 from waypost.model.locator import Lines, Locator
 from waypost.model.stamps import RACY_NS

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from waypost.index.entry import IndexStatus
+    from waypost.index.files.entry import IndexStatus
     from waypost.light.results import FreshnessResult, ReadError, ReadResult, SearchHit, SearchResult
     from waypost.model.errors import WaypostError
     from waypost.model.evidence import Evidence, Freshness
@@ -45,7 +45,7 @@ __all__ = [
 _HOMES = (
     "model.errors",
     "model.evidence",
-    "index.entry",
+    "index.files.entry",
     "light.results",
     "sources.outside.item",
     "sources.outside.source",

@@ -8,13 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self, TypeVar
 
-from waypost.access.roots import find_root
+from waypost.access.paths import find_root
 from waypost.config.state import cache_dir, root_key
-from waypost.guide.disclosure import WithRules
 from waypost.guide.domains import Domains
 from waypost.guide.maps import Maps
-from waypost.guide.rules import Rules
-from waypost.index.entry import IndexStatus
+from waypost.guide.rules.disclosure import WithRules
+from waypost.guide.rules.rules import Rules
+from waypost.index.files.entry import IndexStatus
 from waypost.light.caller import Caller
 from waypost.light.checking import check
 from waypost.light.queries import Queries, Query

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from support.indexing import linux_only
-from waypost.index import inotify, worktree
+from waypost.index.files import inotify, worktree
 from waypost.model import stamps
 from waypost.model.scope import EVERYTHING
 from waypost.model.text import version_of

@@ -11,12 +11,14 @@ from pathlib import Path
 import pytest
 
 from support.indexing import alive, eventually, linux_only, modules, python, workers
-from waypost.index import builder, store, tables
-from waypost.index.pool import Pool
+from waypost.index.builder import scheduler as builder
+from waypost.index.builder.pool import Pool
+from waypost.index.store import database as store
+from waypost.index.store import tables
 
 BUILD = """
 import sys, pathlib
-from waypost.index import building
+from waypost.index.builder import batches as building
 from waypost.sources.repo import Repo
 
 building.JOB_FILES, building.BATCH_BYTES = 8, 1

@@ -10,7 +10,8 @@ import pytest
 
 from support.indexing import alive, eventually, linux_only, modules, workers
 from waypost.access.loading import load_document
-from waypost.index import building, pool
+from waypost.index.builder import batches as building
+from waypost.index.builder import pool
 from waypost.model.call import Control, controlled
 from waypost.model.errors import Unavailable
 
@@ -18,7 +19,8 @@ from waypost.model.errors import Unavailable
 FAULTY = """
 import sys; sys.path[:] = sys.argv[1:]
 import ctypes, re
-from waypost.index import analysis, worker
+from waypost.index.builder import analysis
+from waypost.index.builder import parser_process as worker
 parse_text = analysis.parse_text
 def faulty(path, text):
     print("noise")
@@ -132,7 +134,10 @@ def test_workers_run_neither_the_users_script_nor_the_repositorys_modules(repo):
 
 
 def test_a_worker_loads_no_library_of_the_server():
-    script = "import sys, waypost.index.worker; print({'mcp', 'pydantic', 'tiktoken', 'numpy'} & set(sys.modules))"
+    script = (
+        "import sys, waypost.index.builder.parser_process; "
+        "print({'mcp', 'pydantic', 'tiktoken', 'numpy'} & set(sys.modules))"
+    )
     assert (
         subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "set()\n"
     )

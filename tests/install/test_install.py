@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from waypost.cli.clients import client_names
+from waypost.cli.install.clients import client_names
 from waypost.cli.main import main
 
 SNIPPETS = Path(__file__).parents[2] / "config" / "clients"

@@ -6,7 +6,7 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from waypost.cli.clients.editing import jsonc
+from waypost.model import jsonc
 
 WORDS = st.text('ab"\\/*,}\né', max_size=4)
 VALUES = st.recursive(

@@ -8,8 +8,8 @@ import tomllib
 
 import pytest
 
-from waypost.cli.clients.editing import jsonc
-from waypost.cli.clients.editing.files import UserFile
+from waypost.cli.install.files import UserFile
+from waypost.model import jsonc
 from waypost.model.errors import Stale
 
 JSONC = """\

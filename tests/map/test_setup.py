@@ -7,8 +7,8 @@ import pytest
 
 from support.project import Project
 from support.quick import cli
-from waypost.guide.doctor import examine
-from waypost.guide.starter import draft
+from waypost.guide.setup.doctor import examine
+from waypost.guide.setup.init import draft
 from waypost.model.errors import Unavailable
 from waypost.model.scope import EVERYTHING
 from waypost.render.tokens import count_tokens

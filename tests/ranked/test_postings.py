@@ -9,13 +9,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from waypost.index import tables
 from waypost.index.parsing import parse_text
 from waypost.index.postings import segments, writer
 from waypost.index.postings.extract import MAX_COUNT, extract
 from waypost.index.postings.reader import Postings, reading
+from waypost.index.postings.terms import key_of
 from waypost.index.postings.units import WINDOW_LINES, units_of
-from waypost.index.terms import key_of
+from waypost.index.store import tables
 from waypost.model.symbols import Parse
 
 WORDS = ["refund", "ledger", "tax", "cart", "stock"]

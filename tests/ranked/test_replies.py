@@ -10,7 +10,7 @@ import waypost
 from waypost.model.scope import EVERYTHING
 from waypost.search.findings import Request
 from waypost.search.near import near_names
-from waypost.search.ranked.finding import find
+from waypost.search.ranked.search import find
 
 FILES = {
     "pay/refund.py": (

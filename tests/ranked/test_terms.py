@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from waypost.index.terms import parts_of, terms_of, word_terms
+from waypost.index.postings.terms import parts_of, terms_of, word_terms
 
 
 @pytest.mark.parametrize(

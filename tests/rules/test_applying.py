@@ -4,7 +4,7 @@ import pytest
 
 from support.quick import cli
 from support.rules import applying, confined, doc, labelled, problems, rule_paths
-from waypost.guide import look
+from waypost.guide import file_cache as look
 from waypost.model.errors import NotFound
 
 CONFIG = """\

@@ -3,7 +3,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from waypost.guide.frontmatter import MAX_LINES, read_front_matter
+from waypost.model.markdown import MAX_LINES, read_front_matter
 
 
 def read(text):

@@ -1,7 +1,7 @@
 import pytest
 
 from support.rules import problems
-from waypost.guide.owners import owners_of
+from waypost.guide.domains.owners import owners_of
 
 GITHUB = """\
 * @all

@@ -1,8 +1,8 @@
 import pytest
 
 from support.rules import labelled
-from waypost.guide.lenses import BUILT_IN
-from waypost.guide.risks import hits
+from waypost.guide.risks.built_in import BUILT_IN
+from waypost.guide.risks.match import hits
 from waypost.model.errors import NotFound
 
 

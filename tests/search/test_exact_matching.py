@@ -8,8 +8,8 @@ import regex
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from waypost.index import tables
-from waypost.index.signatures import Signatures, text_signature
+from waypost.index.store import tables
+from waypost.index.store.filters import Signatures, text_signature
 from waypost.model.errors import Invalid, TooLarge
 from waypost.model.patterns import has_capitals, required_literals
 from waypost.model.text import split_lines

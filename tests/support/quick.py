@@ -12,7 +12,7 @@ import pytest
 from hypothesis import settings
 
 from waypost.cli.main import main
-from waypost.index import pool
+from waypost.index.builder import pool
 
 
 def sized(default, long):

@@ -7,11 +7,10 @@ from functools import lru_cache
 from pathlib import Path
 
 from waypost.access.masking import mask
-from waypost.model.document import Document
 from waypost.model.encoding import SNIFF_BYTES, decode
 from waypost.model.errors import Denied, NoSuchPath, TooLarge, Unavailable
 from waypost.model.notebook import readable
-from waypost.model.text import version_of
+from waypost.model.text import Document, version_of
 
 # Raised whenever decoding or masking changes, because the index vouches for texts by their version.
 FORMAT = 1

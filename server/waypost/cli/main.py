@@ -15,7 +15,7 @@ import waypost
 from waypost.cli import commands
 from waypost.cli.options import add_common_options
 from waypost.cli.output import fail
-from waypost.index.memory import collect_seldom
+from waypost.index.builder.allocator import collect_seldom
 from waypost.model.errors import Unavailable, WaypostError
 
 _INTERRUPTED = 130

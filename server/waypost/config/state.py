@@ -1,8 +1,14 @@
 """Where Waypost keeps its own files: never in a repository."""
 
+import json
 import os
+import sqlite3
 import tempfile
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 
@@ -42,3 +48,45 @@ def replace_file(file: Path, content: bytes) -> None:
 def _home() -> Path | None:
     home = os.environ.get("WAYPOST_HOME")
     return Path(home).expanduser().absolute() if home else None
+
+
+def read_record(kind: str, subject: Path) -> dict[str, Any]:
+    """The record, or an empty one if it is missing or damaged."""
+    try:
+        record = json.loads(_file(kind, subject).read_bytes())
+    except (OSError, ValueError):
+        return {}
+    return record if isinstance(record, dict) else {}
+
+
+def write_record(kind: str, subject: Path, record: Mapping[str, Any]) -> None:
+    replace_file(_file(kind, subject), json.dumps(record, indent=1).encode())
+
+
+def _file(kind: str, subject: Path) -> Path:
+    return data_dir() / kind / f"{root_key(subject)}.json"
+
+
+class SharedConnection:
+    """It is opened at its first use, and again after `close`."""
+
+    def __init__(self, connect: Callable[[], sqlite3.Connection]) -> None:
+        self._connect = connect
+        self._db: sqlite3.Connection | None = None
+        self._lock = threading.RLock()
+
+    @property
+    def is_open(self) -> bool:
+        return self._db is not None
+
+    @contextmanager
+    def locked(self) -> Iterator[sqlite3.Connection]:
+        with self._lock:
+            self._db = self._db or self._connect()
+            yield self._db
+
+    def close(self) -> None:
+        with self._lock:
+            if self._db:
+                self._db.close()
+            self._db = None

@@ -7,8 +7,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Literal
 
-from waypost.config.records import read_record, write_record
 from waypost.config.settings import Config, SourceSpec
+from waypost.config.state import read_record, write_record
 from waypost.model.errors import Unavailable
 
 

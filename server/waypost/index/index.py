@@ -7,18 +7,18 @@ from contextlib import suppress
 
 from waypost.access.gate import Gate
 from waypost.access.git import Git
-from waypost.index import tables
-from waypost.index.analysis import content_key, lines_only
-from waypost.index.builder import Builder
-from waypost.index.entry import Entry, IndexStatus
-from waypost.index.memory import release_memory
+from waypost.index.builder.allocator import release_memory
+from waypost.index.builder.analysis import content_key, lines_only
+from waypost.index.builder.pool import Pool
+from waypost.index.builder.scheduler import Builder
+from waypost.index.files.entry import Entry, IndexStatus
 from waypost.index.parsing import parser_key
-from waypost.index.pool import Pool
 from waypost.index.snapshot import Snapshot
 from waypost.index.state import State
-from waypost.model.document import Document
+from waypost.index.store import tables
 from waypost.model.errors import Unavailable
 from waypost.model.symbols import Parse
+from waypost.model.text import Document
 
 __all__ = ["Entry", "Index", "IndexStatus", "Snapshot"]
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from waypost.config.loading import Config
-from waypost.index.contents import Contents
-from waypost.index.entry import Entry
-from waypost.index.tables import damaged, read_epoch
+from waypost.index.files.entry import Entry
+from waypost.index.store.contents import Contents
+from waypost.index.store.tables import damaged, read_epoch
 from waypost.model.errors import Stale
 from waypost.model.locator import qualified
 from waypost.model.scope import Scope

@@ -8,12 +8,12 @@ from contextlib import suppress
 
 from waypost.access.gate import Gate
 from waypost.access.git import Git
-from waypost.index import tables
-from waypost.index.contents import Contents
-from waypost.index.entry import Entry, Record, by_reason
+from waypost.index.files.entry import Entry, Record, by_reason
+from waypost.index.files.worktree import Worktree
 from waypost.index.snapshot import Snapshot, selector
-from waypost.index.store import Store, open_store
-from waypost.index.worktree import Worktree
+from waypost.index.store import tables
+from waypost.index.store.contents import Contents
+from waypost.index.store.database import Store, open_store
 
 # Enough for a cache that was last brought up to date a few edits ago.
 HISTORY = 16

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from waypost.guide.rules import Rules
+from waypost.guide.rules.rules import Rules
 from waypost.light.queries import Listing
 from waypost.model.evidence import View
 from waypost.model.scope import Scope

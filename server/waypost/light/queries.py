@@ -112,7 +112,7 @@ class Queries:
 
 def _finder(mode: str) -> Callable[[Sequence[Repo], Request], Findings]:
     """Imported on first use, so that a read from the command line does not pay for the ranker's libraries."""
-    module = "ranked.finding" if mode == "ranked" else "exact" if mode in EXACT_MODES else "graph"
+    module = "ranked.search" if mode == "ranked" else "exact" if mode in EXACT_MODES else "graph"
     find: Callable[[Sequence[Repo], Request], Findings] = getattr(
         import_module(f"waypost.search.{module}"), "find" if mode == "ranked" else f"find_{mode}"
     )

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from waypost.guide.rules import Rule, Rules
+from waypost.guide.rules.rules import Rule, Rules
 from waypost.light.caller import Caller
 from waypost.model.evidence import Evidence, Passage
 from waypost.model.locator import FILE, Locator

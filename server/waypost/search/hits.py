@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from waypost.model.document import Document
 from waypost.model.locator import Lines, Locator, escape
 from waypost.model.symbols import Parse, Symbol
-from waypost.model.text import clip, version_of
+from waypost.model.text import Document, clip, version_of
 from waypost.search.findings import Hit
 
 # Enough of a line to choose by.
@@ -75,3 +74,13 @@ def with_symbols(hits: Sequence[Hit]) -> str:
         cells = (f"{label} {','.join(str(hit.start_line) for hit in run)}".lstrip() for label, run in runs)
         rows.append(" ".join((heading, *cells)))
     return "\n".join(rows)
+
+
+def shared_depth(one: str, other: str) -> int:
+    """How many names two paths have in common, from the root on."""
+    depth = 0
+    for mine, theirs in zip(one.split("/"), other.split("/"), strict=False):
+        if mine != theirs:
+            break
+        depth += 1
+    return depth

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from waypost.model.scope import Scope
-from waypost.search.ranked.names import nearest
-from waypost.search.ranked.opening import open_corpus
 from waypost.search.ranked.query import split_name
+from waypost.search.ranked.search import open_corpus
+from waypost.search.ranked.suggestions import nearest
 from waypost.sources.repo import Repo
 
 

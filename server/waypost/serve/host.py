@@ -15,7 +15,7 @@ import anyio.from_thread
 import anyio.to_thread
 from mcp.server import ServerRequestContext
 
-from waypost.index.memory import release_memory, releasing_memory
+from waypost.index.builder.allocator import release_memory, releasing_memory
 from waypost.model.call import Control, controlled
 from waypost.model.errors import NotFound, Unavailable, WaypostError
 from waypost.model.scope import Scope

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from mcp import MCPError, types
 
-from waypost.guide.rules import Briefing, Rule
+from waypost.guide.rules.rules import Briefing, Rule
 from waypost.model.errors import Ambiguous
 from waypost.model.locator import escape
 from waypost.render.budget import DEFAULT_BUDGET, MAX_BUDGET, Budget

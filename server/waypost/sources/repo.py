@@ -7,7 +7,7 @@ from pathlib import Path
 from waypost.access.gate import Gate
 from waypost.access.git import Git
 from waypost.access.loading import missing
-from waypost.access.roots import find_root
+from waypost.access.paths import find_root
 from waypost.config.loading import Configs
 from waypost.config.trust import trusted_repos
 from waypost.index.index import Index

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from waypost.config.database import SharedConnection
+from waypost.config.state import SharedConnection
 from waypost.model.locator import Locator
 from waypost.model.text import SHORT_VERSION, encodable, version_of
 

@@ -6,12 +6,11 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 
-from waypost.model.document import Document
 from waypost.model.errors import Ambiguous, NotFound
 from waypost.model.evidence import Passage, View
 from waypost.model.locator import Lines, Locator
 from waypost.model.symbols import Parse, Symbol
-from waypost.model.text import plural
+from waypost.model.text import Document, plural
 from waypost.sources.kinds import kind_of
 from waypost.sources.outline import definitions, outlines
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from waypost.guide.domains import Domains
-from waypost.guide.rules import Rule
+from waypost.guide.rules.rules import Rule
 from waypost.light.listing import Page, fit_page, page_of
 from waypost.light.queries import Listing, Queries, Query
 from waypost.model.errors import WaypostError

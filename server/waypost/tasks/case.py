@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import cached_property
 
 from waypost.config.settings import Config
-from waypost.guide.goals import Goal, goal_named
-from waypost.guide.rules import Rule
+from waypost.guide.rules.goals import Goal, goal_named
+from waypost.guide.rules.rules import Rule
 from waypost.light.reply import Desk
 from waypost.model.errors import WaypostError
 from waypost.model.evidence import Passage

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from waypost.guide.rules import Risk
+from waypost.guide.rules.rules import Risk
 from waypost.model.evidence import Passage
 from waypost.model.locator import FILE, escape, parse_locator
 from waypost.model.text import clip

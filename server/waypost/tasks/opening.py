@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from waypost.access.masking import mask
-from waypost.guide.goals import goal_named
+from waypost.guide.rules.goals import goal_named
 from waypost.light.caller import Caller
 from waypost.model.errors import Invalid, TooLarge, WaypostError
 from waypost.model.locator import unescape

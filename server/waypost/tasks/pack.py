@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from waypost.guide.rules import Rule
+from waypost.guide.rules.rules import Rule
 from waypost.light.reply import Reply
 from waypost.model.evidence import Evidence, Passage
 from waypost.render.budget import Budget

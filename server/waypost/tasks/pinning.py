@@ -7,7 +7,7 @@ from typing import Any
 from waypost.config.merging import merge
 from waypost.config.place import Place
 from waypost.config.settings import CONFIG_NAMES, Config, ConfigFile
-from waypost.guide.rules import Rule, Rules
+from waypost.guide.rules.rules import Rule, Rules
 from waypost.model.errors import WaypostError
 from waypost.model.evidence import Passage
 from waypost.model.scope import EVERYTHING, Scope

@@ -7,8 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from waypost.config.database import SharedConnection
-from waypost.config.state import data_dir, root_key
+from waypost.config.state import SharedConnection, data_dir, root_key
 from waypost.model.errors import Unavailable
 from waypost.tasks.migrations import FORMAT, migrate
 

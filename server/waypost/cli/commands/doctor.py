@@ -13,7 +13,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from waypost.guide.doctor import Finding, examine
+    from waypost.guide.setup.doctor import Finding, examine
     from waypost.serve.roundtrip import round_trip
     from waypost.workspace import Workspace
 

@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _answer(args: argparse.Namespace, event: dict[str, Any]) -> dict[str, Any] | None:
-    from waypost.access.roots import find_root
+    from waypost.access.paths import find_root
 
     with suppress(OSError, TypeError, ValueError, KeyError):
         os.chdir(event["cwd"] if not args.root else ".")

@@ -15,7 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from waypost.config.loading import CONFIG_NAMES
-    from waypost.guide.starter import chosen_domains, draft, name_for
+    from waypost.guide.setup.init import chosen_domains, draft, name_for
     from waypost.workspace import Workspace
 
     with Workspace(args.root) as workspace:

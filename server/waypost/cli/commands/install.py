@@ -5,7 +5,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from waypost.cli.clients import client_names, setup_for
+from waypost.cli.install.clients import client_names, setup_for
 from waypost.cli.output import emit
 from waypost.model.errors import Invalid
 
@@ -23,9 +23,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from waypost.cli.clients.editing.plan import plan
-    from waypost.cli.clients.editing.quirks import quirks_of
-    from waypost.cli.clients.editing.setup import Target
+    from waypost.cli.install.files import quirks_of
+    from waypost.cli.install.plan import plan
+    from waypost.cli.install.setup import Target
 
     if args.stop_hook and args.client != "claude-code":
         raise Invalid("Only claude-code has hooks. Run this again without --stop-hook.")

@@ -30,7 +30,7 @@ def run(args: argparse.Namespace) -> int:
     if args.http is not None and args.worker:
         raise Invalid("Over HTTP, a worker sends its token as the bearer token. Leave out --worker.")
 
-    from waypost.index.memory import keep_heap_small
+    from waypost.index.builder.allocator import keep_heap_small
     from waypost.serve.host import Host
 
     keep_heap_small()

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 import waypost
-from waypost.access.roots import find_root
+from waypost.access.paths import find_root
 from waypost.cli.options import add_actions
 from waypost.cli.output import emit
 

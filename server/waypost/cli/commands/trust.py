@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from waypost.access.roots import find_root
+from waypost.access.paths import find_root
 from waypost.cli.output import emit
 from waypost.config.loading import Configs
 from waypost.config.trust import Reach, approve, reaches

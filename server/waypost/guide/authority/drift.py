@@ -7,13 +7,12 @@ from dataclasses import dataclass
 
 from waypost.access.loading import document_from
 from waypost.access.paths import normalised
-from waypost.guide.authority.facts import facts_of
-from waypost.guide.look import Look, by_stat
-from waypost.guide.own_code import walk
-from waypost.guide.reach import Patterns, fixed_start
-from waypost.model.document import Document
+from waypost.guide.authority.declared import facts_of
+from waypost.guide.file_cache import Look, by_stat, walk
+from waypost.guide.rules.patterns import Patterns, fixed_start
 from waypost.model.errors import TooLarge, Unavailable, WaypostError
 from waypost.model.locator import Locator
+from waypost.model.text import Document
 from waypost.sources.kinds import kind_of
 
 # A label is not worth a longer wait; without an answer, the doc is taken at its word.

@@ -7,14 +7,21 @@ from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 
-from waypost.guide.authority.claims import Claim, claim_of, claims_among, claims_below, indexed_claims
-from waypost.guide.authority.conflicts import Side, overlap, settle
-from waypost.guide.authority.declared import is_design, is_record
+from waypost.guide.authority.claims import (
+    Claim,
+    Side,
+    claim_of,
+    claims_among,
+    claims_below,
+    indexed_claims,
+    overlap,
+    settle,
+)
+from waypost.guide.authority.declared import doc_referred_to, facts_of, is_design, is_record
 from waypost.guide.authority.drift import drift_of
-from waypost.guide.authority.facts import doc_referred_to, facts_of
 from waypost.guide.authority.vanished import dead_citations, vanished_names
-from waypost.guide.configured import configured_paths, configured_sections, is_rule, rule_file_at
-from waypost.guide.look import Look
+from waypost.guide.file_cache import Look
+from waypost.guide.rules.files import configured_paths, configured_sections, is_rule, rule_file_at
 from waypost.model.evidence import Passage
 from waypost.model.locator import Locator
 from waypost.model.scope import EVERYTHING, Scope

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from waypost.guide.authority.declared import facts_of
 from waypost.guide.authority.drift import ask_git, changed_since, last_written
-from waypost.guide.authority.facts import facts_of
-from waypost.guide.frontmatter import read_front_matter
-from waypost.guide.look import Look, by_stat
-from waypost.guide.prose import CODE_SPAN, prose_lines
+from waypost.guide.file_cache import Look, by_stat
 from waypost.model.locator import Locator, escape
+from waypost.model.markdown import CODE_SPAN, prose_lines, read_front_matter
 from waypost.model.scope import Scope
 from waypost.sources.kinds import kind_of
 

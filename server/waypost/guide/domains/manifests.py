@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from waypost.guide.domains.tree import Folder
-from waypost.guide.look import Look, by_stat
+from waypost.guide.file_cache import Look, by_stat
 
 # Far past any manifest that a person keeps.
 _MAX_CHARACTERS = 500_000

@@ -8,7 +8,7 @@ from waypost.guide.domains.domain import Domain
 from waypost.guide.domains.inference import Part, divide, has_own_source
 from waypost.guide.domains.manifests import Manifest, manifest_of
 from waypost.guide.domains.tree import Folder, grow, own_paths, weight_of
-from waypost.guide.look import Look, by_stat
+from waypost.guide.file_cache import Look, by_stat
 from waypost.index.generated import LONG_LINE, has_banner
 from waypost.index.snapshot import Snapshot
 from waypost.model.call import checkpoint

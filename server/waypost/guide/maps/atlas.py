@@ -11,7 +11,7 @@ from waypost.guide.domains.argument import near_domains
 from waypost.guide.domains.domain import matching
 from waypost.guide.domains.survey import Survey
 from waypost.guide.domains.tree import Folder
-from waypost.guide.look import Look, listing
+from waypost.guide.file_cache import Look, listing
 from waypost.guide.maps.domain_rows import ALL_DOMAINS, owners, row_of, tops_of
 from waypost.guide.maps.entry import Surroundings, entry_map, is_present
 from waypost.guide.maps.entry_points import entry_points

@@ -7,12 +7,12 @@ from functools import cache, partial
 
 from waypost.guide.domains.domain import Domain
 from waypost.guide.domains.inference import MINOR_SHARE, Part, has_own_source
+from waypost.guide.domains.owners import owners_of
 from waypost.guide.domains.survey import Survey
 from waypost.guide.domains.tree import Folder
-from waypost.guide.look import Look
+from waypost.guide.file_cache import Look
 from waypost.guide.maps.rows import Row, contents_of, joined, listed
 from waypost.guide.maps.summaries import summary_of
-from waypost.guide.owners import owners_of
 from waypost.model.locator import printed
 from waypost.model.text import clip, plural
 from waypost.render.budget import Budget

@@ -9,7 +9,7 @@ from waypost.config.trust import reaches
 from waypost.guide.domains.manifests import manifest_names
 from waypost.guide.domains.survey import Survey, is_generated
 from waypost.guide.domains.tree import Folder, is_source, language
-from waypost.guide.look import Look
+from waypost.guide.file_cache import Look
 from waypost.guide.maps.domain_rows import domain_lines
 from waypost.guide.maps.entry_points import entry_points
 from waypost.guide.maps.rows import fitted, joined, listed, shortened

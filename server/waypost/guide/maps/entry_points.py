@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from waypost.guide.domains.survey import Survey, is_generated
 from waypost.guide.domains.tree import Folder, language
-from waypost.guide.look import Look, by_stat
+from waypost.guide.file_cache import Look, by_stat
 from waypost.model.locator import Locator
 
 _PROGRAM = re.compile(

@@ -7,7 +7,7 @@ from itertools import islice
 
 from waypost.guide.domains.survey import Survey, is_generated
 from waypost.guide.domains.tree import Folder, language
-from waypost.guide.look import Look
+from waypost.guide.file_cache import Look
 from waypost.guide.maps.domain_rows import folder_row
 from waypost.guide.maps.rows import Row, joined
 from waypost.model.call import checkpoint

@@ -8,7 +8,7 @@ from itertools import accumulate, islice
 
 from waypost.guide.domains.survey import is_generated
 from waypost.guide.domains.tree import Folder, is_source
-from waypost.guide.look import Look
+from waypost.guide.file_cache import Look
 from waypost.model.locator import printed
 from waypost.model.text import clip
 from waypost.render.budget import Budget

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 
 from waypost.guide.domains.manifests import Manifest
 from waypost.guide.domains.tree import Folder
-from waypost.guide.frontmatter import read_front_matter
-from waypost.guide.look import Look, by_stat
-from waypost.guide.prose import classified
+from waypost.guide.file_cache import Look, by_stat
+from waypost.model.markdown import classified, read_front_matter
 from waypost.model.text import split_lines
 
 # A file says what it is for near its top, though often below a licence or a row of badges.

@@ -9,8 +9,7 @@ from functools import lru_cache, partial
 from tree_sitter import Node
 
 from waypost.index.parsing.names import dotted, receiver_name
-from waypost.index.parsing.source import Source
-from waypost.index.parsing.trees import Captures
+from waypost.index.parsing.trees import Captures, Source
 from waypost.model.symbols import COMPUTED, Call
 
 # In a chain of n calls each receiver holds all the calls before it, so only so much of it is read.

@@ -11,8 +11,7 @@ from waypost.index.parsing.languages import Language
 from waypost.index.parsing.names import receiver_name, type_name
 from waypost.index.parsing.nesting import nest
 from waypost.index.parsing.recovery import Trees, trees_of
-from waypost.index.parsing.source import Source
-from waypost.index.parsing.trees import Captures, matches_of, text_of
+from waypost.index.parsing.trees import Captures, Source, matches_of, text_of
 from waypost.model.symbols import Binding, Call, Import, Parse
 
 

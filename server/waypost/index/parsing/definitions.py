@@ -7,11 +7,10 @@ from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
-from waypost.index.parsing import rescue
+from waypost.index.parsing import recovery as rescue
 from waypost.index.parsing.languages import Language
 from waypost.index.parsing.names import dotted, title_slug
-from waypost.index.parsing.source import Source
-from waypost.index.parsing.trees import Captures, text_of
+from waypost.index.parsing.trees import Captures, Source, text_of
 from waypost.model.text import clip
 
 # Holds most parameter lists whole, so that a signature shows how to make the call.

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from waypost.index.parsing.source import Source
-from waypost.index.parsing.trees import Captures, text_of
+from waypost.index.parsing.trees import Captures, Source, text_of
 from waypost.model.symbols import Import
 
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)

@@ -9,8 +9,7 @@ from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
-from waypost.index.parsing.source import Source
-from waypost.index.parsing.trees import root_of, text_of
+from waypost.index.parsing.trees import Source, root_of, text_of
 from waypost.model.symbols import Parse, Symbol
 from waypost.model.text import clip
 

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterable
 
 from waypost.index.parsing.definitions import Definition
-from waypost.index.parsing.source import Source
+from waypost.index.parsing.trees import Source
 from waypost.model.symbols import TYPE_KINDS, VALUE_KINDS, Symbol
 
 # Only generated code nests deeper, and each level lengthens every name below it.

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from waypost.index.postings.terms import KEY_BITS, KEY_MASK, key_of, spaced, word_terms
 from waypost.index.postings.units import Kind, Unit, units_of
-from waypost.index.terms import KEY_BITS, KEY_MASK, key_of, spaced, word_terms
 from waypost.model.symbols import Parse
 
 Keys = NDArray[np.uint64]

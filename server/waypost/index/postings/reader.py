@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from waypost.index.postings.extract import COUNT_BITS, MAX_COUNT, MAX_UNITS, UNIT, Keys
 from waypost.index.postings.segments import BLOCK_POSTINGS, read_segments
-from waypost.index.terms import KEY_MASK
+from waypost.index.postings.terms import KEY_MASK
 
 Ints = NDArray[np.signedinteger[Any]]
 Floats = NDArray[np.floating[Any]]

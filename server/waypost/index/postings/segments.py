@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from waypost.index.postings.extract import UNIT, Keys
-from waypost.index.tables import damaged, sealed, unsealed
+from waypost.index.store.tables import damaged, sealed, unsealed
 
 # One block fills one 4 KB page.
 BLOCK_POSTINGS = 504

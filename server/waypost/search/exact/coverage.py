@@ -4,12 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 
-from waypost.index.entry import TOO_LARGE, UNREADABLE
-from waypost.index.listing import HIDDEN, IGNORED
+from waypost.index.files.entry import TOO_LARGE, UNREADABLE
+from waypost.index.files.listing import HIDDEN, IGNORED
 from waypost.index.snapshot import Snapshot
+from waypost.model.errors import Invalid, TooLarge
 from waypost.model.locator import escape, qualified
 from waypost.model.scope import Scope
 from waypost.model.text import plural
+from waypost.search.findings import Request
 from waypost.search.ranked.roles import Role, folder_role, name_role
 from waypost.sources.repo import Repo
 
@@ -94,3 +96,17 @@ class Coverage:
         self._names[reason] += [
             qualified(repo.name, escape(path)) for path in paths[: NAMED - len(self._names[reason])]
         ]
+
+
+# Longer than any line or block that one would look for exactly.
+MAX_QUERY_LENGTH = 10_000
+# Up to here all hits are listed. Past it, a sample and the counts by place say more than a longer list would.
+WHOLE_LIST = 100
+
+
+def query_of(request: Request) -> str:
+    if not request.text:
+        raise Invalid("The query is empty. Pass the text to look for.")
+    if len(request.text) > MAX_QUERY_LENGTH:
+        raise TooLarge(f"An exact query is at most {MAX_QUERY_LENGTH:,} characters. Search for a part of it.")
+    return request.text

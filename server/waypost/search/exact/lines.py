@@ -7,11 +7,11 @@ from dataclasses import replace
 from functools import partial
 
 from waypost.model.call import checkpoint
-from waypost.model.document import Document
 from waypost.model.errors import WaypostError
 from waypost.model.locator import qualified
 from waypost.model.symbols import CODE_KINDS, Parse
-from waypost.model.text import plural
+from waypost.model.text import Document, plural
+from waypost.search.exact.coverage import WHOLE_LIST, query_of
 from waypost.search.exact.layouts import (
     DEFINITION,
     GENERATED,
@@ -22,7 +22,6 @@ from waypost.search.exact.layouts import (
     with_text,
 )
 from waypost.search.exact.matching import Match, Matcher, Regex, Text
-from waypost.search.exact.query import WHOLE_LIST, query_of
 from waypost.search.exact.scan import Scan, scan
 from waypost.search.findings import Findings, Hit, Request
 from waypost.search.hits import line_hit, with_symbols

@@ -7,14 +7,13 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from waypost.index.entry import Entry
+from waypost.index.files.entry import Entry
 from waypost.model.errors import WaypostError
 from waypost.model.globs import Globs
 from waypost.model.locator import Locator, escape, qualified
 from waypost.model.text import count_lines, plural
-from waypost.search.exact.coverage import Coverage, precedence
+from waypost.search.exact.coverage import WHOLE_LIST, Coverage, precedence, query_of
 from waypost.search.exact.layouts import by_folder, places
-from waypost.search.exact.query import WHOLE_LIST, query_of
 from waypost.search.findings import Findings, Hit, Request
 from waypost.sources.repo import Repo
 

@@ -6,14 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from waypost.index.entry import skip_reason
+from waypost.index.files.entry import skip_reason
 from waypost.index.snapshot import Snapshot
 from waypost.model.call import checkpoint
-from waypost.model.document import Document
 from waypost.model.errors import NotFound, WaypostError
 from waypost.model.locator import escape, qualified
 from waypost.model.scope import Scope
-from waypost.model.text import version_of
+from waypost.model.text import Document, version_of
 from waypost.search.exact.coverage import TIMED_OUT, UNREACHED, Coverage, precedence
 from waypost.search.exact.matching import Match, Matcher, lines_at, numbered
 from waypost.search.hits import SNIPPET_LENGTH

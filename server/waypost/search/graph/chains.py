@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import count
 
-from waypost.index.terms import parts_of
+from waypost.index.postings.terms import parts_of
 from waypost.model.call import checkpoint
 from waypost.search.graph.effects import REMOVALS, Effect, effect_of, removes_record
 from waypost.search.graph.graph import CallGraph, is_reflective

@@ -5,10 +5,10 @@ from time import monotonic
 
 from waypost.index.snapshot import Snapshot
 from waypost.model.call import checkpoint
-from waypost.model.document import Document
 from waypost.model.errors import Stale
 from waypost.model.locator import qualified
 from waypost.model.scope import EVERYTHING, Scope
+from waypost.model.text import Document
 from waypost.search.graph.nodes import File, Node
 from waypost.sources.repo import Repo
 

@@ -8,8 +8,7 @@ from waypost.model.call import checkpoint
 from waypost.model.scope import Scope
 from waypost.model.symbols import COMPUTED, FUNCTION_KINDS, Call
 from waypost.search.graph.files import INDEX_WAIT, Files
-from waypost.search.graph.meanings import UNKNOWN, Meaning, defined
-from waypost.search.graph.nodes import Edge, File, How, Node
+from waypost.search.graph.nodes import UNKNOWN, Edge, File, How, Meaning, Node, defined
 from waypost.search.graph.resolver import Resolver
 from waypost.sources.repo import Repo
 

@@ -13,7 +13,7 @@ from waypost.model.errors import WaypostError
 from waypost.search.graph.files import Files
 from waypost.search.graph.nodes import File, Node
 from waypost.search.graph.tsconfig import PathAliases
-from waypost.search.nearness import shared_depth
+from waypost.search.hits import shared_depth
 from waypost.sources.repo import Repo
 
 _SCRIPT_ENDINGS = (".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".d.ts")

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -150,3 +151,32 @@ class Edge:
     def caller(self) -> Node | None:
         """The innermost symbol around the call; none at the top of a file."""
         return next(iter(self.file.around(self.call.line)), None)
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """With no field set, nothing is known."""
+
+    nodes: tuple[Node, ...] = ()
+    """Definitions in the repository."""
+    instance: bool = False
+    """It is a value of the types in `nodes` or of the `foreign` type, or of a subtype."""
+    module: str = ""
+    origin: File | None = None
+    """It is `module`, or a name in it, as this file would import it."""
+    foreign: str = ""
+    """The dotted name of something that is not in the repository, or of what made it."""
+    sure: bool = False
+    """It is certainly foreign. What a foreign function returns may be anything."""
+    local: bool = False
+    """It is a parameter or a local variable, and may hold anything."""
+    variables: tuple[Node, ...] = ()
+    """The definitions whose value it is."""
+
+
+UNKNOWN = Meaning()
+
+
+def defined(nodes: Iterable[Node], *, instance: bool = False) -> Meaning:
+    found = tuple(dict.fromkeys(nodes))
+    return Meaning(found, instance) if found else UNKNOWN

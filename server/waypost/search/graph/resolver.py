@@ -6,9 +6,8 @@ from functools import partial
 
 from waypost.model.symbols import FUNCTION_KINDS, VALUE_KINDS, Binding, Import
 from waypost.search.graph.files import Files
-from waypost.search.graph.meanings import UNKNOWN, Meaning, defined
 from waypost.search.graph.modules import Modules, is_top_level
-from waypost.search.graph.nodes import File, Node
+from waypost.search.graph.nodes import UNKNOWN, File, Meaning, Node, defined
 from waypost.search.graph.scoping import bound_name, is_field, linked, names_class, scope_at
 from waypost.search.graph.signatures import has_parameter, result_type
 

@@ -9,14 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from waypost.access.gate import Gate
-from waypost.index.entry import TOO_LARGE
+from waypost.index.files.entry import TOO_LARGE
 from waypost.index.postings.extract import Keys
 from waypost.index.postings.reader import Floats, Ints, Matches, Postings, spans
 from waypost.index.snapshot import Snapshot
-from waypost.model.document import Document
 from waypost.model.errors import WaypostError
 from waypost.model.scope import Scope
 from waypost.model.symbols import Parse
+from waypost.model.text import Document
 from waypost.search.ranked.paths import Paths
 
 # About 30 MB while they are scored. Only a long text in a tree of tens of thousands of files has more.

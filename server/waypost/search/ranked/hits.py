@@ -6,14 +6,14 @@ from dataclasses import replace
 
 from waypost.index.postings.units import WINDOW_LINES
 from waypost.model.call import checkpoint
-from waypost.model.document import Document
 from waypost.model.locator import Lines
 from waypost.model.scope import Scope
 from waypost.model.symbols import Parse, Symbol
+from waypost.model.text import Document
 from waypost.search.findings import Hit
 from waypost.search.hits import span_hit
 from waypost.search.ranked.corpus import Corpus
-from waypost.search.ranked.ordering import Ranking
+from waypost.search.ranked.scoring import Ranking
 
 # A snippet only has to tell one hit from the next.
 SNIPPET_LENGTH = 100

@@ -7,7 +7,7 @@ import numpy as np
 
 from waypost.index.postings.extract import NAME, OWNER, Keys, definition_key, phrase_keys
 from waypost.index.postings.reader import Floats, Ints, Matches
-from waypost.index.terms import key_of, word_terms
+from waypost.index.postings.terms import key_of, word_terms
 from waypost.model.call import checkpoint
 from waypost.search.ranked.corpus import Corpus
 from waypost.search.ranked.query import Query

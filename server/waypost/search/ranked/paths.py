@@ -10,7 +10,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from waypost.index.postings.reader import Floats, Ints
-from waypost.index.terms import terms_of
+from waypost.index.postings.terms import terms_of
 from waypost.search.ranked.roles import Role, folder_role, name_role
 
 # Files that stand for their folder, and so go by its name.

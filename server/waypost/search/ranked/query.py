@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 from urllib.parse import unquote
 
-from waypost.index.terms import STOP_WORDS, parts_of, stem, terms_of, word_terms
+from waypost.index.postings.terms import STOP_WORDS, parts_of, stem, terms_of, word_terms
 from waypost.search.ranked.roles import SOURCE, Role
-from waypost.search.ranked.wording import FILLER, SYNONYMS, asked_roles
+from waypost.search.ranked.vocabulary import FILLER, SYNONYMS, asked_roles
 
 # Of a longer text, the start states the problem and the end holds the innermost frames.
 MAX_CHARACTERS = 24_000

@@ -1,7 +1,9 @@
 """The second pass: measures each candidate file, and each unit in it, against the query."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
+from math import fsum
 
 import numpy as np
 
@@ -10,9 +12,9 @@ from waypost.index.postings.reader import Floats, Ints, Matches
 from waypost.index.postings.units import Kind
 from waypost.search.ranked.candidates import ONLY_A_PATH, Candidates, candidates, scaled
 from waypost.search.ranked.corpus import Corpus
-from waypost.search.ranked.matching import Matched, match
+from waypost.search.ranked.matching import Matched, match, rarity_of
 from waypost.search.ranked.neighbours import Neighbours
-from waypost.search.ranked.path_signals import path_signals
+from waypost.search.ranked.paths import Paths, name_terms
 from waypost.search.ranked.query import Query
 from waypost.search.ranked.units import Units, best_by_file
 from waypost.search.ranked.weights import DEFINITION, VERBATIM
@@ -170,3 +172,51 @@ def _definition(corpus: Corpus, query: Query, units: Units, chosen: Candidates) 
     substance = np.where(functions, np.sqrt(scaled(functions * lines)), 1)
     weighed: Floats = DEFINITION * sure * _DEFINING[units.table["kind"]] * (0.7 + 0.3 * substance)
     return weighed
+
+
+# Shorter pieces of a word match by chance.
+_PIECE = 3
+
+
+def path_signals(paths: Paths, files: Ints, matched: Matched, report: float) -> dict[str, Floats]:
+    stems = [name_terms(paths.stems.name(file)) for file in files.tolist()]
+    folders = [name_terms(paths.folders.name(file)) - stem for file, stem in zip(files.tolist(), stems, strict=True)]
+    # A word that is in most paths, as the project's name is, tells none apart.
+    counts = np.array(
+        [min(paths.stems.count(term) + paths.folders.count(term), len(paths.paths)) for term in matched.terms]
+    )
+    rare = dict(zip(matched.terms, matched.weights * matched.rarity * rarity_of(counts, len(paths.paths)), strict=True))
+    signals = {"path": scaled(_worth_in(stems, rare) + _worth_in(folders, rare))}
+    if report == 1:
+        return signals
+    worth = matched.worth
+    most = max(matched.telling.values(), default=0) or max(worth.values(), default=1)
+    in_part = cache(_Pieces(worth).worth_of)
+    pieces = np.array([max(map(in_part, stem - worth.keys()), default=0) for stem in stems])
+    # The first term of a compound is the whole of it, which plain words need not have.
+    whole = [len(stem & worth.keys()) >= max(1, len(stem) - (len(stem) > 2)) for stem in stems]
+    return signals | {
+        "whole name": np.array(whole, float),
+        "folder": np.minimum(1.5, _worth_in(folders, worth) / most),
+        "part of name": np.minimum(1, pieces / most),
+        "depth": np.log1p(paths.depths[files]),
+    }
+
+
+def _worth_in(names: Sequence[set[str]], worth: Mapping[str, float]) -> Floats:
+    return np.array([fsum(worth[term] for term in terms if term in worth) for terms in names])
+
+
+class _Pieces:
+    """File names run words together and cut them short: `runserver`, `autodetector`, `conf`."""
+
+    def __init__(self, worth: Mapping[str, float]) -> None:
+        self._worth = worth
+        self._starts: dict[str, float] = {}
+        for term, value in worth.items():
+            for end in range(_PIECE, len(term)):
+                self._starts[term[:end]] = max(self._starts.get(term[:end], 0), value * end / len(term))
+
+    def worth_of(self, name: str) -> float:
+        ends = [name[:end] for end in range(_PIECE, len(name))] + [name[-end:] for end in range(_PIECE + 1, len(name))]
+        return self._starts.get(name, 0) + sum(self._worth.get(piece, 0) * len(piece) / len(name) for piece in ends)

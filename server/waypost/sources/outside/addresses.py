@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from waypost.access.git import Git
 from waypost.config.settings import SourceSpec
-from waypost.model.errors import Invalid, TooLarge, Unavailable
+from waypost.model.errors import Invalid, TooLarge, Unavailable, WaypostError
 from waypost.model.locator import MAX_LOCATOR_LENGTH, VERSION_SUFFIX, Locator, escape, parse_locator
 from waypost.sources.outside.registry import built_in, source_class
-from waypost.sources.outside.source import Source
+from waypost.sources.outside.source import Mentions, Source
 
 WEB = "web"
 URL_SCHEMES = ("https", "http")
@@ -78,3 +79,39 @@ def loadable(names: Iterable[str], configured: Mapping[str, SourceSpec]) -> Iter
     for name in names:
         with suppress(Unavailable):
             yield source_named(name, configured)
+
+
+# A goal names its requirement early; what follows is logs.
+_SEARCHED_LENGTH = 20_000
+_WRITTEN_OUT = re.compile(r"(?<![\w/.-])[a-z][a-z0-9+-]+:[^\s<>\"`|\]]+")
+_REMOTE = re.compile(r"(?:(https?)://|\w+://)?(?:[^@/]*@)?([^:/]+)(:\d+(?=/))?[:/]+(.+?)(?:\.git)?/?")
+
+
+def candidates(goal: str, branch: str, git: Git, sources: Mapping[str, SourceSpec]) -> Iterator[str]:
+    """What may be a locator, surest first: those written out, short references in the goal, those in the branch."""
+    goal = goal[:_SEARCHED_LENGTH]
+    for written in _WRITTEN_OUT.findall(goal):
+        if is_outside(scheme_of(written), sources):
+            yield _without_punctuation(written)
+    remote = _remote(git)
+    prose = re.sub(r"\S*://\S+", " ", goal)
+    for mentions in (Mentions(prose, "", remote), Mentions("", branch, remote)):
+        for source in loadable(sources, sources):
+            yield from (f"{source.settings.name}:{each}" for each in source.mentioned(mentions))
+
+
+def _without_punctuation(written: str) -> str:
+    while written[-1] in ".,;:!?'*" or (written[-1] == ")" and written.count(")") > written.count("(")):
+        written = written[:-1]
+    return written
+
+
+def _remote(git: Git) -> str:
+    try:
+        found = _REMOTE.fullmatch(git.run("remote", "get-url", "origin").decode(errors="replace").strip())
+    except WaypostError:
+        return ""
+    if not found:
+        return ""
+    # An SSH port says nothing of the web server's.
+    return f"{found[1] or 'https'}://{found[2]}{found[3] or '' if found[1] else ''}/{found[4]}"

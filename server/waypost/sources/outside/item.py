@@ -1,6 +1,6 @@
 """What a source fetches, as plain values."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from waypost.model.text import version_of
@@ -50,3 +50,14 @@ class Item:
 def thread(owner_id: str, comments: tuple[Part, ...]) -> Item:
     """Comments as an item of their own, for a service whose revisions do not cover them."""
     return Item(owner_id, version_of(repr(comments)), "Comments", comments=comments, kind=DISCUSSION)
+
+
+def listed(label: str, names: Iterable[str]) -> str:
+    """`labels: bug, refunds`, or nothing for no names."""
+    joined = ", ".join(filter(None, names))
+    return f"{label}: {joined}" if joined else ""
+
+
+def byline(author: str | None, written_at: str | None, *remarks: str) -> str:
+    """`alice, 2026-03-01, approved`. The time is an ISO one, of which the day is enough."""
+    return ", ".join(filter(None, (author or "unknown", (written_at or "")[:10], *remarks)))

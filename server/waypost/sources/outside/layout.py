@@ -6,12 +6,11 @@ from dataclasses import dataclass, replace
 
 from waypost.index.parsing.markdown import headings_of
 from waypost.index.parsing.sections import sections, slug
-from waypost.model.document import Document
 from waypost.model.errors import NotFound
 from waypost.model.evidence import Passage
 from waypost.model.locator import Locator
 from waypost.model.symbols import Parse, Symbol
-from waypost.model.text import plural, split_lines, version_of
+from waypost.model.text import Document, plural, split_lines, version_of
 from waypost.sources.outside.item import DISCUSSION, Item, Part
 from waypost.sources.spans import MAX_CANDIDATES, passage_in
 

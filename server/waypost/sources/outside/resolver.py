@@ -12,12 +12,11 @@ from waypost.model.errors import Denied, NotFound, Unavailable, WaypostError
 from waypost.model.evidence import Passage
 from waypost.model.locator import Locator
 from waypost.model.scope import EVERYTHING, Scope
-from waypost.sources.outside.addresses import WEB, Address, address_of, is_outside, scheme_of
+from waypost.sources.outside.addresses import WEB, Address, address_of, candidates, is_outside, scheme_of
 from waypost.sources.outside.failures import Refused
 from waypost.sources.outside.flights import Flights, Visit
 from waypost.sources.outside.item import DISCUSSION
 from waypost.sources.outside.layout import BODY, Layout, lay_out
-from waypost.sources.outside.references import candidates
 from waypost.sources.outside.registry import built_in
 from waypost.sources.repo import Repos
 

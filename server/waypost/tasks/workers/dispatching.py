@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from waypost.access.masking import mask
-from waypost.index.terms import terms_of
+from waypost.index.postings.terms import terms_of
 from waypost.light.ledger import Ledger
 from waypost.model.errors import Denied, Invalid, NotFound, TooLarge
 from waypost.model.locator import FILE

@@ -10,9 +10,8 @@ from urllib.parse import quote, unquote_plus, urlsplit
 
 from waypost.sources.outside import failures
 from waypost.sources.outside.atlassian import Atlassian
-from waypost.sources.outside.item import Item, Part, thread
+from waypost.sources.outside.item import Item, Part, byline, thread
 from waypost.sources.outside.service import MAX_PAGES, Query
-from waypost.sources.outside.wording import byline
 
 CLOUD, DATA_CENTER = "cloud", "data-center"
 

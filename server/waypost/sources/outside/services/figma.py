@@ -6,11 +6,10 @@ from urllib.parse import parse_qs, urlsplit
 
 from waypost.model.errors import NotFound
 from waypost.sources.outside.failures import Missing, Refused
-from waypost.sources.outside.item import Item, Part, thread
+from waypost.sources.outside.item import Item, Part, byline, thread
 from waypost.sources.outside.markup.design import from_node
 from waypost.sources.outside.site import path_below
 from waypost.sources.outside.source import Source
-from waypost.sources.outside.wording import byline
 
 _LOCATOR = re.compile(r"([A-Za-z0-9]{1,128})(?:/(comments|I?\d+[:-]\d+(?:;\d+[:-]\d+)*))?(?:#(.*))?", re.A)
 _PAGE = re.compile(r"/(?:design|file|proto|board|slides)/([A-Za-z0-9]+)(?:/branch/([A-Za-z0-9]+))?")

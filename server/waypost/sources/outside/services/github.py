@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from waypost.sources.outside.forge import FULL_PAGES, Check, Forge, checks_item, file_part
-from waypost.sources.outside.item import Item, Part
+from waypost.sources.outside.item import Item, Part, byline, listed
 from waypost.sources.outside.markup.markdown import without_comments
 from waypost.sources.outside.site import host_of, is_loopback, origin, path_below
-from waypost.sources.outside.wording import byline, listed
 
 _REPOSITORY = r"([\w-]+/(?!\.+[/#])[\w.-]+)"
 _LOCATOR = re.compile(

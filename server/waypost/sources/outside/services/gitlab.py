@@ -7,11 +7,10 @@ from urllib.parse import quote
 
 from waypost.sources.outside.failures import Missing
 from waypost.sources.outside.forge import FULL_PAGES, Check, Forge, checks_item, file_part
-from waypost.sources.outside.item import Item, Part
+from waypost.sources.outside.item import Item, Part, byline, listed
 from waypost.sources.outside.markup.markdown import without_comments
 from waypost.sources.outside.site import is_loopback, path_below
 from waypost.sources.outside.source import Mentions
-from waypost.sources.outside.wording import byline, listed
 
 _API = "/api/v4"
 _PROJECT = r"(\w[\w.-]*+(?:/\w[\w.-]*+)*)"

@@ -6,12 +6,11 @@ from functools import partial
 from typing import Any
 
 from waypost.sources.outside.atlassian import Atlassian
-from waypost.sources.outside.item import Item, Part
+from waypost.sources.outside.item import Item, Part, byline, listed
 from waypost.sources.outside.markup.adf import from_adf
 from waypost.sources.outside.markup.wiki import from_wiki
 from waypost.sources.outside.service import MAX_PAGES
 from waypost.sources.outside.source import Mentions
-from waypost.sources.outside.wording import byline, listed
 
 _KEY = r"([A-Za-z][A-Za-z0-9_]{1,29}-[1-9][0-9]{0,8})"
 _LOCATOR = re.compile(_KEY + r"(?:#(.*))?")

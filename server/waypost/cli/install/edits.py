@@ -1,0 +1,136 @@
+"""The kinds of edit that a client can ask for. Each can be made twice to no effect, and undone."""
+
+import re
+import shlex
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path, PureWindowsPath
+from typing import Any, Protocol
+
+from waypost.cli.install.settings import Keys, Settings
+from waypost.model.errors import Invalid
+
+SERVER_NAME = "waypost"
+# The keys by which the clients name a server that is reached over HTTP.
+REMOTE_KEYS = frozenset({"url", "httpUrl"})
+# The variables that say where Waypost's state is: the server must see the same as the command line.
+STATE_VARIABLES = ("WAYPOST_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME")
+
+
+class Edit(Protocol):
+    @property
+    def path(self) -> Path: ...
+
+    def make(self, settings: Settings) -> None: ...
+
+    def undo(self, settings: Settings) -> None: ...
+
+
+@dataclass(frozen=True)
+class ServerEntry:
+    """Waypost's entry in the table of servers named `section`.
+
+    In an entry that is already there, the launcher is replaced. Arguments and options that the user chose stay.
+    """
+
+    path: Path
+    section: str
+    launcher: Sequence[str]
+    options: Mapping[str, Any] = field(default_factory=dict)
+    folder: Callable[[], str] | None = None
+
+    def make(self, settings: Settings) -> None:
+        keys = (self.section, SERVER_NAME)
+        entry = settings.get(keys, dict) or {}
+        if REMOTE_KEYS & entry.keys():
+            raise Invalid(
+                f"{self.path} already has a server `{SERVER_NAME}` at a URL, so nothing was changed. "
+                "To replace it, run this command with --remove first."
+            )
+        arguments = _own_arguments([entry.get("command"), *(settings.get((*keys, "args"), list) or [])])
+        if self.folder and self.folder() not in arguments:
+            arguments.append(self.folder())
+        command, *prefix = self.launcher
+        wanted = {"command": command, "args": [*prefix, *arguments]}
+        wanted |= {key: value for key, value in self.options.items() if key not in entry}
+        if not entry:
+            settings.put(keys, wanted)
+        for key, value in wanted.items():
+            settings.put((*keys, key), value)
+
+    def undo(self, settings: Settings) -> None:
+        if SERVER_NAME in (settings.get((self.section,), dict) or {}):
+            settings.drop((self.section, SERVER_NAME))
+
+
+@dataclass(frozen=True)
+class ListItem:
+    """One item of the list at `keys`."""
+
+    path: Path
+    keys: Keys
+    item: Any
+
+    def make(self, settings: Settings) -> None:
+        if self.item not in (settings.get(self.keys, list) or []):
+            settings.append(self.keys, self.item)
+
+    def undo(self, settings: Settings) -> None:
+        while self.item in (items := settings.get(self.keys, list) or []):
+            settings.drop((*self.keys, items.index(self.item)))
+
+
+@dataclass(frozen=True)
+class WholeFile:
+    """A file that is all Waypost's for as long as it holds `mark`. Without that it is the user's, and is left alone."""
+
+    path: Path
+    text: str
+    mark: str
+
+
+def _own_arguments(words: list[Any]) -> list[Any]:
+    """What an entry's command line passes to Waypost itself, whatever launches it."""
+    for at, word in enumerate(words):
+        # A Windows path splits at both kinds of slash.
+        is_program = word == SERVER_NAME or (at == 0 and PureWindowsPath(str(word)).stem == SERVER_NAME)
+        # In `uvx --from waypost waypost serve`, the program is the second.
+        if is_program and "serve" in words[at:] and words[at + 1] != SERVER_NAME:
+            return words[at + 1 :]
+    return ["serve"]
+
+
+@dataclass(frozen=True)
+class Hook:
+    """One that is there already is known by its command, whatever launches it, and stays as the user has left it."""
+
+    path: Path
+    event: str
+    launcher: Sequence[str]
+    name: str
+    """The argument of `waypost hook`."""
+    matcher: str = ""
+    wanted: bool = True
+    """If not, it is never added, but is still taken out with the rest."""
+
+    def make(self, settings: Settings) -> None:
+        if not self.wanted or self._find(settings):
+            return
+        # Claude Code runs hooks in a POSIX shell on Windows too, where a backslash would escape.
+        command = shlex.join([Path(self.launcher[0]).as_posix(), *self.launcher[1:], "hook", self.name])
+        matcher = {"matcher": self.matcher} if self.matcher else {}
+        settings.append(("hooks", self.event), {**matcher, "hooks": [{"type": "command", "command": command}]})
+
+    def undo(self, settings: Settings) -> None:
+        while found := self._find(settings):
+            settings.drop(("hooks", self.event, *found))
+
+    def _find(self, settings: Settings) -> tuple[str | int, ...] | None:
+        """The keys of the hook; or of its group, if nothing else is in that."""
+        for position, group in enumerate(settings.get(("hooks", self.event), list) or []):
+            hooks: Any = group.get("hooks") if isinstance(group, dict) else None
+            for at, hook in enumerate(hooks if isinstance(hooks, list) else []):
+                command = hook.get("command") if isinstance(hook, dict) else None
+                if re.search(rf"\bwaypost\b.* hook {self.name}\b", str(command)):
+                    return (position,) if len(hooks) == 1 else (position, "hooks", at)
+        return None

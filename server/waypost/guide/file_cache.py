@@ -1,0 +1,276 @@
+"""One call's look at a few files of a repository, and results that are kept while those files stay the same."""
+
+import os
+import posixpath
+import stat
+from collections import deque
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any, NamedTuple, TypeVar, TypeVarTuple
+from weakref import WeakKeyDictionary
+
+from waypost.config.loading import CONFIG_NAMES, Config
+from waypost.index.files.ignoring import IGNORE_FILE, NEVER_SOURCE
+from waypost.index.generated import generated_path
+from waypost.model.call import checkpoint
+from waypost.model.errors import Unavailable, WaypostError
+from waypost.model.locator import Locator
+from waypost.model.stamps import MISSING, is_racy, stamp_of
+from waypost.model.text import Document
+from waypost.sources.repo import Repo
+
+# Several results a rule file or doc, for many thousands of them.
+_MAX_RESULTS = 50_000
+
+Result = TypeVar("Result")
+Arguments = TypeVarTuple("Arguments")
+
+
+class Listing(NamedTuple):
+    files: frozenset[str] = frozenset()
+    folders: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class _Kept:
+    config_key: str
+    stamps: dict[str, int]
+    value: Any
+
+
+_results: WeakKeyDictionary[Repo, dict[Hashable, _Kept]] = WeakKeyDictionary()
+
+
+class Look:
+    """Belongs to one call on one thread. It stats a path once, and notes which paths each result rests on."""
+
+    def __init__(self, repo: Repo) -> None:
+        self.repo = repo
+        self._prefix = os.path.join(repo.root, "")
+        self._config_key = repo.configs.at().key
+        self._results = _results.setdefault(repo, {})
+        self._checked: dict[Hashable, _Kept] = {}
+        self._statuses: dict[str, os.stat_result | None] = {}
+        self._configs: dict[str, Config] = {}
+        self._resting_on: list[dict[str, int]] = []
+
+    def locator(self, path: str) -> Locator:
+        return Locator(path, repo=self.repo.name)
+
+    def status(self, path: str) -> os.stat_result | None:
+        """What the disk says of the path. The result that is being made then rests on it."""
+        status = self._status(path)
+        if self._resting_on:
+            self._resting_on[-1][path] = stamp_of(status) if status else MISSING
+        return status
+
+    def is_file(self, path: str) -> bool:
+        return (status := self.status(path)) is not None and stat.S_ISREG(status.st_mode)
+
+    def is_folder(self, path: str) -> bool:
+        return (status := self.status(path)) is not None and stat.S_ISDIR(status.st_mode)
+
+    def config(self, path: str) -> Config:
+        """The config that governs `path`."""
+        if self._resting_on:
+            for folder in folders_above(path):
+                for name in CONFIG_NAMES:
+                    self.status(posixpath.join(folder, name))
+        folder = posixpath.dirname(path)
+        if folder not in self._configs:
+            self._configs[folder] = self.repo.configs.at(path)
+        return self._configs[folder]
+
+    def admit(self, path: str) -> str | None:
+        """The real path, if the gate lets it pass."""
+        try:
+            real = self.repo.gate.admit(path, config=self.config(path))
+        except WaypostError:
+            return None
+        self.config(real)
+        return real
+
+    def read(self, path: str) -> Document | None:
+        """The file through the gate, or None where it serves nothing."""
+        if not self.is_file(path) or self.admit(path) is None:
+            return None
+        try:
+            return self.repo.gate.read(path, config=self.config(path))
+        except WaypostError:
+            return None
+
+    def opening(self, path: str, size: int) -> bytes:
+        """A file's first bytes, for a glance that spares the gate's decoding and masking. Never pass them on."""
+        if not self.is_file(path) or (real := self.admit(path)) is None:
+            return b""
+        try:
+            with open(self._prefix + real, "rb") as stream:
+                return stream.read(size)
+        except OSError:
+            return b""
+
+    def kept(self, key: Hashable, make: Callable[[], Result]) -> Result:
+        entry = self._checked.get(key) or self._still_true(self._results.get(key)) or self._made(key, make)
+        self._checked[key] = entry
+        if self._resting_on:
+            self._resting_on[-1].update(entry.stamps)
+        value: Result = entry.value
+        return value
+
+    def _status(self, path: str) -> os.stat_result | None:
+        if path not in self._statuses:
+            try:
+                self._statuses[path] = os.stat(self._prefix + path)
+            except (OSError, ValueError):
+                self._statuses[path] = None
+        return self._statuses[path]
+
+    def _still_true(self, entry: _Kept | None) -> _Kept | None:
+        if entry is None or entry.config_key != self._config_key:
+            return None
+        for path, stamp in entry.stamps.items():
+            status = self._status(path)
+            if stamp != (stamp_of(status) if status else MISSING):
+                return None
+        return entry
+
+    def _made(self, key: Hashable, make: Callable[[], Result]) -> _Kept:
+        checkpoint()
+        stamps: dict[str, int] = {}
+        self._resting_on.append(stamps)
+        try:
+            entry = _Kept(self._config_key, stamps, make())
+        finally:
+            self._resting_on.pop()
+        if not any(status and is_racy(status) for status in map(self._status, stamps)):
+            if len(self._results) >= _MAX_RESULTS:
+                self._results.clear()
+            self._results[key] = entry
+        return entry
+
+
+def by_stat(function: Callable[[Look, *Arguments], Result]) -> Callable[[Look, *Arguments], Result]:
+    """Keep the function's results until a path that it looked at changes. Its arguments must be hashable."""
+
+    @wraps(function)
+    def keeping(look: Look, /, *arguments: *Arguments) -> Result:
+        return look.kept((function, *arguments), lambda: function(look, *arguments))
+
+    return keeping
+
+
+@by_stat
+def listing(look: Look, folder: str) -> Listing:
+    if not look.is_folder(folder) or (folder and look.admit(folder) is None):
+        return Listing()
+    files: list[str] = []
+    folders: list[str] = []
+    try:
+        with os.scandir(look.repo.root / folder) as entries:
+            for entry in entries:
+                is_folder = look.is_folder(posixpath.join(folder, entry.name)) if entry.is_symlink() else entry.is_dir()
+                (folders if is_folder else files).append(entry.name)
+    except OSError:
+        return Listing()
+    return Listing(frozenset(files), frozenset(folders))
+
+
+def folders_above(path: str) -> Iterator[str]:
+    """The folders that hold `path`, nearest first. The root is the empty string."""
+    while path:
+        path = path.rpartition("/")[0]
+        yield path
+
+
+_ATTRIBUTES = ".gitattributes"
+
+
+@by_stat
+def is_own(look: Look, folder: str) -> bool:
+    """Whether the folder holds the project's own files. Git may ignore a file in it: CLAUDE.local.md usually is."""
+    if not folder:
+        return True
+    parent, name = posixpath.split(folder)
+    if name in NEVER_SOURCE or generated_path(f"{name}/") or not is_own(look, parent):
+        return False
+    inside = f"{folder}/"
+    if look.config(inside).ignores(folder) or look.repo.gate.hides(folder, look.config(inside)):
+        return False
+    return name in _unignored(look, parent) or _holds_tracked_files(look, folder)
+
+
+@by_stat
+def is_own_package(look: Look, folder: str) -> bool:
+    """Whether a config file in this folder may declare rules."""
+    return not folder or (is_own(look, folder) and not is_marked_vendored(look, f"{folder}/{CONFIG_NAMES[0]}"))
+
+
+def is_marked_vendored(look: Look, path: str) -> bool:
+    """Whether `.gitattributes` gives the file `linguist-vendored`."""
+    if not any(_marks_vendored(look, posixpath.join(folder, _ATTRIBUTES)) for folder in folders_above(path)):
+        return False
+    try:
+        return look.repo.git.run("check-attr", "-z", "linguist-vendored", "--", path).endswith(
+            (b"\0set\0", b"\0true\0")
+        )
+    except Unavailable:
+        return False
+
+
+def walk(look: Look, top: str, wanted: Callable[[str], bool], limit: int) -> tuple[list[str], bool]:
+    """The project's wanted files below `top`, shallowest first, and whether `limit` files and folders held them all."""
+    files: list[str] = []
+    pending, entered = deque([top]), 0
+    while pending and entered + len(files) < limit:
+        folder = pending.popleft()
+        entered += 1
+        if is_own(look, folder):
+            found = listing(look, folder)
+            files += filter(wanted, (posixpath.join(folder, name) for name in sorted(found.files)))
+            pending += (posixpath.join(folder, name) for name in sorted(found.folders))
+    return files[:limit], not pending and len(files) <= limit
+
+
+@by_stat
+def _unignored(look: Look, folder: str) -> frozenset[str]:
+    import rignore
+
+    look.status(folder)
+    look.status(".git/info/exclude")
+    for above in folders_above(posixpath.join(folder, IGNORE_FILE)):
+        look.status(posixpath.join(above, IGNORE_FILE))
+    in_git = look.repo.git.available
+    entries = rignore.walk(
+        look.repo.root / folder,
+        max_depth=1,
+        ignore_hidden=False,
+        read_ignore_files=False,
+        read_global_git_ignore=in_git,
+        require_git=in_git,
+    )
+    try:
+        return frozenset(entry.name for entry in entries)
+    except OSError:
+        return listing(look, folder).folders
+
+
+def _holds_tracked_files(look: Look, folder: str) -> bool:
+    """What is tracked is the project's, whatever the ignore files say."""
+    directory = look.repo.git.directory()
+    if directory is None:
+        return False
+    # On Windows no relative path leads to a worktree's git folder on another drive.
+    with suppress(ValueError):
+        look.status(os.path.relpath(directory / "index", look.repo.root))
+    try:
+        return bool(look.repo.git.run("ls-files", "-z", "--", folder))
+    except Unavailable:
+        return False
+
+
+@by_stat
+def _marks_vendored(look: Look, path: str) -> bool:
+    document = look.read(path)
+    return document is not None and "linguist-vendored" in document.text

@@ -1,0 +1,1 @@
+"""Risks: the built-in ones, and which of them a span hits."""

@@ -1,0 +1,91 @@
+"""Which risks a span hits, by the built-in lenses and the team's own triggers."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from waypost.config.settings import RiskSpec
+from waypost.guide.risks.built_in import BUILT_IN, FAMILY_OF_SUFFIX, Lens
+from waypost.index.generated import generated_path
+from waypost.model.globs import compiled
+from waypost.search.ranked.roles import Role, folder_role, name_role
+from waypost.sources.kinds import kind_of
+
+# Ample for any sane pattern on a large file. One that takes longer counts as a hit, so that it cannot hide a risk.
+PATTERN_TIMEOUT = 0.25
+
+# Comments, imports, doctests and docstrings mention what they do not do.
+_INERT = re.compile(
+    r"""^[ \t]*(?:
+        (?://|\#(?!\[)|\*(?:[ \t/]|$)|/\*|--[ ]|>>>|(?:import|use|using|require|from[ ][\w.]+[ ]import)[ ](?!\()).*
+    ) | (?:\A|:\n)\s*[rRuU]?(\"\"\"|''')(?s:.*?)\1""",
+    re.VERBOSE | re.MULTILINE,
+)
+
+
+@dataclass(frozen=True)
+class Hit:
+    """One risk that one span hits."""
+
+    name: str
+    specs: tuple[RiskSpec, ...]
+    """What the config says of this risk where the span is."""
+    line: int | None
+    """Of the first match, counted from 0 in the span's text. None where the path is what hit."""
+
+
+def hits(path: str, text: str, specs: Sequence[RiskSpec], names: Iterable[str]) -> list[Hit]:
+    """Those of the named risks that the span hits. The team's triggers add to a built-in lens's own."""
+    found = []
+    for name in names:
+        here = tuple(spec for spec in specs if spec.name == name and spec.reaches(path))
+        if any(_excludes(spec, path) for spec in here if not spec.folder):
+            continue
+        lens = BUILT_IN.get(name) if ships(path) else None
+        if any(spec.covers(path) for spec in here) or (lens and lens.globs.matches(path)):
+            found.append(Hit(name, here, None))
+        elif (line := _first_match(path, text, here, lens)) is not None:
+            found.append(Hit(name, here, line))
+    return found
+
+
+def names_of(specs: Iterable[RiskSpec]) -> list[str]:
+    return list(dict.fromkeys([*BUILT_IN, *(spec.name for spec in specs)]))
+
+
+def _excludes(spec: RiskSpec, path: str) -> bool:
+    return bool(spec.exclude) and compiled(spec.exclude).matches(path)
+
+
+def ships(path: str) -> bool:
+    """The built-in lenses leave tests, examples, docs and vendored code alone."""
+    folder, name = posixpath.split(path)
+    role = (folder_role(folder) | name_role(name)) & (Role.TEST | Role.EXAMPLE)
+    return not role and kind_of(path) != "doc" and not generated_path(path)
+
+
+def _first_match(path: str, text: str, specs: Sequence[RiskSpec], lens: Lens | None) -> int | None:
+    patterns = [pattern for spec in specs if not _excludes(spec, path) for pattern in spec.patterns]
+    if patterns and kind_of(path) != "doc":
+        import regex
+
+        for pattern in patterns:
+            try:
+                if own := regex.search(pattern, text, regex.MULTILINE, timeout=PATTERN_TIMEOUT):
+                    return text.count("\n", 0, own.start())
+            except TimeoutError:
+                return 0
+    family = FAMILY_OF_SUFFIX.get(path.rpartition(".")[2].lower())
+    if lens is None or family is None:
+        return None
+    code = _active(text)
+    found = lens.pattern(family).search(code)
+    return code.count("\n", 0, found.start()) if found else None
+
+
+@lru_cache(maxsize=1)
+def _active(text: str) -> str:
+    """The code with its inert lines emptied. Each lens asks for the same text in turn."""
+    return _INERT.sub(lambda found: "\n" * found[0].count("\n"), text)

@@ -1,0 +1,1 @@
+"""The team's rules: where they are kept, which apply to a read, and their text."""

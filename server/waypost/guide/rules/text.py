@@ -1,0 +1,85 @@
+"""The part of a rule's file that is the rule, and the files that it imports."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from waypost.access.paths import normalised
+from waypost.guide.file_cache import Look, by_stat
+from waypost.model.evidence import Passage
+from waypost.model.locator import Lines
+from waypost.model.markdown import CODE_SPAN, classified, prose_lines, read_front_matter
+from waypost.model.slicing import sliced
+from waypost.model.text import Document
+from waypost.sources.kinds import kind_of
+
+_IMPORT = re.compile(r"(?<![^\s(\[*])@((?:\\ |[^\s`<>()\[\]*])+)")
+# Each `@name` costs a stat on every read that the file governs.
+MAX_IMPORTS = 200
+# A longer file is not just the name of another.
+_MAX_POINTER = 260
+
+
+@by_stat
+def rule_text(look: Look, path: str, section: str, drops_comments: bool, summary_only: bool) -> Passage | None:
+    """None if the file is not served, or has no words of its own."""
+    document = look.read(path)
+    if document is None:
+        return None
+    whole = Passage(look.locator(document.path), document.text, "rule", "rule", "P1")
+    if section:
+        return _section(look, document, whole, section)
+    end = read_front_matter(document.lines).end
+    kept = [number for number, _, kind in classified(document.lines, end) if not (drops_comments and kind == "comment")]
+    runs = [Lines(1, end)] if summary_only and end else _runs(document.lines, kept)
+    if not runs:
+        return None
+    if len(runs) == 1:
+        return whole if runs[0] == whole.ranges[0] else sliced(whole, runs[0])
+    text = "\n".join(document.span(run.start, run.end) for run in runs)
+    return replace(whole, text=text, ranges=tuple(runs), flags=("comments left out",), whole=document.text)
+
+
+def imported_by(look: Look, document: Document) -> tuple[list[str], bool]:
+    """The docs that `@path` names outside code, and whether the file says nothing else."""
+    end = read_front_matter(document.lines).end
+    lines = [CODE_SPAN.sub("``", line) for _, line in prose_lines(document.lines, end) if "@" in line]
+    names = [found[1].replace("\\ ", " ") for line in lines for found in _IMPORT.finditer(line)]
+    paths = [
+        _doc_named(look, document.path, name.partition("#")[0].rstrip(".,;:!?\"'")) for name in names[:MAX_IMPORTS]
+    ]
+    only = bool(paths) and all(paths) and not _IMPORT.sub("", document.text).strip()
+    return [path for path in paths if path], only
+
+
+def pointed_to(look: Look, document: Document) -> str | None:
+    """Where a symlink led, before a checkout without symlinks made it a file that holds its target's name."""
+    name = document.text.strip()
+    return _doc_named(look, document.path, name) if len(name) < _MAX_POINTER and len(name.split()) == 1 else None
+
+
+def _doc_named(look: Look, beside: str, name: str) -> str | None:
+    """Code and config are never rules: the text that imports them names them, and they are read as data."""
+    path = normalised(posixpath.join(posixpath.dirname(beside), name.replace("\\", "/")))
+    is_prose = path and (kind_of(path) == "doc" or path.endswith((".txt", ".cursorrules")))
+    return path if path and is_prose and look.is_file(path) else None
+
+
+def _section(look: Look, document: Document, whole: Passage, name: str) -> Passage | None:
+    symbol = next((each for each in look.repo.index.parse(document).symbols if each.name == name), None)
+    if symbol is None:
+        return None
+    text, lines = document.span(symbol.start, symbol.end), Lines(symbol.start, symbol.end)
+    return replace(whole, locator=whole.locator.named(name), text=text, version="", ranges=(lines,), whole=whole.text)
+
+
+def _runs(lines: Sequence[str], numbers: Sequence[int]) -> list[Lines]:
+    """Unbroken runs of these line numbers, without the blank lines at their ends."""
+    runs = []
+    for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]):
+        worded = [number for _, number in run if lines[number - 1].strip()]
+        if worded:
+            runs.append(Lines(worded[0], worded[-1]))
+    return runs

@@ -1,0 +1,1 @@
+"""Drafting a config, and checking it against the repository."""

@@ -1,0 +1,1 @@
+"""Indexing in the background, with parsers in processes of their own."""

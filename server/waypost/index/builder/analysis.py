@@ -1,0 +1,87 @@
+"""Turns one file into what the store keeps of it."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from waypost.access.loading import load_document
+from waypost.index.files.entry import UNREADABLE, Entry, Record, skip_reason
+from waypost.index.generated import has_banner, has_source_map, is_minified
+from waypost.index.parsing import language_of, parse_text, parser_key
+from waypost.index.store.packing import pack_parse
+from waypost.index.store.tables import Content
+from waypost.model.errors import WaypostError
+from waypost.model.stamps import MISSING, is_racy, stamp_of
+from waypost.model.symbols import Parse
+from waypost.model.text import Document
+
+# A syntax tree takes up to a hundred times its text. The largest files that people maintain have about 3 MB.
+MAX_PARSED_CHARACTERS = 4_000_000
+
+
+class Reading(NamedTuple):
+    path: str
+    record: Record
+    """With no blob yet."""
+    key: str = ""
+    """Of its content; empty for a file with no text."""
+    content: Content | None = None
+    """None where the store already has it."""
+
+
+def content_key(document: Document) -> str:
+    return f"{document.version} {parser_key(document.path)}"
+
+
+def load(root: Path, path: str, known: str | None = None) -> tuple[Record, Document | None]:
+    """The stamp is taken first: a write that overlaps the read then shows as a change."""
+    try:
+        status = os.lstat(os.path.join(root, path))
+    except OSError:
+        return Record(Entry(0, skipped=UNREADABLE), MISSING, racy=True), None
+    racy = is_racy(status)
+    try:
+        document = load_document(root, path, known)
+    except WaypostError as error:
+        reason = skip_reason(error)
+        # What made it unreadable may pass without the stamp changing.
+        return Record(Entry(status.st_size, skipped=reason), stamp_of(status), racy or reason == UNREADABLE), None
+    return Record(Entry(status.st_size, document.version), stamp_of(status), racy), document
+
+
+def examine(root: Path, path: str, stored: Callable[[str], bool], given_up: str = "") -> Reading:
+    """`given_up` says why an earlier attempt to parse the file failed; it is then indexed as lines."""
+    record, document = load(root, path)
+    if document is None:
+        return Reading(path, record)
+    key = content_key(document)
+    return Reading(path, record, key, None if stored(key) else _content(document, given_up))
+
+
+def parse_within_limits(path: str, text: str) -> Parse:
+    if len(text) > MAX_PARSED_CHARACTERS:
+        return lines_only(path, f"files over {MAX_PARSED_CHARACTERS:,} characters are not parsed")
+    return parse_text(path, text)
+
+
+def lines_only(path: str, reason: str) -> Parse:
+    return Parse(problem=reason if language_of(path) else "")
+
+
+def _content(document: Document, given_up: str) -> Content:
+    from waypost.index.postings.extract import extract
+    from waypost.index.store.filters import name_signature, text_signature
+
+    path, text = document.path, document.text
+    parse = lines_only(path, given_up) if given_up else parse_within_limits(path, text)
+    bulk = len(text) > MAX_PARSED_CHARACTERS or is_minified(text)
+    return Content(
+        generated=bulk or has_banner(text) or has_source_map(text),
+        unparsed="" if parse.language else parse.problem,
+        parses=pack_parse(parse),
+        trigrams=text_signature(text),
+        defined=name_signature(symbol.leaf for symbol in parse.symbols),
+        called=name_signature(call.name for call in parse.calls),
+        postings=None if bulk else extract(text, parse),
+    )

@@ -1,0 +1,237 @@
+"""Starts worker processes, lends them out, and gets past those that crash or stall."""
+
+import os
+import pickle
+import queue
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from waypost.index.builder.analysis import Reading, lines_only
+from waypost.index.builder.parser_process import IndexJob, Job, ParseJob, WarmJob
+from waypost.index.files.entry import UNREADABLE, Entry, Record
+from waypost.index.store.packing import PackedParse
+from waypost.model.errors import Unavailable
+from waypost.model.stamps import stamp_at
+from waypost.model.symbols import Parse
+from waypost.model.text import Document
+
+# Processor time for one file. The largest that is parsed takes about half of it.
+FILE_SECONDS = 10.0
+# By the clock, for a worker that is stopped or waits on a dead mount, and for systems with no processor timer.
+CLOCK_SECONDS = 60 if sys.platform == "win32" else 300
+# Past this many, the one process that writes to the store is the limit.
+MAX_BUILDERS = 8
+# Workers that a build never takes, so that a read does not wait behind it.
+RESERVED = 2
+# How long workers other than the last are kept after their work.
+IDLE_SECONDS = 2.0
+# A worker that has seen this many files has grown to twice its size, so a new one is kept in its place.
+WORN_FILES = 300
+
+STALLED = "parsing took too long"
+CRASHED = "the parser crashed"
+
+_START = "import sys; sys.path[:] = sys.argv[1:]; from waypost.index.builder.parser_process import serve; serve()"
+
+
+class _Lost(Exception):
+    """The worker ended before it answered. The argument says how."""
+
+
+class _Worker:
+    def __init__(self, root: Path) -> None:
+        self._answers: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self.files = 0
+        self._process: subprocess.Popen[bytes] | None = None
+        self._listener = threading.Thread(target=self._listen, args=(root,), name="waypost-worker", daemon=True)
+        self._listener.start()
+        try:
+            self._answer()
+        except _Lost:
+            raise Unavailable("No worker process could be started. Check the installation: waypost doctor.") from None
+
+    @property
+    def alive(self) -> bool:
+        return self._process is not None and self._process.poll() is None
+
+    def ask(self, job: Job) -> Any:
+        assert self._process and self._process.stdin
+        # If it has died, `_answer` says so.
+        with suppress(OSError, ValueError):
+            self._process.stdin.write(pickle.dumps((job, FILE_SECONDS)))
+            self._process.stdin.flush()
+        self.files += len(job.paths) if isinstance(job, IndexJob) else 1
+        return self._answer()
+
+    def _answer(self) -> Any:
+        try:
+            answer = self._answers.get(timeout=CLOCK_SECONDS)
+        except queue.Empty:
+            self.stop()
+            raise _Lost(STALLED) from None
+        if answer is None:
+            self._listener.join()
+            timer = getattr(signal, "SIGPROF", None)
+            raise _Lost(STALLED if self._process and timer and self._process.returncode == -timer else CRASHED)
+        return answer
+
+    def stop(self) -> None:
+        if self._process:
+            self._process.kill()
+            self._listener.join()
+
+    def _listen(self, root: Path) -> None:
+        # Linux ends the worker with the thread that started it, so that is done here and not by a passing caller.
+        with suppress(OSError), _start(root) as self._process:
+            assert self._process.stdout
+            with suppress(EOFError, pickle.UnpicklingError):
+                while True:
+                    self._answers.put(pickle.load(self._process.stdout))
+        if self._process:
+            self._process.wait()
+        self._answers.put(None)
+
+
+def _start(root: Path) -> subprocess.Popen[bytes]:
+    """A new interpreter, not a fork or a spawn: those copy the server's threads or run the user's script again."""
+    home = str(Path(__file__).parents[3])
+    paths = [entry for entry in sys.path if entry == home or (os.path.isabs(entry) and not _is_project(entry, root))]
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    return subprocess.Popen(
+        [sys.executable, "-P", "-c", _START, *paths, home],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        # Not the repository, which Windows would not let the user rename or remove.
+        cwd=home,
+        env=environment | {"OPENBLAS_NUM_THREADS": "1"},
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
+
+
+def _is_project(entry: str, root: Path) -> bool:
+    """Whether an import path leads into the user's code rather than to an environment that is kept beside it."""
+    folder = Path(os.path.realpath(entry))
+    installed = any(folder.is_relative_to(os.path.realpath(prefix)) for prefix in (sys.prefix, sys.base_prefix))
+    near = folder.is_relative_to(root) or root.is_relative_to(folder) or entry == sys.path[0]
+    return near and not installed and folder.name not in ("site-packages", "dist-packages")
+
+
+def builders() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, MAX_BUILDERS)
+
+
+class Pool:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._lock = threading.Lock()
+        self._slots = threading.Semaphore(builders() + RESERVED)
+        self._idle: list[_Worker] = []
+        self._busy: set[_Worker] = set()
+        self._reaper: threading.Timer | None = None
+        self._closed = False
+
+    def warm(self) -> None:
+        with suppress(_Lost, Unavailable):
+            self._ask(WarmJob())
+
+    def parse(self, document: Document) -> Parse:
+        try:
+            return PackedParse(self._insist(ParseJob(document.path, document.text)))
+        except _Lost as lost:
+            return lines_only(document.path, str(lost))
+
+    def examine(self, paths: list[str], store: Path | None) -> list[Reading]:
+        """One reading a path. If the worker is lost, the files are tried one by one to find which did it."""
+        if len(paths) > 1:
+            with suppress(_Lost):
+                return list(self._ask(IndexJob(self._root, paths, store)))
+        return [self._examine_one(IndexJob(self._root, [path], store)) for path in paths]
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            workers, self._idle = [*self._idle, *self._busy], []
+            if self._reaper:
+                self._reaper.cancel()
+        for worker in workers:
+            worker.stop()
+
+    def _examine_one(self, job: IndexJob) -> Reading:
+        stamp = stamp_at(self._root / job.paths[0])
+        readings = [Reading(job.paths[0], Record(Entry(0, skipped=UNREADABLE), stamp, racy=False))]
+        try:
+            readings = self._insist(job)
+        except _Lost as lost:
+            with suppress(_Lost):
+                readings = self._ask(job._replace(given_up=str(lost)))
+        return readings[0]
+
+    def _insist(self, job: Job) -> Any:
+        """Something outside may have killed the worker, so a crash counts only if it happens again."""
+        try:
+            return self._ask(job)
+        except _Lost as lost:
+            if str(lost) != CRASHED:
+                raise
+        return self._ask(job)
+
+    def _ask(self, job: Job) -> Any:
+        with self._lease() as worker:
+            return worker.ask(job)
+
+    @contextmanager
+    def _lease(self) -> Iterator[_Worker]:
+        with self._slots:
+            worker = self._take()
+            try:
+                yield worker
+            except BaseException:
+                # It may have an answer left that the next borrower would take for its own.
+                worker.stop()
+                raise
+            finally:
+                self._give_back(worker)
+
+    def _take(self) -> _Worker:
+        with self._lock:
+            self._idle = [worker for worker in self._idle if worker.alive]
+            worker = self._idle.pop() if self._idle else None
+        worker = worker or (None if self._closed else _Worker(self._root))
+        with self._lock:
+            if worker and not self._closed:
+                self._busy.add(worker)
+                return worker
+        if worker:
+            worker.stop()
+        raise Unavailable("The index is closed. Open the workspace again.")
+
+    def _give_back(self, worker: _Worker) -> None:
+        with self._lock:
+            self._busy.discard(worker)
+            if self._closed or not worker.alive:
+                return
+            self._idle.append(worker)
+            if self._reaper is None and (len(self._idle) > 1 or worker.files >= WORN_FILES):
+                self._reaper = threading.Timer(IDLE_SECONDS, self._reap)
+                self._reaper.daemon = True
+                self._reaper.start()
+
+    def _reap(self) -> None:
+        with self._lock:
+            # While work goes on, a worker is idle only between two jobs. The one that comes back last asks again.
+            self._reaper = None
+            if self._busy:
+                return
+            kept = [worker for worker in self._idle if worker.files < WORN_FILES][-1:]
+            spare, self._idle = [worker for worker in self._idle if worker not in kept], kept
+        for worker in spare:
+            worker.stop()
+        if not kept:
+            self.warm()

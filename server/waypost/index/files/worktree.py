@@ -1,0 +1,175 @@
+"""Keeps an entry for each listed file true to the disk."""
+
+import os
+import stat
+from collections.abc import Iterable, Mapping
+
+from waypost.access.gate import Gate
+from waypost.access.git import Git
+from waypost.index.builder.analysis import load
+from waypost.index.files.entry import UNREADABLE, Entry, Record
+from waypost.index.files.inotify import Watcher
+from waypost.index.files.listing import Listing
+from waypost.model.stamps import stamp_of
+
+# A file that was touched but kept its size is compared here. After a mass touch, the workers do the rest.
+MAX_COMPARED = 200
+
+
+class Worktree:
+    """Not safe for threads: the index holds one lock around all use of it."""
+
+    def __init__(self, gate: Gate, git: Git) -> None:
+        self.watcher = Watcher(gate.root)
+        self.listing = Listing(gate, git, self.watcher)
+        self.entries: dict[str, Entry] = {}
+        self.holders: dict[int, tuple[str, ...]] = {}
+        """The paths that have each blob."""
+        self.pending: set[str] = set()
+        self.changed: set[str] = set()
+        """Paths whose entry has changed; whoever publishes them empties this."""
+        self.unsaved: set[str] = set()
+        """Paths whose record in the store is out of date; whoever writes them empties this."""
+        self._root = gate.root
+        self._base = os.path.join(gate.root, "")
+        self._stamps: dict[str, int] = {}
+        self._racy: set[str] = set()
+        self._unwatched: set[str] = set()
+        """May change with no event: a file with a hard link elsewhere, or one that could not be read."""
+        self._identity: tuple[int, int] | None = None
+        self._comparisons = 0
+
+    def refresh(self, saved: Mapping[str, Record]) -> None:
+        """Bring all entries up to this moment. `saved` holds earlier records, to be used where they still hold."""
+        identity, before = self._root_identity(), self._identity
+        # Should this call be interrupted, the next one starts from nothing.
+        self._identity = None
+        watching = not self.watcher.problem
+        events = self.watcher.drain()
+        self._comparisons = 0
+        if identity != before or (watching and events is None):
+            self.listing.update((), replaced=[""])
+            self._remove(self.entries.keys() - self.listing.files)
+            self.unsaved |= saved.keys() - self.listing.files
+            for path in sorted(self.listing.files.difference(self.entries)):
+                if path in saved:
+                    self._put(path, saved[path])
+            self._sweep()
+        elif events is None:
+            self._remove(self.listing.update(None) - self.listing.files)
+            self._sweep()
+        else:
+            flipped = self.listing.update(events.folders, events.replaced, events.touched)
+            self._remove(flipped - self.listing.files)
+            for path in (flipped | events.touched | self._unwatched) & self.listing.files:
+                self._check(path, written=path in events.touched)
+        self._identity = identity
+
+    def offer(self, records: Mapping[str, Record]) -> None:
+        """Take these records for pending files, unless a file has changed since its record was made."""
+        for path, record in records.items():
+            if path in self.pending:
+                self._put(path, record)
+                self._comparisons = 0
+                self._check(path)
+
+    def keep_only(self, blobs: set[int]) -> None:
+        """Make pending the files whose content is no longer in the store."""
+        for blob in self.holders.keys() - blobs:
+            for path in self.holders[blob]:
+                self._set(path, Entry(self.entries[path].size))
+
+    def take_unsaved(self) -> dict[str, Record | None]:
+        paths, self.unsaved = self.unsaved - self.pending, set()
+        return {
+            path: Record(self.entries[path], self._stamps[path], path in self._racy) if path in self.entries else None
+            for path in paths
+        }
+
+    def _root_identity(self) -> tuple[int, int]:
+        """A watch follows its folder, so a root that was moved away and cloned again would look unchanged."""
+        try:
+            status = os.stat(self._root)
+        except OSError:
+            return 0, 0
+        return status.st_dev, status.st_ino
+
+    def _sweep(self) -> None:
+        # The one loop that every call pays for without inotify, so `stamp_of` is all that it calls.
+        base, lstat = self._base, os.lstat
+        suspects = self._racy | self.listing.files.difference(self._stamps)
+        for path, stamp in self._stamps.items():
+            try:
+                status = lstat(base + path)
+                if stamp_of(status) != stamp or status.st_nlink > 1:
+                    suspects.add(path)
+            except OSError:
+                suspects.add(path)
+        # In order, which later sweeps then keep: the kernel finds neighbours faster.
+        for path in sorted(suspects):
+            self._check(path)
+
+    def _check(self, path: str, written: bool = False) -> None:
+        try:
+            status = os.lstat(self._base + path)
+        except OSError:
+            status = None
+        if status is None or not stat.S_ISREG(status.st_mode):
+            self._remove([path])
+            return
+        if status.st_nlink > 1:
+            self._unwatched.add(path)
+        entry, stamp = self.entries.get(path), stamp_of(status)
+        same_stamp = stamp == self._stamps.get(path)
+        if same_stamp and not written and path not in self._racy:
+            return
+        if entry and not entry.pending and entry.size == status.st_size:
+            self._comparisons += not same_stamp
+            if (same_stamp or self._comparisons <= MAX_COMPARED) and self._still_holds(path, entry):
+                return
+        self._put(path, Record(Entry(status.st_size), stamp, racy=False))
+
+    def _still_holds(self, path: str, entry: Entry) -> bool:
+        now, _ = load(self._root, path, entry.version)
+        if (now.entry.version, now.entry.skipped) != (entry.version, entry.skipped):
+            return False
+        if (now.stamp, now.racy) != (self._stamps[path], path in self._racy):
+            self._put(path, now._replace(entry=entry))
+            self.unsaved.add(path)
+        return True
+
+    def _put(self, path: str, record: Record) -> None:
+        self._stamps[path] = record.stamp
+        if record.racy:
+            self._racy.add(path)
+        else:
+            self._racy.discard(path)
+        if record.entry.skipped == UNREADABLE:
+            self._unwatched.add(path)
+        self._set(path, record.entry)
+
+    def _remove(self, paths: Iterable[str]) -> None:
+        for path in paths:
+            if path in self.entries:
+                self._set(path, Entry(0))
+                del self.entries[path], self._stamps[path]
+                for group in (self.pending, self._racy, self._unwatched):
+                    group.discard(path)
+                self.changed.add(path)
+                self.unsaved.add(path)
+
+    def _set(self, path: str, entry: Entry) -> None:
+        old = self.entries.get(path)
+        self.entries[path] = entry
+        if entry.pending:
+            self.pending.add(path)
+            self.changed.add(path)
+        elif entry != old:
+            self.pending.discard(path)
+            self.changed.add(path)
+        if old and old.blob is not None:
+            others = tuple(each for each in self.holders.pop(old.blob) if each != path)
+            if others:
+                self.holders[old.blob] = others
+        if entry.blob is not None:
+            self.holders[entry.blob] = (*self.holders.get(entry.blob, ()), path)

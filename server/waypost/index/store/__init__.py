@@ -1,0 +1,1 @@
+"""The index's SQLite file and its tables."""

@@ -1,0 +1,101 @@
+"""Small summaries of each file's text and names, which say where to look without a file being opened."""
+
+import sqlite3
+import threading
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import xxhash
+from numpy.typing import NDArray
+
+from waypost.index.store.tables import read_column
+
+# Each trigram of a query then rules out about two thirds of the files that lack it.
+MAX_FILL = 0.4
+MIN_BITS, MAX_BITS = 1 << 6, 1 << 20
+# More trigrams than this rule out nothing more.
+MAX_PROBES = 64
+# Bounds the memory that hashing a very large file takes.
+CHUNK = 1 << 20
+_MULTIPLIER = np.uint32(0x9E3779B1)
+
+
+def text_signature(text: str) -> bytes:
+    """A bit set with one bit on for each trigram of the text, as small as stays selective."""
+    data = _folded(text)
+    bits = np.zeros(min(MAX_BITS, max(MIN_BITS, 2 << len(data).bit_length())), np.bool_)
+    for start in range(0, len(data), CHUNK):
+        bits[(_trigrams(data[start : start + CHUNK + 2]) & (len(bits) - 1)).astype(np.intp)] = True
+    while len(bits) > MIN_BITS:
+        halved = bits[: len(bits) // 2] | bits[len(bits) // 2 :]
+        if np.count_nonzero(halved) > MAX_FILL * len(halved):
+            break
+        bits = halved
+    return np.packbits(bits, bitorder="little").tobytes()
+
+
+def name_signature(names: Iterable[str]) -> bytes:
+    return np.array(sorted(set(map(_name_hash, set(names)))), "<u4").tobytes()
+
+
+def _name_hash(name: str) -> int:
+    """A collision only has one more file looked at."""
+    return xxhash.xxh32_intdigest(name.encode("utf-8", "replace"))
+
+
+def _folded(text: str) -> bytes:
+    """The same for all texts that a search ignoring case takes as equal, Turkish i's included."""
+    folded = text.lower() if text.isascii() else text.casefold().replace("ı", "i").replace("\u0307", "")
+    return folded.encode("utf-8", "replace")
+
+
+def _trigrams(data: bytes) -> NDArray[np.uint32]:
+    # A window of four bytes at every offset, of which the mask keeps three.
+    windows: NDArray[np.uint32] = np.ndarray((max(0, len(data) - 2),), "<u4", data + b"\0", strides=(1,))
+    return ((windows & np.uint32(0xFFFFFF)) * _MULTIPLIER) >> np.uint32(12)
+
+
+class Signatures:
+    """One column of the store's signatures, end to end in memory. It is read when first asked, and then topped up."""
+
+    def __init__(self, column: str) -> None:
+        self._column = column
+        self._lock = threading.Lock()
+        self._data = bytearray()
+        self._blobs: NDArray[np.int64] = np.zeros(0, np.int64)
+        self._starts: NDArray[np.int64] = np.zeros(1, np.int64)
+
+    def with_text(self, db: sqlite3.Connection, literals: Sequence[str]) -> list[int] | None:
+        """The blobs that may hold all the literals, or None if these are too short to rule any out."""
+        probes = list({int(probe): None for literal in literals for probe in _trigrams(_folded(literal))})
+        if not probes:
+            return None
+        with self._lock:
+            self._top_up(db)
+            blobs, starts, masks = self._blobs, self._starts[:-1], np.diff(self._starts) * 8 - 1
+            for probe in probes[:: len(probes) // MAX_PROBES + 1]:
+                bit = masks & probe
+                held = np.flatnonzero((self._view("u1")[starts + (bit >> 3)] >> (bit & 7)) & 1)
+                blobs, starts, masks = blobs[held], starts[held], masks[held]
+            return list(blobs.tolist())
+
+    def with_name(self, db: sqlite3.Connection, name: str) -> list[int]:
+        with self._lock:
+            self._top_up(db)
+            places = np.flatnonzero(self._view("<u4") == np.uint32(_name_hash(name))) * 4
+            return list(self._blobs[np.searchsorted(self._starts, places, "right") - 1].tolist())
+
+    def _view(self, kind: str) -> NDArray[Any]:
+        """Never kept: a buffer cannot grow while a view of it lives."""
+        return np.frombuffer(self._data, kind)
+
+    def _top_up(self, db: sqlite3.Connection) -> None:
+        blobs, ends = [], []
+        del self._data[self._starts[-1] :]
+        for blob, signature in read_column(db, self._column, after=int(self._blobs[-1]) if len(self._blobs) else 0):
+            self._data += signature
+            blobs.append(blob)
+            ends.append(len(self._data))
+        if blobs:
+            self._blobs, self._starts = np.append(self._blobs, blobs), np.append(self._starts, ends)
