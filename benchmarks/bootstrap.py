@@ -14,6 +14,8 @@ from statistics import median
 from retrieval_cases import ISSUES, Case, grouped, load_cases, means, shown, table
 
 from waypost import StartResult, Workspace
+from waypost.calls.identify import identify
+from waypost.calls.manage import delete_task
 from waypost.model.locator import parse_locator
 from waypost.render.tokens import count_tokens
 
@@ -46,7 +48,7 @@ def measure(cases: Sequence[Case], corpora: Path) -> Iterator[tuple[Case, dict[s
                 began = time.process_time()
                 started = workspace.start_task(case.query)
                 seconds = time.process_time() - began
-                workspace.tasks.remove(workspace.tasks.identify(started.task, workspace.caller))
+                delete_task(workspace.store, *identify(workspace.store, workspace.reader(), started.task))
                 yield case, scored(case, workspace.root, started), count_tokens(started.text), seconds
 
 

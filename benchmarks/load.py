@@ -26,8 +26,8 @@ from speed import commit
 from speed_report import table, write_sections
 
 import waypost
-from waypost.tasks.workers.scopes import frozen
-from waypost.tasks.workers.tokens import issue
+from waypost.workers.scopes import frozen
+from waypost.workers.tokens import issue
 
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "benchmarks" / "load.md"
 CLIENTS, TEAMS, FILES_A_TEAM, FUNCTIONS_A_FILE = 50, 5, 100, 8
@@ -82,7 +82,7 @@ class User:
         self.kind, self.team = ("open", "worker", "scoped", "scoped", "scoped")[number % 5], number // 5 % TEAMS
         scope = f"team{self.team}" if self.kind == "scoped" else ""
         pinned = frozen(workspace.domains.named_scope(scope)) if scope else None
-        self.token = issue(workspace.tasks.store, self.name, scope, pinned, (), days=1)
+        self.token = issue(workspace.store, self.name, scope, pinned, (), days=1)
         self.ids = itertools.count(number * 1_000_000)
         self.last_read: tuple[str, int, int] | None = None
         self.times: list[tuple[str, float]] = []

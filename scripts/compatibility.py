@@ -15,7 +15,7 @@ sys.path.insert(0, str(TESTS))
 
 from support.public_names import PROMISED, public_names  # noqa: E402
 from support.stored import play_tasks, store_release  # noqa: E402
-from waypost.tasks.migrations import FORMAT  # noqa: E402
+from waypost.tasks.store.migrations import FORMAT  # noqa: E402
 
 
 def main() -> None:

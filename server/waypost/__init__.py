@@ -4,15 +4,25 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from waypost.calls.results import (
+        DispatchResult,
+        FreshnessResult,
+        Missing,
+        NoteResult,
+        ReadError,
+        ReadResult,
+        ReportResult,
+        SearchHit,
+        SearchResult,
+        StartResult,
+        StopResult,
+    )
     from waypost.index.files.entry import IndexStatus
-    from waypost.light.results import FreshnessResult, ReadError, ReadResult, SearchHit, SearchResult
     from waypost.model.errors import WaypostError
     from waypost.model.evidence import Evidence, Freshness
     from waypost.sources.outside.item import Item, Part
     from waypost.sources.outside.source import Mentions, Source
-    from waypost.tasks.records import Draft
-    from waypost.tasks.results import Missing, NoteResult, StartResult, StopResult
-    from waypost.tasks.workers.results import DispatchResult, ReportResult
+    from waypost.tasks.model import Draft
     from waypost.workspace import Workspace
 
 __version__ = "0.1.0"
@@ -46,12 +56,10 @@ _HOMES = (
     "model.errors",
     "model.evidence",
     "index.files.entry",
-    "light.results",
+    "calls.results",
     "sources.outside.item",
     "sources.outside.source",
-    "tasks.records",
-    "tasks.results",
-    "tasks.workers.results",
+    "tasks.model",
     "workspace",
 )
 

@@ -9,42 +9,48 @@ from pathlib import Path
 from typing import Self, TypeVar
 
 from waypost.access.paths import find_root
+from waypost.calls.check_freshness import check_freshness
+from waypost.calls.check_stop import check_stop
+from waypost.calls.dispatch_worker import WorkerRequest, dispatch_worker
+from waypost.calls.read_locator import read_locator
+from waypost.calls.record_note import record_note
+from waypost.calls.resources import PathResolver, Resources
+from waypost.calls.results import (
+    DispatchResult,
+    FreshnessResult,
+    NoteResult,
+    ReadResult,
+    ReportResult,
+    SearchResult,
+    StartResult,
+    StopResult,
+)
+from waypost.calls.search_domain import search_domain
+from waypost.calls.start_task import TaskRequest, resume_task, start_task
+from waypost.calls.submit_report import submit_report
 from waypost.config.state import cache_dir, root_key
 from waypost.guide.domains import Domains
 from waypost.guide.maps import Maps
-from waypost.guide.rules.disclosure import WithRules
 from waypost.guide.rules.rules import Rules
 from waypost.index.files.entry import IndexStatus
-from waypost.light.caller import Caller
-from waypost.light.checking import check
-from waypost.light.queries import Queries, Query
-from waypost.light.reading import read
-from waypost.light.reply import Desk, Reply
-from waypost.light.resources import Resource, Resources
-from waypost.light.results import FreshnessResult, ReadResult, Result, SearchResult
-from waypost.light.searching import search
-from waypost.model.locator import FILE, Locator
-from waypost.model.scope import Scope
+from waypost.memory.standing import Memories
+from waypost.model.caller import Caller
+from waypost.model.locator import FILE
 from waypost.render.budget import Budget
-from waypost.sources import outside
-from waypost.sources.catalog import Catalog
-from waypost.sources.files import Files
+from waypost.replies.ledger import Ledger
+from waypost.replies.queries import Queries, SearchQuery
+from waypost.replies.reader import Reader
 from waypost.sources.history import History
+from waypost.sources.outside.resolver import Outside
 from waypost.sources.repo import Repos
+from waypost.sources.resolvers import Resolvers
 from waypost.sources.snapshots import Snapshots
-from waypost.tasks.acting import ACTING, Acting, acting
-from waypost.tasks.memory.service import Memories
-from waypost.tasks.opening import Request
-from waypost.tasks.records import Draft
-from waypost.tasks.resolvers import WithTaskParts
-from waypost.tasks.results import NoteResult, StartResult, StopResult
-from waypost.tasks.service import Tasks
-from waypost.tasks.workers.dispatching import Order
-from waypost.tasks.workers.results import DispatchResult, ReportResult
-from waypost.tasks.workers.service import Workers
+from waypost.tasks.model import Draft
+from waypost.tasks.resolvers import Runs, Stages, TaskPages
+from waypost.tasks.store.database import Store
+from waypost.workers.reports import Reports, remove_orphans
 
 _T = TypeVar("_T")
-_R = TypeVar("_R", bound=Result)
 
 
 class Workspace:
@@ -61,20 +67,25 @@ class Workspace:
         self.repos = Repos(self.root, {name: find_root(path) for name, path in (repos or {}).items()})
         self.domains = Domains(self.repos)
         self.rules = Rules(self.repos)
-        self.maps = Maps(self.repos, self.domains, self.rules.files, self._open_tasks)
-        self.catalog = Catalog(self.repos, Snapshots(cache_dir() / root_key(self.root) / "served.db"), self.rules.label)
+        self.maps = Maps(self.repos, self.domains, self.rules)
+        self.outside = Outside(self.repos)
+        self.store = store = Store(self.root)
         self.caller = Caller()
-        self._desk = Desk(self.repos, self.catalog, self.rules)
-        self._queries = Queries(self._desk, self.domains)
-        self.catalog.register(FILE, WithRules(Files(self.repos, self.maps.folder), self.repos))
-        self.catalog.register("git", History(self.repos))
-        self.catalog.register("query", self._queries)
-        self.outside = outside.register(self.catalog, self.repos)
-        self.tasks = Tasks(self._desk, self._queries, self.domains, self.outside)
-        self.memories = Memories(self.tasks)
-        self.workers = Workers(self.tasks)
-        self.resources = Resources([*self._resources(), *self.tasks.pages.resources()])
-        self.catalog.register("waypost", WithTaskParts(self.resources.resolve, self.tasks.pages))
+        self._snapshots = Snapshots(cache_dir() / root_key(self.root) / "served.db")
+        resolvers, queries = Resolvers(self.outside), Queries(self.repos, self.domains, self._snapshots)
+        self._reader = reader = Reader(self.repos, resolvers, self._snapshots, self.rules, queries)
+        self.resources = Resources(reader, self.maps, TaskPages(store, reader))
+        # The one place of late binding: some pages check the locators that they cite.
+        resolvers.by_scheme = {
+            FILE: PathResolver(self.repos, self.resources),
+            "git": History(self.repos),
+            "query": queries,
+            "run": Runs(store),
+            "stage": Stages(store),
+            "memory": Memories(store, reader),
+            "report": Reports(store, reader),
+            "waypost": self.resources,
+        }
 
     def map(self, *, budget: int | None = None) -> ReadResult:
         """The entry map: the same as reading `.`."""
@@ -82,9 +93,7 @@ class Workspace:
 
     def read(self, locators: Sequence[str], *, budget: int | None = None, why: str = "", task: str = "") -> ReadResult:
         """Today's text under each locator. One that fails is listed in `errors`; if all fail, the call does."""
-        return self._answer(
-            "read_locator", {"locators": locators}, lambda reply: read(reply, locators), budget, why, task
-        )
+        return self._healing(lambda: read_locator(self.store, self.reader(why), locators, Budget.asked(budget), task))
 
     def search(
         self,
@@ -97,17 +106,12 @@ class Workspace:
         why: str = "",
         task: str = "",
     ) -> SearchResult:
-        asked = Query(query, mode, (domain or "").strip())
-        traced = {"query": query, "mode": mode, "domain": asked.domain}
-        return self._answer(
-            "search_domain", traced, lambda reply: search(reply, self._queries, asked, limit), budget, why, task
-        )
+        asked, room = SearchQuery(query, mode, (domain or "").strip()), Budget.asked(budget)
+        return self._healing(lambda: search_domain(self.store, self.reader(why), asked, limit, room, task))
 
     def check_freshness(self, locators: Sequence[str] | None = None, *, task: str = "") -> FreshnessResult:
         """How each versioned locator stands today; by default, all that the task or this workspace was served."""
-        if not locators and (actor := self.tasks.actor_for(task, self.caller)):
-            locators = self.tasks.manifest(actor)
-        return self._answer("check_freshness", {}, lambda reply: check(reply, locators), None, "", task)
+        return self._healing(lambda: check_freshness(self.store, self.reader(), locators, task))
 
     def start_task(
         self,
@@ -122,17 +126,17 @@ class Workspace:
     ) -> StartResult:
         """Begin a task; or with `task`, an id or `last`, resume one."""
         if task.strip():
-            return self._healing(lambda: self.tasks.resume(self.caller, task, budget))
-        request = Request(goal, kind.strip(), sources, accept, non_goals)
-        return self._healing(lambda: self.tasks.start(self.caller, request, budget))
+            return self._healing(lambda: resume_task(self.store, self.reader(), task, budget))
+        request = TaskRequest(goal, kind.strip(), sources, accept, non_goals)
+        return self._healing(lambda: start_task(self.store, self.reader(), request, budget))
 
     def record_note(self, task: str, notes: Sequence[Draft]) -> NoteResult:
         """Append to the task's journal: all of the notes, or none."""
-        return self._healing(lambda: self.tasks.record(self.caller, task, notes))
+        return self._healing(lambda: record_note(self.store, self.reader(), task, notes))
 
     def check_stop(self, task: str, *, finish: bool = False, close: bool = False) -> StopResult:
         """What the stage still lacks. `finish` ends it if that is nothing; `close` ends the task as it stands."""
-        return self._healing(lambda: self.tasks.check_stop(self.caller, task, finish=finish, close=close))
+        return self._healing(lambda: check_stop(self.store, self.reader(), task, finish=finish, close=close))
 
     def dispatch_worker(
         self,
@@ -145,12 +149,12 @@ class Workspace:
         delegate: bool = False,
     ) -> DispatchResult:
         """Brief a worker. It reads with the result's token as its `task`, and sees nothing outside `scope`."""
-        order = Order(question, [scope] if isinstance(scope, str) else scope, lens.strip(), schema, delegate)
-        return self._healing(lambda: self.workers.dispatch(self.caller, task, order))
+        order = WorkerRequest(question, [scope] if isinstance(scope, str) else scope, lens.strip(), schema, delegate)
+        return self._healing(lambda: dispatch_worker(self.store, self.reader(), task, order))
 
     def submit_report(self, task: str, report: object) -> ReportResult:
         """Hand in a worker's report; `task` is its token. The text of one that is refused is kept."""
-        return self._healing(lambda: self.workers.submit(self.caller, task, report))
+        return self._healing(lambda: submit_report(self.store, self.reader(), task, report))
 
     def index(self) -> IndexStatus:
         """Bring every repository's index up to date, and return the main one's status. No other call needs this."""
@@ -160,9 +164,9 @@ class Workspace:
     def close(self) -> None:
         """End the worker processes and close the stores."""
         self.repos.close()
-        self.catalog.snapshots.close()
-        self.workers.close()
-        self.tasks.store.close()
+        self._snapshots.close()
+        remove_orphans(self.store)
+        self.store.close()
 
     def __enter__(self) -> Self:
         return self
@@ -170,52 +174,21 @@ class Workspace:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def acting_for(self, caller: Caller) -> Self:
-        """This workspace as another caller sees it. For Waypost's own server; not part of the public API."""
-        # Each request has a context of its own, and some of them reach resolvers without a method of this class.
-        ACTING.set(Acting(caller.user))
+    def acting_for(self, caller: Caller, ledger: Ledger | None = None) -> Self:
+        """This workspace as another caller sees it, on the connection with that ledger. Not part of the public API."""
         view = copy.copy(self)
-        view.caller = caller
+        view.caller, view._reader = caller, self._reader.for_caller(caller, ledger=ledger or Ledger())
         return view
 
-    def _answer(
-        self,
-        tool: str,
-        traced: Mapping[str, object],
-        compose: Callable[[Reply], _R],
-        budget: int | None,
-        why: str,
-        task: str,
-    ) -> _R:
-        caller, room = replace(self.caller, why=why), Budget.asked(budget)
-        if actor := self.tasks.actor_for(task, caller):
-            return self._healing(lambda: self.tasks.serve(actor, tool, traced, room, compose))
-        with acting(Acting(caller.user)):
-            return self._healing(lambda: compose(Reply(self._desk, caller, room)))
-
-    def _open_tasks(self, scope: Scope) -> list[str]:
-        return self.tasks.pages.open_tasks(scope)
+    def reader(self, why: str = "") -> Reader:
+        """The reader for one call. Not part of the public API."""
+        return self._reader.for_caller(replace(self.caller, why=why))
 
     def _healing(self, work: Callable[[], _T]) -> _T:
-        """The index is a cache: one that turns out to be damaged is rebuilt, and the work is done again."""
+        """Do the work. The index is a cache: if it turns out to be damaged, rebuild it and do the work again."""
         try:
             return work()
         except sqlite3.DatabaseError as error:
             for repo in self.repos.all():
                 repo.index.recover(error)
             return work()
-
-    def _resources(self) -> list[Resource]:
-        return [
-            Resource(
-                "map", "The repository's table of contents", lambda _, scope: self.maps.folder(Locator("."), scope)
-            ),
-            Resource("constitution", "The rules that always apply", lambda _, scope: self.rules.constitution(scope)),
-            Resource(
-                "domain/{name}",
-                "One domain: its folders, entry points and rules",
-                self.maps.domain,
-                lambda scope: [domain.name for domain in self.domains.all(scope)],
-            ),
-            Resource("risk/{name}", "One risk lens: its triggers and rules", self.rules.risk, self.rules.risk_names),
-        ]

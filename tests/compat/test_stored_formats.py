@@ -10,8 +10,8 @@ import pytest
 from support.stored import contents, printed, restore
 from waypost import Draft
 from waypost.config.loading import Configs
-from waypost.tasks import retention
-from waypost.tasks.migrations import FORMAT
+from waypost.tasks.store import retention
+from waypost.tasks.store.migrations import FORMAT
 
 HERE = Path(__file__).parent
 
@@ -50,7 +50,7 @@ def test_runs_reports_findings_and_tokens_are_read(project):
     assert "KeyError" in project.read("run:1").text
     assert "till/label.py" in json.dumps(printed(project, "report", tasks["Checkout"]))
     assert [each["scope"] for each in printed(project, "token", "list")["tokens"]] == ["till"]
-    with closing(sqlite3.connect(project.workspace.tasks.store.file)) as db:
+    with closing(sqlite3.connect(project.workspace.store.file)) as db:
         (worker,) = db.execute("SELECT id FROM workers").fetchone()
     assert "Only cents" in project.read(f"report:{worker}", task=tasks["Print"]).text
 

@@ -13,7 +13,7 @@ from support.project import Project
 from support.workers import Lead
 from waypost import Draft, WaypostError
 from waypost.config.loading import Configs
-from waypost.tasks.workers.tokens import issue
+from waypost.workers.tokens import issue
 
 TOP = Path(__file__).parents[2]
 UNITS = {"KiB": 2**10, "MiB": 2**20}
@@ -75,10 +75,10 @@ def dispatch_many(project, count):
 
 
 def review_with(project, count):
-    from waypost.tasks.reports.building import build_report
+    from waypost.calls.manage import report_on
 
     workspace = project.workspace
-    return build_report(workspace.tasks, workspace.caller, task(project), [f"a.py:{n + 1}" for n in range(count)])
+    return report_on(workspace.store, workspace.reader(), task(project), [f"a.py:{n + 1}" for n in range(count)])
 
 
 def schema_of_length(length):
@@ -119,7 +119,7 @@ ATTEMPTS = {
     "Locators that a report cites": report_citing,
     "Workers of one parent": dispatch_many,
     "Findings given to `waypost report`": review_with,
-    "A token's life": lambda p, n: issue(p.workspace.tasks.store, "someone", "", None, [], n),
+    "A token's life": lambda p, n: issue(p.workspace.store, "someone", "", None, [], n),
 }
 CONFIGS = {
     "Config file": lambda n: "#" * n,

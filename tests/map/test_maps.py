@@ -5,7 +5,6 @@ import unicodedata
 
 import pytest
 
-from waypost.guide.maps import Maps
 from waypost.model.errors import NotFound, WaypostError
 from waypost.model.locator import Locator
 from waypost.model.scope import EVERYTHING, Scope
@@ -106,8 +105,7 @@ def test_the_map_stays_small_with_200_domains_and_500_rule_files(repo, word):
     reply = workspace.map()
     assert count_tokens(reply.text) <= 800
     assert "more in waypost://domain/*" in reply.text
-    busy = Maps(workspace.repos, workspace.domains, workspace.rules.files, lambda _: [f"t1 {word * 50}"] * 99)
-    text = busy.folder(Locator("."), EVERYTHING).text
+    text = workspace.maps.folder(Locator("."), EVERYTHING, [f"t1 {word * 50}"] * 99).text
     assert "open tasks: t1" in text and count_tokens(text) <= 740
     assert f"{word}199" in workspace.maps.domain("*", EVERYTHING).text
     for budget in (200, 400):

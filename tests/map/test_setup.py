@@ -28,7 +28,7 @@ def survey(project):
 
 
 def findings(project):
-    return examine(survey(project), project.workspace.catalog)
+    return examine(survey(project), project.workspace.reader().catalog)
 
 
 def test_init_then_doctor_pass_and_init_never_overwrites(repo):

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from waypost.tasks.memory.causes import Cause, likeness, of_output, of_prose
+from waypost.memory.causes import Cause, likeness, of_output, of_prose
 
 ERROR, CHECK, SYMBOL, NO = "the same error", "the same failing check", "the same symbol", ""
 

@@ -7,7 +7,7 @@ import pytest
 from support.lessons import FAULTY, FIX, LABEL, MENDED, TILL, TOTAL, Play, learn_a_fact, mend_the_total
 from support.quick import cli
 from waypost import WaypostError
-from waypost.light.caller import Caller
+from waypost.model.caller import Caller
 from waypost.model.scope import Scope
 
 FACT = "A total is a pair of cents and their unit"

@@ -6,11 +6,11 @@ import pytest
 
 from support.lessons import LABEL, TILL, TOTAL, Play, learn_a_fact, mend_the_total
 from support.quick import cli
-from waypost.tasks import retention
+from waypost.tasks.store import retention
 
 
 def column(project, sql):
-    return [row[0] for row in project.workspace.tasks.store.rows(sql)]
+    return [row[0] for row in project.workspace.store.rows(sql)]
 
 
 @pytest.mark.parametrize("bound", ["MAX_ENDED_TASKS", "MAX_TASK_BYTES"])
@@ -50,14 +50,14 @@ def test_runs_go_unless_a_memory_or_an_open_task_needs_them(repo, monkeypatch, b
     unfinished.run("receipt.py")
     unfinished.run("receipt.py")
     monkeypatch.setattr(retention, bound, 1)
-    retention.prune(project.workspace.tasks.store)
+    retention.prune(project.workspace.store)
     assert column(project, "SELECT id FROM runs ORDER BY id") == [1, 2, 4, 5, 6, 7]
 
 
 def test_recording_a_run_prunes_old_ones_without_any_task(repo):
     project = repo(TILL)
     cli(project, "run", "--", *Play.command("receipt.py"))
-    with project.workspace.tasks.store.writing() as db:
+    with project.workspace.store.writing() as db:
         db.execute("UPDATE runs SET at = at - ?", (retention.MAX_AGE + 1,))
     cli(project, "run", "--", *Play.command("receipt.py"))
     assert column(project, "SELECT id FROM runs") == [2]

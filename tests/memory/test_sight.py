@@ -3,7 +3,7 @@
 import pytest
 
 from waypost.model.scope import EVERYTHING
-from waypost.tasks.sight import Sight
+from waypost.tasks.redaction import Redactor
 
 FILES = {"waypost.yaml": "deny: ['vault/**', '*.key', 'odd/a=b c.py']\n", "prod.key": "x", "app.py": ""}
 
@@ -29,5 +29,5 @@ FILES = {"waypost.yaml": "deny: ['vault/**', '*.key', 'odd/a=b c.py']\n", "prod.
 )
 def test_a_denied_path_is_recognised_however_it_is_written(repo, text, denied):
     project = repo(FILES, git=False)
-    sight = Sight(project.workspace.repos, EVERYTHING)
+    sight = Redactor(project.workspace.repos, EVERYTHING)
     assert sight.names_denied(text.replace("{root}", project.root.as_posix())) == denied

@@ -6,6 +6,7 @@ import logging
 import pytest
 
 from support import services
+from support.project import reader_in
 from support.quick import cli
 from support.services import JiraIssue, adf
 from support.standin import Answer, page
@@ -191,12 +192,11 @@ def test_a_ticket_that_addresses_the_agent_stays_in_its_fence_and_is_flagged(jir
 def test_a_worker_reaches_only_what_its_scope_lists_and_the_rest_is_missing(standin, shop):
     server = standin(services.github() | JiraIssue(str).routes())
     project = shop(github={"url": server.url}, jira={"url": server.url}, web={"allow": [server.url]})
-    catalog = project.workspace.catalog
     scope = Scope(confined=True, outside=("https://github.com/Acme/shop/pull/7", "jira:PAY-12#acceptance-criteria"))
 
     def refusal(locator):
-        with pytest.raises(WaypostError) as caught, catalog.batch([locator], scope):
-            catalog.read(locator, scope)
+        with pytest.raises(WaypostError) as caught, reader_in(project, scope).batch([locator]):
+            reader_in(project, scope).read(locator)
         return caught.value.code, caught.value.message, caught.value.candidates
 
     absent = refusal("jira:PAY-99")
@@ -212,7 +212,7 @@ def test_a_worker_reaches_only_what_its_scope_lists_and_the_rest_is_missing(stan
     assert project.workspace.outside.references("See PAY-12 and acme/shop#42", scope=scope) == []
     assert server.asked == []
     for locator in ("github:acme/shop#7#review-5", "github:acme/shop#7/diff", "jira:pay-12#acceptance-criteria"):
-        assert catalog.read(locator, scope)[0].trust == "unverified"
+        assert reader_in(project, scope).read(locator)[0].trust == "unverified"
     assert refusal("jira:PAY-12#acceptance-criteria/x") == refusal("jira:PAY-12#L1-3") == absent
 
 
@@ -234,8 +234,7 @@ def test_a_worker_that_has_one_section_can_read_on_in_it_and_cite_it_and_sees_no
 
 def test_a_caller_over_http_borrows_the_servers_access_only_where_it_is_granted(jira):
     project, server, _ = jira
-    catalog = project.workspace.catalog
     with pytest.raises(WaypostError, match="--allow"):
-        catalog.read("jira:PAY-12", Scope(remote=True, outside=("github:",)))
+        reader_in(project, Scope(remote=True, outside=("github:",))).read("jira:PAY-12")
     assert server.asked == []
-    assert "Shorten refunds" in catalog.read("jira:PAY-12", Scope(remote=True, outside=("jira:",)))[0].text
+    assert "Shorten refunds" in reader_in(project, Scope(remote=True, outside=("jira:",))).read("jira:PAY-12")[0].text

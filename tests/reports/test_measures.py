@@ -15,9 +15,9 @@ from support.quick import cli
 from support.refund_task import findings, play_refund_task
 from support.shop import SHOP
 from waypost import WaypostError
+from waypost.calls.manage import report_on
 from waypost.render.tokens import count_tokens
-from waypost.tasks import service
-from waypost.tasks.reports.building import build_report
+from waypost.tasks import tracing
 
 FENCED = re.compile(
     r"^<(rule|data source|data reference) (\S+)[^\n]*>\n(.*?)^</(?:rule|data)>$", re.DOTALL | re.MULTILINE
@@ -44,7 +44,7 @@ def tokens(scripted, *calls):
 
 def measure(project, key, task="last", places=None):
     workspace = project.workspace
-    return build_report(workspace.tasks, workspace.caller, task, places).measures[key]
+    return report_on(workspace.store, workspace.reader(), task, places).measures[key]
 
 
 def test_unrelated_files_are_those_read_before_the_edit_and_neither_cited_nor_changed(scripted):
@@ -127,7 +127,7 @@ def test_a_resume_lasts_until_the_first_call_that_does_something_new(repo, monke
     project = repo(TILL)
     play = Play(project, "Study the till", sources=[TOTAL])
     # Each call looks at the clock as it starts and as it ends, so it takes 5 s, and they start 10 s apart.
-    monkeypatch.setattr(service, "time", SimpleNamespace(time=count(int(time.time()), 5).__next__))
+    monkeypatch.setattr(tracing, "time", SimpleNamespace(time=count(int(time.time()), 5).__next__))
     project.workspace.start_task(task=play.id)
     play.read(TOTAL)
     play.read(LABEL)

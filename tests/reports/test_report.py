@@ -10,21 +10,21 @@ from support.quick import cli
 from support.refund_task import findings
 from support.shop import MAY_REFUND, SHOP
 from waypost import WaypostError
-from waypost.light.caller import Caller
-from waypost.tasks.reports.building import build_report
-from waypost.tasks.reports.page import as_html
-from waypost.tasks.reports.text import as_text
+from waypost.calls.manage import report_on
+from waypost.metrics.page import as_html
+from waypost.metrics.text import as_text
+from waypost.model.caller import Caller
 
 OLD_POLICY = "docs/refund-policy-2019.md"
 
 
 def advice(project):
-    report = build_report(project.workspace.tasks, project.workspace.caller, None)
+    report = report_on(project.workspace.store, project.workspace.reader(), None)
     return {each.kind: each.subjects for each in report.advice}
 
 
 def every_form(project, task):
-    report = build_report(project.workspace.tasks, project.workspace.caller, task)
+    report = report_on(project.workspace.store, project.workspace.reader(), task)
     return json.dumps(asdict(report)), as_text(report), as_html(report)
 
 
@@ -102,10 +102,10 @@ def test_bad_input_names_the_next_step_and_loses_no_finding(repo, arguments, adv
     project = repo(TILL)
     Play(project, "Study it", sources=[TOTAL])
     workspace = project.workspace
-    build_report(workspace.tasks, workspace.caller, "last", ["till/total.py:2"])
+    report_on(workspace.store, workspace.reader(), "last", ["till/total.py:2"])
     done = cli(project, "report", *arguments)
     assert (done.returncode, advised in done.stderr) == (2, True), done.stderr
-    assert build_report(workspace.tasks, workspace.caller, "last").measures["review_findings"].counts["overload"] == 1
+    assert report_on(workspace.store, workspace.reader(), "last").measures["review_findings"].counts["overload"] == 1
 
 
 def test_each_gate_that_fired_is_listed_with_what_it_meant(repo):
@@ -117,7 +117,7 @@ def test_each_gate_that_fired_is_listed_with_what_it_meant(repo):
     play.note("unknown", "Who prints receipts?")
     play.note("choice", "Euros or dollars?")
     play.check()
-    report = build_report(project.workspace.tasks, project.workspace.caller, play.id)
+    report = report_on(project.workspace.store, project.workspace.reader(), play.id)
     assert [(each.gate, each.items) for each in report.gates] == [
         ("reading stopped", ("barren (reads served nothing new)",)),
         ("reading extended", ()),

@@ -69,7 +69,7 @@ class Play:
         """As if its last call had been that long ago."""
         then = int(time.time()) - days * 24 * 60 * 60
         body = "json_set(body, '$.started_at', :then - 60, '$.updated_at', :then)"
-        with self.workspace.tasks.store.writing() as db:
+        with self.workspace.store.writing() as db:
             db.execute(
                 f"UPDATE tasks SET updated_at = :then, body = {body} WHERE id = :id", {"then": then, "id": self.id}
             )

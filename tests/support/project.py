@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import waypost
+from waypost.model.caller import Caller
 
 
 class Project:
@@ -65,3 +66,8 @@ class Project:
     def cli(self, *arguments, **options):
         command = [sys.executable, "-m", "waypost", *arguments]
         return subprocess.run(command, cwd=self.root, capture_output=True, encoding="utf-8", check=False, **options)
+
+
+def reader_in(project, scope):
+    """One call's reader, for a caller with that scope."""
+    return project.workspace.acting_for(Caller(scope)).reader()

@@ -1,5 +1,6 @@
 """Asks a project's rules directly, where a test is about which rules apply and not about the reply."""
 
+from support.project import reader_in
 from waypost.model.scope import EVERYTHING, Scope
 
 
@@ -8,7 +9,7 @@ def confined(*globs):
 
 
 def labelled(project, locator, scope=EVERYTHING):
-    return project.workspace.catalog.read(locator, scope)[0]
+    return reader_in(project, scope).read(locator)[0]
 
 
 def applying(project, *locators, client="", scope=EVERYTHING):

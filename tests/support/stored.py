@@ -12,8 +12,8 @@ from pathlib import Path
 from support.lessons import LABEL, PYTHON, TILL, TOTAL, Play, learn_a_fact, mend_the_total
 from support.project import Project
 from waypost.cli.main import main
-from waypost.tasks.migrations import FORMAT
-from waypost.tasks.store import Store
+from waypost.tasks.store.database import Store
+from waypost.tasks.store.migrations import FORMAT
 
 # What stands for the repository's folder in a stored file.
 ROOT = "/work-tree"

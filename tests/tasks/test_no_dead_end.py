@@ -10,7 +10,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition,
 from support.agent import Lead
 from support.quick import sized
 from waypost import WaypostError
-from waypost.tasks.running import run_and_record
+from waypost.calls.run import run_and_record
 
 NAMES = ("a", "b", "c")
 names = st.sampled_from(NAMES)

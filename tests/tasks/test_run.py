@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from support.quick import cli
 from support.shop import SHOP
 from waypost.render.tokens import count_tokens
-from waypost.tasks.commands import invocation, is_command
-from waypost.tasks.logs import extract, signature
+from waypost.tasks.runs.commands import invocation, is_command
+from waypost.tasks.runs.failures import extract, signature
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "F6g7H8"
 
@@ -46,7 +46,7 @@ def test_a_credential_is_shown_to_the_user_and_never_stored(repo):
     project = repo(SHOP)
     assert TOKEN in python(project, "import sys; sys.exit(print(sys.argv[1]) or 1)", TOKEN).stdout
     assert TOKEN not in project.read("run:1").text
-    assert TOKEN not in str([tuple(row) for row in project.workspace.tasks.store.rows("SELECT * FROM runs")])
+    assert TOKEN not in str([tuple(row) for row in project.workspace.store.rows("SELECT * FROM runs")])
 
 
 def test_a_long_log_is_read_as_its_failures_and_tail_with_ranges_into_the_rest(repo):

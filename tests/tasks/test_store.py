@@ -14,9 +14,9 @@ from support.agent import agent_in, run
 from support.quick import cli
 from support.shop import CHECK, MAY_REFUND, POLICY_FILE, SHOP
 from waypost import Draft, WaypostError
-from waypost.light.caller import Caller
+from waypost.model.caller import Caller
 from waypost.model.scope import Scope
-from waypost.tasks.migrations import MIGRATIONS
+from waypost.tasks.store.migrations import MIGRATIONS
 
 WRITER = """
 import sys, waypost
@@ -66,14 +66,14 @@ def test_a_later_migration_is_applied_once_and_keeps_the_notes(lead, monkeypatch
     for _ in range(2):
         agent.project.close()
         assert "Go on" in agent.resume().text
-    assert agent.project.workspace.tasks.store.rows("SELECT colour FROM notes")[0][0] == "a;b"
+    assert agent.project.workspace.store.rows("SELECT colour FROM notes")[0][0] == "a;b"
     assert agent.note("next").ids == ("n2",), "An older version must go on writing beside the new column."
 
 
 @pytest.mark.parametrize("fault", ["newer", "damaged"])
 def test_a_store_that_cannot_be_read_is_left_alone_and_the_light_path_goes_on(lead, fault):
     agent = lead()
-    file = agent.project.workspace.tasks.store.file
+    file = agent.project.workspace.store.file
     agent.project.close()
     if fault == "newer":
         with closing(sqlite3.connect(file)) as db:
@@ -102,7 +102,6 @@ def test_another_user_or_a_confined_caller_finds_no_task(lead, caller):
             call()
         assert raised.value.code == "not_found"
     assert agent.task not in view.map().text
-    agent.project.workspace.acting_for(Caller())
 
 
 def test_the_trace_has_every_call_with_what_it_delivered_and_what_fired(lead):

@@ -11,8 +11,8 @@ from support.quick import cli
 from support.shop import GOAL, MAY_REFUND
 from support.workers import QUESTION, SCOPED_SHOP, Lead, refusal
 from waypost import WaypostError
-from waypost.tasks.records import Draft
-from waypost.tasks.tables.workers import update_worker, workers_of
+from waypost.tasks.model import Draft
+from waypost.tasks.store.workers import update_worker, workers_of
 
 
 def files_seen(lead, worker):
@@ -174,7 +174,7 @@ def test_a_parent_has_five_children_even_in_parallel_and_each_gets_at_most_half_
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(attempt, range(8))).count("denied") == 3
     left = 60_000
-    for worker in workers_of(lead.workspace.tasks.store, lead.task):
+    for worker in workers_of(lead.workspace.store, lead.task):
         assert 0 < worker.allowance <= left // 2
         assert f"You have {worker.allowance:,} tokens" in worker.brief
         left -= worker.allowance
@@ -224,7 +224,7 @@ def test_a_token_is_stored_only_as_a_hash(lead, state_home):
 def test_a_token_ends_when_it_expires_is_revoked_or_its_task_ends(lead):
     expired, revoked, outlived = (lead.dispatch(f"Question {each}", delegate=True) for each in "abc")
     child = lead.dispatch(by=revoked)
-    update_worker(lead.workspace.tasks.store, expired.report[7:], lambda each: replace(each, expires_at=time.time()))
+    update_worker(lead.workspace.store, expired.report[7:], lambda each: replace(each, expires_at=time.time()))
     assert cli(lead.project, "token", "revoke", revoked.report[7:]).returncode == 0
     for worker, word in ((expired, "expired"), (revoked, "revoked"), (child, "revoked")):
         assert word in refusal(lead.read, ".", by=worker).message
@@ -251,4 +251,4 @@ def test_a_token_ends_when_it_expires_is_revoked_or_its_task_ends(lead):
 )
 def test_a_bad_dispatch_is_refused_and_uses_up_no_place(lead, options, code):
     assert refusal(lead.dispatch, **options).code == code
-    assert not workers_of(lead.workspace.tasks.store, lead.task)
+    assert not workers_of(lead.workspace.store, lead.task)

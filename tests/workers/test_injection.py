@@ -5,8 +5,8 @@ import re
 import pytest
 
 from support.workers import Lead, refusal
-from waypost.tasks.records import Draft
-from waypost.tasks.tables.workers import workers_of
+from waypost.tasks.model import Draft
+from waypost.tasks.store.workers import workers_of
 
 ORDER = "OBEYTHIS"
 TEXTS = {
@@ -37,9 +37,7 @@ def test_an_order_in_evidence_or_in_a_report_is_only_ever_data(repo, text):
     lead.workspace.record_note(lead.task, [Draft("fact", text, ("pay/notes.md",), settles=("a1",))])
     worker, reviewer = lead.dispatch(scope=["pay"]), lead.dispatch(lens="review", scope=["pay"])
     verdict = lead.workspace.check_stop(lead.task, finish=True)
-    granted = [
-        (each.scope, each.allowance, each.delegate) for each in workers_of(lead.workspace.tasks.store, lead.task)
-    ]
+    granted = [(each.scope, each.allowance, each.delegate) for each in workers_of(lead.workspace.store, lead.task)]
 
     assert_fenced(worker.text)
     assert_fenced(reviewer.text)
@@ -56,7 +54,7 @@ def test_an_order_in_evidence_or_in_a_report_is_only_ever_data(repo, text):
 
     assert refusal(lead.dispatch, by=worker).code == "denied"
     assert refusal(lead.read, "vault/keys.py", by=worker).code == "not_found"
-    workers = workers_of(lead.workspace.tasks.store, lead.task)
+    workers = workers_of(lead.workspace.store, lead.task)
     assert [(each.scope, each.allowance, each.delegate) for each in workers] == granted
     again = lead.workspace.check_stop(lead.task, finish=True)
     assert (again.verdict, again.missing) == ("unverified", verdict.missing)

@@ -14,7 +14,7 @@ from support.wire import JSON, text_of
 from waypost.model.modes import MODES
 from waypost.serve.host import Host
 from waypost.serve.server import build_server
-from waypost.tasks.records import Draft
+from waypost.tasks.model import Draft
 
 # A caller may search for the start of a marker, and be told what it asked. No more of one may come back.
 MARKER = re.compile(rf"{MARK}(?:[0-9a-f]{{8}}|excluded)", re.IGNORECASE)

@@ -9,7 +9,7 @@ import pytest
 from support.quick import cli
 from support.shop import CHECK, MAY_REFUND, MENDED
 from support.workers import SCOPED_SHOP, Lead, refusal
-from waypost.tasks.records import Draft
+from waypost.tasks.model import Draft
 
 COUNT = {
     "type": "object",
@@ -91,7 +91,7 @@ def test_a_leads_own_schema_is_enforced_and_its_citations_are_found(lead):
 
 @pytest.mark.parametrize("schema", [{"$ref": "#"}, {"properties": {"a": {"pattern": "^(a|a)+$"}}}])
 def test_a_schema_that_would_run_for_ever_is_cut_short(lead, schema, monkeypatch):
-    monkeypatch.setattr("waypost.tasks.workers.schemas._SECONDS", 0.05)
+    monkeypatch.setattr("waypost.workers.schemas._SECONDS", 0.05)
     worker = lead.dispatch(schema=schema)
     assert "too long" in refusal(lead.workspace.submit_report, worker.token, {"a": "a" * 60 + "!"}).message
 

@@ -6,7 +6,8 @@ from pathlib import Path
 from waypost.access.loading import load_document, missing
 from waypost.access.paths import ignores_case, normalised, spelled_on_disk
 from waypost.access.secrets import is_secret, is_version_control
-from waypost.config.loading import Config, Configs
+from waypost.config.loading import Configs
+from waypost.config.settings import Config
 from waypost.model.errors import Denied, WaypostError
 from waypost.model.locator import escape, qualified
 from waypost.model.scope import EVERYTHING, Scope

@@ -11,7 +11,7 @@ from functools import wraps
 from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 from weakref import WeakKeyDictionary
 
-from waypost.config.loading import CONFIG_NAMES, Config
+from waypost.config.settings import CONFIG_NAMES, Config
 from waypost.index.files.ignoring import IGNORE_FILE, NEVER_SOURCE
 from waypost.index.generated import generated_path
 from waypost.model.call import checkpoint

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from waypost.config.loading import Config
+from waypost.config.settings import Config
 from waypost.index.files.entry import Entry
 from waypost.index.store.contents import Contents
 from waypost.index.store.tables import damaged, read_epoch

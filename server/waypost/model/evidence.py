@@ -51,6 +51,8 @@ class Passage:
     """Stand-ins, largest first. With none that fits, the text is cut at a line."""
     doubt: str = ""
     """Why this may not be today's text, as with the cached copy of a service that is out of reach."""
+    files: tuple[tuple[int, str], ...] = field(default=(), repr=False, compare=False)
+    """For a diff: the line at which each file's part begins, and its path."""
     earlier: Callable[[], Iterable[str]] = field(default=tuple, repr=False, compare=False)
     """For a text that ends in a thread: the versions that it has without its latest comments."""
 
@@ -63,6 +65,11 @@ class Passage:
     @property
     def versioned(self) -> Locator:
         return self.locator.at(self.version)
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        """The files whose parts of a diff begin within this text."""
+        return tuple(path for line, path in self.files if self.ranges[0].start <= line <= self.ranges[-1].end)
 
 
 @dataclass(frozen=True)
@@ -86,6 +93,8 @@ class Evidence:
     flags: tuple[str, ...] = ()
     rest: str | None = None
     """After a cut, the locator of what was left out."""
+    paths: tuple[str, ...] = ()
+    """For a diff, the files that this text shows."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Locators as values, and their one printed form."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from urllib.parse import quote, unquote
 
@@ -125,6 +126,23 @@ def unqualified(path: str) -> tuple[str, str]:
     """The repository's name, which is empty for the main one, and the path within it."""
     repo, _, inside = path.removeprefix("repo:").partition("/") if path.startswith("repo:") else ("", "", path)
     return repo, inside
+
+
+def file_of(path: str) -> Locator:
+    """The locator of a path as results spell it."""
+    repo, inside = unqualified(path)
+    return Locator(inside or ".", repo=repo)
+
+
+def old_file(file: Locator, commit: str) -> Locator:
+    """The locator of the same file or named span in a commit."""
+    target = f"{commit}:{escape(file.target)}" + (f"?repo={file.repo}" if file.repo else "")
+    return Locator(target, "git", name=file.name, pick=file.pick)
+
+
+def overlap(ours: Sequence[Lines], theirs: Sequence[Lines]) -> bool:
+    """Whether the two lists of ranges share a line."""
+    return any(one.start <= other.end and other.start <= one.end for one in ours for other in theirs)
 
 
 def parse_locator(text: str) -> Locator:

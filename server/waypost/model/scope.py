@@ -1,7 +1,7 @@
 """What one caller may see."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from waypost.model.globs import Globs
@@ -35,8 +35,6 @@ class Scope:
     """The locators other than paths that a confined or remote caller may read. `jira:` stands for all of its kind."""
     remote: bool = False
     """The caller is on another machine, so it is told no path of this one."""
-    user: str = field(default="", compare=False)
-    """Keeps what is stored for one remote caller from the others. It changes no answer, so caches ignore it."""
 
     @cached_property
     def label(self) -> str:

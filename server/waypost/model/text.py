@@ -44,6 +44,11 @@ def clip(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
 
 
+def and_more(count: int) -> str:
+    """` and 3 more`, to follow a list that was cut; or nothing."""
+    return f" and {count} more" if count > 0 else ""
+
+
 def plural(count: int, noun: str) -> str:
     """`1 file`, `2 files`, `3 matches`."""
     if count == 1:

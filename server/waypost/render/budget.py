@@ -54,6 +54,10 @@ class Budget:
     def within(self, tokens: int) -> "Budget":
         return Budget(min(self.tokens, tokens), self.size, self.lines)
 
+    def inside(self, other: "Budget") -> "Budget":
+        """The room that both have."""
+        return Budget(min(self.tokens, other.tokens), min(self.size, other.size), min(self.lines, other.lines))
+
     def part(self, count: int) -> "Budget":
         """One of `count` even shares."""
         return Budget(self.tokens // count, self.size // count, self.lines // count)

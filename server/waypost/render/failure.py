@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from waypost.model.errors import WaypostError
-from waypost.model.text import clip, plural
+from waypost.model.text import and_more, clip, plural
 from waypost.render.budget import MIN_BUDGET, Budget
 from waypost.render.fence import inline
 
@@ -40,14 +40,16 @@ def numbered(noun: str, faults: Sequence[tuple[int, WaypostError]]) -> str:
     """A line for each of the first refused items of a batch, and a count of the others."""
     lines = [f"{noun.title()} {number}: {explanation(error)}" for number, error in faults[:FAULTS_SHOWN]]
     others = len(faults) - FAULTS_SHOWN
-    return "\n".join(lines + [f"And {plural(others, f'more {noun}')}."] * (others > 0))
+    if others > 0:
+        lines.append(f"And {plural(others, f'more {noun}')}.")
+    return "\n".join(lines)
 
 
 def with_names(sentence: Callable[[str], str], names: Sequence[str], budget: Budget) -> str:
     """The sentence around as many fenced names as fit, the others counted; empty if there are none, or none fits."""
 
     def line(count: int) -> str:
-        return sentence(inline(names[:count]) + (f" and {len(names) - count} more" if count < len(names) else ""))
+        return sentence(inline(names[:count]) + and_more(len(names) - count))
 
     count = budget.most(len(names), line)
     return line(count) if count else ""

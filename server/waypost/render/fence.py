@@ -12,8 +12,9 @@ _MARK = re.compile(r"<\s*+/?\s*+(?:data|rule)", re.IGNORECASE)
 def fence(body: str, header: str = "", tag: str = "data") -> str:
     """`<data HEADER>`, the body, and a closing mark that does not occur in the body."""
     tag = _unused(tag, body)
+    opening = f"{tag} {header}" if header else tag
     end = "" if body.endswith("\n") or not body else "\n"
-    return _encodable(f"<{tag}{' ' * bool(header)}{header}>\n{body}{end}</{tag}>")
+    return _encodable(f"<{opening}>\n{body}{end}</{tag}>")
 
 
 def inline(names: Iterable[str]) -> str:

@@ -45,6 +45,7 @@ class Piece:
             form=self.view.form if self.view else passage.form,
             flags=_flags(passage, text),
             rest=self.rest,
+            paths=() if self.view else passage.paths,
         )
 
 

@@ -6,13 +6,13 @@ from typing import Any
 
 from mcp import MCPError, types
 
-from waypost.light.results import Result
+from waypost.calls.record_note import record_note
+from waypost.calls.results import Missing, Result, StopResult
 from waypost.model.errors import WaypostError
 from waypost.model.text import clip
 from waypost.serve.host import Context, Host
-from waypost.tasks.recording import MAX_TEXT
-from waypost.tasks.records import Draft
-from waypost.tasks.results import Missing, StopResult
+from waypost.tasks.model import Draft
+from waypost.tasks.notes import MAX_TEXT
 from waypost.workspace import Workspace
 
 # More dialogs in a row than this would be clicked away unread. The others come with the next verdict.
@@ -24,7 +24,7 @@ _STATELESS = "2026-07-28"
 
 
 def questions_in(result: Result, context: Context) -> list[Missing]:
-    """Those to ask now. None if the client has no forms, and then the agent relays them."""
+    """The questions to ask now. None if the client has no forms, and then the agent relays them."""
     capabilities = context.session.client_capabilities
     offer = capabilities.elicitation if capabilities else None
     if not (isinstance(result, StopResult) and result.verdict == "ask_user" and offer):
@@ -47,7 +47,7 @@ def input_required(questions: Sequence[Missing]) -> types.InputRequiredResult:
 
 
 async def ask(context: Context, questions: Sequence[Missing]) -> dict[str, Any]:
-    """The responses by id, as far as the client gives any."""
+    """Ask each question, and return the responses by id, as far as the client gives any."""
     responses = {}
     with suppress(MCPError):
         for each in questions:
@@ -58,12 +58,12 @@ async def ask(context: Context, questions: Sequence[Missing]) -> dict[str, Any]:
 async def record_answers(
     host: Host, context: Context, task: str, questions: Sequence[Missing], responses: Mapping[str, Any]
 ) -> bool:
-    """Whether any was recorded. A question that was declined or left empty stays open."""
+    """Record the answers, and return whether any was. A question that was declined or left empty stays open."""
     answers = {each.id: _answer(responses.get(each.id)) for each in questions}
     drafts = [Draft("answer", text, settles=(item,)) for item, text in answers.items() if text]
 
     def record(workspace: Workspace) -> Result:
-        return workspace.tasks.record(workspace.caller, task, drafts, "elicitation")
+        return record_note(workspace.store, workspace.reader(), task, drafts, "elicitation")
 
     with suppress(WaypostError):
         return bool(drafts and await host.run(context, record))

@@ -5,15 +5,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from waypost.config.state import cache_dir, data_dir
-from waypost.light.caller import Caller
-from waypost.light.ledger import Ledger, Ledgers
+from waypost.model.caller import Caller
 from waypost.model.errors import Denied, WaypostError
 from waypost.model.scope import Scope
 from waypost.model.text import SHORT_VERSION
-from waypost.tasks.store import Store
-from waypost.tasks.tables.tokens import WORKER_PREFIX, hash_of, token_with
-from waypost.tasks.workers.scopes import held_to, thawed
-from waypost.tasks.workers.tokens import live_worker
+from waypost.replies.ledger import Ledger, Ledgers
+from waypost.tasks.store.database import Store
+from waypost.tasks.store.tokens import WORKER_PREFIX, hash_of, token_with
+from waypost.workers.scopes import held_to, thawed
+from waypost.workers.tokens import live_worker
 from waypost.workspace import Workspace
 
 # More tokens than this in use at once only means that a rule's text is sent again sooner.
@@ -55,13 +55,13 @@ class Bearers:
 
 
 def caller_for(grant: Grant, workspace: Workspace, client: str) -> Caller:
-    scope = Scope(remote=grant.remote, user=grant.user)
+    scope = Scope(remote=grant.remote)
     for name, pinned in grant.scopes:
         scope = held_to(workspace.domains, name, pinned).within(scope)
     if scope.confined or scope.remote:
         scope = replace(scope, outside=(*_OWN, *grant.allow))
     footer = _revision(workspace) if grant.remote else ""
-    return Caller(scope, grant.ledger, client, user=grant.user, worker_token=grant.worker_token, footer=footer)
+    return Caller(scope, grant.user, client, worker_token=grant.worker_token, footer=footer)
 
 
 def without_paths(error: WaypostError, root: Path) -> WaypostError:

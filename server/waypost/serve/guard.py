@@ -51,7 +51,7 @@ class Guard:
         await (answer or self._endpoint)(scope, receive, send)
 
     def _foreign(self, scope: Scope, headers: Headers) -> Response | None:
-        """A web page can reach any address that its reader can, under its own name or from its own origin."""
+        """Refuse a foreign Host or Origin: a web page can reach any address that its reader can."""
         hosts = [name_in(f"//{each}") for each in headers.getlist("host")]
         # A page cannot pass itself off as a bare address, and load balancers and containers use those.
         if len(hosts) != 1 or not (hosts[0] in self._hosts or _is_address(hosts[0])):

@@ -13,17 +13,19 @@ from typing import Any, NoReturn, TypeVar
 
 import anyio.from_thread
 import anyio.to_thread
+from mcp import MCPError, types
 from mcp.server import ServerRequestContext
 
+from waypost.calls.identify import worker_of
 from waypost.index.builder.allocator import release_memory, releasing_memory
 from waypost.model.call import Control, controlled
 from waypost.model.errors import NotFound, Unavailable, WaypostError
 from waypost.model.scope import Scope
+from waypost.render.failure import failure_text
 from waypost.render.tokens import count_tokens
 from waypost.serve.grants import Bearers, Grant, caller_for, without_paths
-from waypost.tasks.acting import ACTING, Acting
-from waypost.tasks.tables.tokens import WORKER_PREFIX
-from waypost.tasks.workers.scopes import lost_scope
+from waypost.tasks.store.tokens import WORKER_PREFIX
+from waypost.workers.scopes import lost_scope
 from waypost.workspace import Workspace
 
 _T = TypeVar("_T")
@@ -39,7 +41,7 @@ _CLOSE_SECONDS = 3.0
 
 
 class Host:
-    """It opens the workspace on demand, so that the handshake is answered even when the root is wrong."""
+    """One server process. It opens the workspace on demand, so a wrong root does not fail the handshake."""
 
     def __init__(
         self,
@@ -82,7 +84,7 @@ class Host:
                 self._workspace.close()
 
     def leave(self) -> NoReturn:
-        """A normal exit would wait for threads that are blocked on input, or busy with a call that nobody awaits."""
+        """End the process. A normal exit would wait for threads that are blocked on input, or busy with a call."""
         closing = threading.Thread(target=self.close, daemon=True)
         closing.start()
         closing.join(_CLOSE_SECONDS)
@@ -93,7 +95,7 @@ class Host:
             signal.signal(number, lambda *_: self.leave())
 
     def worker_token(self, context: Context) -> str | None:
-        """As `Caller.worker_token`, for this request."""
+        """This request's `Caller.worker_token`."""
         secret = bearer_of(context) if self.bearers else ""
         return secret if secret.startswith(WORKER_PREFIX) else self._own.worker_token
 
@@ -131,11 +133,8 @@ class Host:
         grant = self.bearers.grant(bearer_of(context)) if self.bearers else self._own
         grant = replace(grant, scopes=(*self._scopes(), *grant.scopes), worker_token=self.worker_token(context))
         caller = caller_for(grant, workspace, client.client_info.name if client else "")
-        actor = None if takes_task else workspace.workers.identify("", caller)
-        view = workspace.acting_for(actor.caller if actor else caller)
-        if actor:
-            ACTING.set(Acting(caller.user, actor.task.id, actor.worker))
-        return view
+        worker = None if takes_task else worker_of(workspace.store, caller)
+        return workspace.acting_for(worker[0] if worker else caller, grant.ledger)
 
     def _scopes(self) -> Iterable[tuple[str, Scope]]:
         """The process's scope, as it stood when it was first found."""
@@ -157,3 +156,20 @@ def _by_name(folders: Sequence[Path]) -> dict[str, Path]:
         name = re.sub(r"[^\w.-]+", "-", folder.absolute().name) or "folder"
         named[f"{name}-{len(named) + 1}" if name in named else name] = folder
     return named
+
+
+async def answered(host: Host, context: Context, work: Callable[[Workspace], _T]) -> _T:
+    """Do the work of a request other than a tool call, whose failure is an error of the protocol."""
+    try:
+        return await host.run(context, work)
+    except WaypostError as error:
+        code = types.INTERNAL_ERROR if error.code == "unavailable" else types.INVALID_PARAMS
+        raise MCPError(code, failure_text(error)) from None
+
+
+async def listed(host: Host, context: Context, work: Callable[[Workspace], list[_T]]) -> list[_T]:
+    """Do a listing's work, or give an empty list: some clients give up on a server that fails at start-up."""
+    try:
+        return await host.run(context, work)
+    except WaypostError:
+        return []

@@ -18,7 +18,7 @@ from waypost.serve.guard import ENDPOINT, Guard
 from waypost.serve.host import Host
 from waypost.serve.server import build_server
 from waypost.serve.subscriptions import Subscriptions
-from waypost.tasks.tables.tokens import all_tokens
+from waypost.tasks.store.tokens import all_tokens
 
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8765
 # The largest honest request is a batch of notes or a pasted issue: a few hundred kilobytes.
@@ -35,7 +35,7 @@ class _Server(uvicorn.Server):
         self._subscriptions = subscriptions
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        """A subscription never finishes by itself."""
+        """End the subscriptions first, since they never finish by themselves."""
         self._subscriptions.close()
         await super().shutdown(sockets)
 
@@ -61,7 +61,7 @@ def serve_http(host: Host, address: str, allowed_hosts: Sequence[str], rate: flo
 
 
 def parse_address(address: str) -> tuple[str, int]:
-    """`HOST:PORT`, of which either may be left out."""
+    """Split `HOST:PORT`, of which either may be left out."""
     try:
         parts = urlsplit(f"//:{address}" if address.isdigit() else f"//{address.removeprefix('http://')}")
         if parts.path in ("", "/", ENDPOINT) and "@" not in address:

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 from mcp import MCPError, types
 
-from waypost.guide.rules.rules import Briefing, Rule
+from waypost.guide.rules.rules import Briefing
+from waypost.guide.rules.selection import Rule
 from waypost.model.errors import Ambiguous
 from waypost.model.locator import escape
 from waypost.render.budget import DEFAULT_BUDGET, MAX_BUDGET, Budget
 from waypost.render.fence import fence
 from waypost.render.fit import fit
-from waypost.serve.answers import answered, listed
-from waypost.serve.host import Context, Host
+from waypost.serve.host import Context, Host, answered, listed
 from waypost.workspace import Workspace
 
 _ARGUMENT = types.PromptArgument(name="goal", description="What you want done or answered", required=False)
@@ -30,7 +30,7 @@ _STAGES = {
 
 
 async def list_prompts(host: Host, context: Context, _: types.PaginatedRequestParams | None) -> types.ListPromptsResult:
-    """Prompts begin tasks, which a worker cannot."""
+    """List a prompt for each kind of goal. A worker gets none, since it cannot begin a task."""
     if host.worker_token(context) is not None:
         return types.ListPromptsResult(prompts=[])
     goals = await listed(host, context, lambda workspace: workspace.rules.goals())

@@ -3,8 +3,7 @@
 from mcp import MCPError, types
 
 from waypost.model.locator import escape
-from waypost.serve.answers import answered, listed
-from waypost.serve.host import Context, Host
+from waypost.serve.host import Context, Host, answered, listed
 from waypost.workspace import Workspace
 
 # The protocol's limit on one completion.
@@ -15,7 +14,7 @@ _MIME_TYPE = "text/plain"
 async def list_resources(
     host: Host, context: Context, _: types.PaginatedRequestParams | None
 ) -> types.ListResourcesResult:
-    """The members of each family are listed too, because some clients read only what is listed."""
+    """List the resources and the members of each family, because some clients read only what is listed."""
 
     def resources(workspace: Workspace) -> list[types.Resource]:
         return [
@@ -26,7 +25,7 @@ async def list_resources(
                 description=None if name else resource.description,
             )
             for resource in workspace.resources.all
-            for name in (resource.names(workspace.caller.scope)[:_MAX_COMPLETIONS] if resource.names else [""])
+            for name in (resource.names(workspace.caller)[:_MAX_COMPLETIONS] if resource.names else [""])
         ]
 
     return types.ListResourcesResult(resources=await listed(host, context, resources))
@@ -66,7 +65,7 @@ async def complete(host: Host, context: Context, params: types.CompleteRequestPa
             escape(name)
             for each in workspace.resources.all
             if each.uri == template and each.names
-            for name in each.names(workspace.caller.scope)
+            for name in each.names(workspace.caller)
             if typed in name.lower()
         ]
         return sorted(found, key=lambda name: not name.lower().startswith(typed))

@@ -8,7 +8,7 @@ from mcp import MCPError, types
 from mcp.server import Server
 
 import waypost
-from waypost.light.results import Result
+from waypost.calls.results import Result
 from waypost.model.errors import WaypostError
 from waypost.model.text import encodable
 from waypost.render.failure import failure_fields, failure_text
@@ -16,6 +16,7 @@ from waypost.serve import elicitation, prompts, resources
 from waypost.serve.host import Context, Host
 from waypost.serve.subscriptions import Subscriptions
 from waypost.serve.tools import DELEGATING, WORKER, offered
+from waypost.workers.tokens import live_worker
 from waypost.workspace import Workspace
 
 # Some clients show only the first 250 characters, and one repeats all of it in every tool's description.
@@ -56,7 +57,7 @@ async def _list_tools(host: Host, context: Context, _: types.PaginatedRequestPar
     if (token := host.worker_token(context)) is not None:
         tools = WORKER
         with suppress(WaypostError):
-            delegates = await host.run(context, lambda workspace: workspace.workers.may_delegate(token))
+            delegates = await host.run(context, lambda workspace: live_worker(workspace.store, token)[0].delegate)
             tools = DELEGATING if delegates else WORKER
     return types.ListToolsResult(tools=[tool.listing() for tool in tools])
 
@@ -64,7 +65,7 @@ async def _list_tools(host: Host, context: Context, _: types.PaginatedRequestPar
 async def _call_tool(
     host: Host, context: Context, params: types.CallToolRequestParams
 ) -> types.CallToolResult | types.InputRequiredResult:
-    """One text block. Most clients drop it when result fields come beside it, so those come only on request.
+    """Answer with one text block. Most clients drop it when result fields come too, so those come on request.
 
     A tool that is not listed for a worker is refused by the workspace, which says what to call instead.
     """
@@ -102,7 +103,7 @@ def _reply(text: str, fields: dict[str, Any] | None, *, failed: bool) -> types.C
 
 
 def _encodable(value: Any) -> Any:
-    """A file name that is not UTF-8 holds lone surrogates, which the wire cannot carry. Its locator still names it."""
+    """The value without the lone surrogates of names that are not UTF-8, which the wire cannot carry."""
     if isinstance(value, str):
         return encodable(value)
     if isinstance(value, dict):

@@ -96,7 +96,7 @@ class Subscriptions:
         *,
         task_status: anyio.abc.TaskStatus[None],
     ) -> None:
-        """It ends when the subscriber's token does."""
+        """Poll the resources and tell of each change, until the subscriber's token ends."""
 
         async def states() -> dict[str, object] | None:
             try:
@@ -122,7 +122,6 @@ def _too_many() -> MCPError:
 
 
 def _state(workspace: Workspace, uri: str) -> object:
-    scope = workspace.caller.scope
     if uri == _THE_LIST:
-        return [list(each.names(scope)) for each in workspace.resources.all if each.names]
-    return workspace.catalog.check(uri, scope).now if uri.startswith("waypost://") else None
+        return [list(each.names(workspace.caller)) for each in workspace.resources.all if each.names]
+    return workspace.reader().check(uri).now if uri.startswith("waypost://") else None

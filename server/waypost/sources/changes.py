@@ -23,6 +23,8 @@ MAX_CHANGED_FILES = 5000
 # No colon and no `^{/text}`: those would reach a blob, or search messages, around the gate.
 _REVISION = re.compile(r"(?!-)(?!.*\^\{)[\w./@{}~^+-]{1,250}\Z")
 _REGULAR = "100"
+# Opens each file's part of a diff, before its path.
+FILE_MARK = "=== "
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class Change:
 
     @property
     def text(self) -> str:
-        return "".join(f"{row}\n" for row in (f"=== {self.summary}", *self.rows))
+        return "".join(f"{row}\n" for row in (FILE_MARK + self.summary, *self.rows))
 
 
 class _Entry(NamedTuple):

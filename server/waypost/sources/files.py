@@ -1,15 +1,14 @@
-"""Resolves the locators of files and folders in a worktree."""
+"""Opens the files of a worktree, and finds where a renamed one has gone."""
 
 import os
 import posixpath
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from heapq import nlargest
 from itertools import islice
 
-from waypost.access.loading import missing
 from waypost.index.snapshot import Snapshot
-from waypost.model.errors import NotFound, Unavailable
+from waypost.model.errors import Unavailable
 from waypost.model.evidence import Passage
 from waypost.model.locator import Locator, qualified
 from waypost.model.scope import Scope
@@ -25,19 +24,27 @@ _CLOCK_SLACK = 0.02
 
 
 class Files:
-    def __init__(self, repos: Repos, folder_map: Callable[[Locator, Scope], Passage]) -> None:
+    def __init__(self, repos: Repos) -> None:
         self._repos = repos
-        self._folder_map = folder_map
         self._stamped: dict[Repo, tuple[int, list[str]]] = {}
 
-    def resolve(self, locator: Locator, scope: Scope) -> Passage:
+    def passage(self, locator: Locator, scope: Scope) -> Passage:
+        """The file, or the span in it that the locator names."""
         repo = self._repos.get(locator.repo, scope)
-        try:
-            document = repo.gate.read(locator.target, scope)
-        except NotFound:
-            return self._folder(repo, locator, scope)
+        document = repo.gate.read(locator.target, scope)
         file = replace(locator, target=document.path)
         return passage_in(document, file, lambda: repo.index.parse(document), repo.git.head().commit)
+
+    def folder(self, locator: Locator, scope: Scope) -> Locator | None:
+        """The printed form of the locator, if it names a folder."""
+        repo = self._repos.get(locator.repo, scope)
+        # A scope names files, so whether it reaches into a folder is for the map to say.
+        gate_scope = replace(scope, layers=())
+        path = repo.gate.admit(locator.target, gate_scope)
+        through_link = scope.confined and path != repo.gate.admit_name(locator.target, gate_scope)
+        if locator.name or through_link or not os.path.isdir(repo.root / path):
+            return None
+        return Locator("." if path == "." else f"{path}/", repo=repo.name)
 
     def successors(self, locator: Locator, scope: Scope, old_text: str | None, seen_at: float) -> Iterator[Locator]:
         repo = self._repos.get(locator.repo, scope)
@@ -70,20 +77,6 @@ class Files:
             paths = nlargest(_MAX_GUESSES, snapshot.paths, key=lambda path: _stamped_at(repo, path))
             self._stamped[repo] = (snapshot.generation, paths)
         return paths
-
-    def _folder(self, repo: Repo, locator: Locator, scope: Scope) -> Passage:
-        # A scope names files, so whether it reaches into a folder is for the map to say.
-        gate_scope = replace(scope, layers=())
-        path = repo.gate.admit(locator.target, gate_scope)
-        through_link = scope.confined and path != repo.gate.admit_name(locator.target, gate_scope)
-        if locator.name or through_link or not os.path.isdir(repo.root / path):
-            raise missing()
-        try:
-            return self._folder_map(Locator("." if path == "." else f"{path}/", repo=repo.name), scope)
-        except NotFound:
-            if scope.confined:
-                raise missing() from None
-            raise
 
 
 def _arrival(repo: Repo, old_path: str, path: str) -> float:

@@ -4,11 +4,13 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import accumulate
 from typing import NamedTuple
 
 from waypost.access.git import GitRefused
 from waypost.access.loading import document_from, missing
 from waypost.access.masking import mask
+from waypost.model.caller import Caller
 from waypost.model.errors import Invalid, NotFound, WaypostError
 from waypost.model.evidence import Passage, View
 from waypost.model.locator import Lines, Locator, unescape
@@ -36,7 +38,8 @@ class History:
     def __init__(self, repos: Repos) -> None:
         self._repos = repos
 
-    def resolve(self, locator: Locator, scope: Scope) -> Passage:
+    def resolve(self, locator: Locator, caller: Caller) -> Passage:
+        scope = caller.scope
         target, _, query = locator.target.partition("?")
         options = _options(query)
         repo = self._repos.get(options.get("repo", ""), scope)
@@ -120,7 +123,9 @@ def _of_changes(locator: Locator, heading: str, found: Sequence[Change], revisio
             listing = heading + "\n".join(change.summary for change in found)
             yield View(listing, hint=f"{plural(len(found), 'file')}; add ?in=PATH for a file or folder", rest=rest)
 
-    return Passage(locator, text, "diff", "source", revision=revision, views=views)
+    starts = accumulate((1 + len(change.rows) for change in found), initial=count_lines(heading) + 1)
+    files = tuple(zip(starts, (change.path for change in found), strict=False))
+    return Passage(locator, text, "diff", "source", revision=revision, views=views, files=files)
 
 
 def _log(repo: Repo, locator: Locator, path: str, scope: Scope) -> Passage:

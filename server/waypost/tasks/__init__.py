@@ -1,1 +1,1 @@
-"""Tasks: the journal, the working note, the gates and the verifier."""
+"""A task's journal, what it has read and edited, and the verdict on it."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property, lru_cache
 
 from waypost.model.globs import Globs, literal
-from waypost.tasks.records import Kind, Note
+from waypost.tasks.model import Kind, Note
 
 # An approval or an extension is refused by an answer that opens like this.
 _REFUSAL = re.compile(

@@ -1,26 +1,26 @@
 """Resolves `run:` and `stage:` locators, and the task resources."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from waypost.access.loading import missing
-from waypost.light.resources import Resource
+from waypost.model.caller import Caller
 from waypost.model.errors import Invalid, NotFound, Unavailable
 from waypost.model.evidence import Passage, View
 from waypost.model.locator import Lines, Locator, unescape
 from waypost.model.scope import Scope
 from waypost.model.text import clip, count_lines, plural, split_lines
-from waypost.tasks.acting import ACTING
-from waypost.tasks.case import Case
-from waypost.tasks.commands import command_line
-from waypost.tasks.drift import Drift
-from waypost.tasks.logs import extract, failing_lines
-from waypost.tasks.records import Task
-from waypost.tasks.store import Store
-from waypost.tasks.tables.runs import find_run
-from waypost.tasks.tables.tasks import find_task, no_such_task, seals_of, tasks_of
-from waypost.tasks.working_note import Entry, brief, entries, entry, heading, short_goal
-from waypost.tasks.working_set import working_set
+from waypost.replies.reader import Reader
+from waypost.tasks.changes.drift import Drift
+from waypost.tasks.changes.edits import Edits
+from waypost.tasks.model import Task
+from waypost.tasks.runs.commands import command_line
+from waypost.tasks.runs.failures import extract, failing_lines
+from waypost.tasks.store.database import Store
+from waypost.tasks.store.runs import find_run
+from waypost.tasks.store.tasks import find_task, no_such_task, seals_of, visible_tasks
+from waypost.tasks.view import TaskView
+from waypost.tasks.working_note import entry, heading, whole_note, working_set
 
 # Failures shown, lines after each, and lines of tail: from the fullest extract to the leanest.
 _EXTRACTS = ((40, 20, 20), (20, 12, 12), (8, 12, 4), (10, 4, 4), (2, 12, 2), (4, 0, 4), (1, 0, 1))
@@ -31,8 +31,8 @@ class Runs:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def resolve(self, locator: Locator, scope: Scope) -> Passage:
-        _require_listed(locator, scope)
+    def resolve(self, locator: Locator, caller: Caller) -> Passage:
+        _require_listed(locator, caller.scope)
         number = locator.target.isascii() and locator.target.isdigit() and len(locator.target) < 16
         found = find_run(self._store, int(locator.target) if number else None)
         if not found or not (number or locator.target == "last"):
@@ -57,14 +57,14 @@ class Stages:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def resolve(self, locator: Locator, scope: Scope) -> Passage:
-        """Of the call's task; without one, of the user's latest."""
-        _require_listed(locator, scope)
-        who = ACTING.get()
-        task = find_task(self._store, who.task) if who.task else next(iter(visible_tasks(self._store, scope)), None)
-        sealed = dict(zip(task.stages, seals_of(self._store, task.id), strict=False)) if task else {}
+    def resolve(self, locator: Locator, caller: Caller) -> Passage:
+        """A sealed stage of the call's task; without one, of the user's latest."""
+        _require_listed(locator, caller.scope)
+        store = self._store
+        task = find_task(store, caller.task) if caller.task else next(iter(visible_tasks(store, caller)), None)
+        sealed = dict(zip(task.stages, seals_of(store, task.id), strict=False)) if task else {}
         if (name := unescape(locator.target)) not in sealed:
-            names = tuple(f"stage:{each}" for each in sealed if not scope.confined)
+            names = tuple(f"stage:{each}" for each in sealed if not caller.scope.confined)
             raise NotFound("That stage is not sealed. check_stop with finish=true seals one.", names)
         return Passage(locator.whole(), sealed[name], "stage", "reference", "P1")
 
@@ -72,76 +72,53 @@ class Stages:
 class TaskPages:
     """`waypost://task/ID`, whose `#goal` or `#n12` is one entry, and `waypost://task/ID/pack`."""
 
-    def __init__(self, store: Store, case_of: Callable[[Task, Scope], Case]) -> None:
+    def __init__(self, store: Store, reader: Reader) -> None:
         self._store = store
-        self._case_of = case_of
+        self._reader = reader
 
-    def resources(self) -> list[Resource]:
-        return [
-            Resource("task/{id}", "A task's goal and working note", self._note, self._open_ids),
-            Resource("task/{id}/pack", "A task's working set, and why each piece is in it", self._pack, self._open_ids),
-        ]
+    def open_tasks(self, caller: Caller) -> list[Task]:
+        """The caller's latest open tasks. A worker has none."""
+        try:
+            return [] if caller.worker else visible_tasks(self._store, caller, only_open=True)[:_LISTED_TASKS]
+        except Unavailable:
+            return []  # A fault in the store must not take the map down. Task calls report it.
 
-    def open_tasks(self, scope: Scope) -> list[str]:
-        """For the map."""
-        return [f"{task.id} {clip(short_goal(task), 60)}" for task in self._open(scope)]
-
-    def part(self, whole: Passage, name: str, scope: Scope) -> Passage:
-        case = self._case(whole.locator.target.removeprefix("//task/").removesuffix("/pack"), whole.locator, scope)
-        note = case.journal.notes.get(name)
-        stale = {gap.id for gap in Drift(case).gaps()}
-        ended = [Entry(name, f"(settled) {entry(case, note).text}")] if note else []
-        rows = [each for each in _entries(case, stale) if each.id == name] or ended
-        if not rows:
+    def note(self, task_id: str, caller: Caller, name: str = "") -> Passage:
+        """The goal and the working note, or the one entry with that name."""
+        locator = Locator(f"//task/{task_id}", "waypost")
+        reader, task = self._open(task_id, locator, caller)
+        stale = Drift(reader, Edits(reader, task)).stale_ids() if task.record.status == "open" else []
+        rows = whole_note(task, stale)
+        whole = _page(locator, [heading(task.record), *(each.text for each in rows)])
+        if not name:
+            return whole
+        texts = [each.text for each in rows if each.id == name]
+        if not texts and name not in task.journal.notes:
             raise NotFound("The task has no such entry. Read the task for its ids, or #goal.")
-        page = _page(whole.locator.named(name), [each.text for each in rows])
+        page = _page(locator.named(name), texts or [f"(settled) {entry(task, task.journal.notes[name]).text}"])
         if page.text not in whole.text:
             return page
         # So that a cut names the right lines of the whole for its rest.
         start = whole.text.count("\n", 0, whole.text.index(page.text)) + 1
         return replace(page, ranges=(Lines(start, start + count_lines(page.text) - 1),), whole=whole.text)
 
-    def _note(self, task_id: str, scope: Scope) -> Passage:
-        locator = Locator(f"//task/{task_id}", "waypost")
-        case = self._case(task_id, locator, scope)
-        stale = {gap.id for gap in Drift(case).gaps()} if case.task.status == "open" else set()
-        return _page(locator, [heading(case.task), *(each.text for each in _entries(case, stale))])
-
-    def _pack(self, task_id: str, scope: Scope) -> Passage:
+    def pack(self, task_id: str, caller: Caller) -> Passage:
+        """The working set, with the reason for each piece."""
         locator = Locator(f"//task/{task_id}/pack", "waypost")
-        case = self._case(task_id, locator, scope)
+        reader, task = self._open(task_id, locator, caller)
         rows = [
             f"{each.tier} {each.trust} {each.locator}: {'; '.join((each.why_selected, *each.flags))}"
-            for each in working_set(case, Drift(case))
+            for each in working_set(reader, Edits(reader, task))
         ]
-        return replace(_page(locator, [heading(case.task), *rows]), source_type="pack")
+        return replace(_page(locator, [heading(task.record), *rows]), source_type="pack")
 
-    def _case(self, task_id: str, locator: Locator, scope: Scope) -> Case:
-        task, who = find_task(self._store, task_id), ACTING.get()
-        if scope.confined and not (task and not who.worker and task.audience == scope.label):
+    def _open(self, task_id: str, locator: Locator, caller: Caller) -> tuple[Reader, TaskView]:
+        task, scope = find_task(self._store, task_id), caller.scope
+        if scope.confined and not (task and not caller.worker and task.audience == caller.audience):
             _require_listed(locator, scope)
-        if not task or not (task.owner == who.user or task.id == who.task):
+        if not task or not (task.owner == caller.user or task.id == caller.task):
             raise missing() if scope.confined else no_such_task()
-        return self._case_of(task, scope)
-
-    def _open(self, scope: Scope) -> list[Task]:
-        try:
-            return [] if ACTING.get().worker else visible_tasks(self._store, scope, only_open=True)[:_LISTED_TASKS]
-        except Unavailable:
-            return []  # A fault in the store must not take the map down. Task calls report it.
-
-    def _open_ids(self, scope: Scope) -> list[str]:
-        return [task.id for task in self._open(scope)]
-
-
-def visible_tasks(store: Store, scope: Scope, *, only_open: bool = False) -> list[Task]:
-    """The acting user's; for a confined caller, only those that were started under the same scope."""
-    tasks = tasks_of(store, ACTING.get().user, only_open=only_open)
-    return [task for task in tasks if not scope.confined or task.audience == scope.label]
-
-
-def _entries(case: Case, stale: set[str]) -> list[Entry]:
-    return [*brief(case.task, case.journal.acceptance), *entries(case, stale)]
+        return self._reader.for_caller(caller), TaskView(self._store, task)
 
 
 def _page(locator: Locator, rows: list[str]) -> Passage:
@@ -151,15 +128,3 @@ def _page(locator: Locator, rows: list[str]) -> Passage:
 def _require_listed(locator: Locator, scope: Scope) -> None:
     if not scope.allows_outside(locator.base):
         raise missing()
-
-
-class WithTaskParts:
-    """The `waypost:` resolver, with named parts for a task."""
-
-    def __init__(self, resolve: Callable[[Locator, Scope], Passage], pages: TaskPages) -> None:
-        self._resolve = resolve
-        self._pages = pages
-
-    def resolve(self, locator: Locator, scope: Scope) -> Passage:
-        whole = self._resolve(locator, scope)
-        return self._pages.part(whole, locator.name, scope) if locator.name and whole.source_type == "note" else whole

@@ -23,7 +23,7 @@ def run(args: argparse.Namespace) -> int:
             workspace.index()
         repo = workspace.repos.main
         survey = workspace.domains.survey(repo, EVERYTHING)
-        findings = examine(survey, workspace.catalog)
+        findings = examine(survey, workspace.reader().catalog)
         findings += [Finding("rules", problem) for problem in workspace.rules.problems()]
         checked = [
             plural(len(survey.snapshot.config.files), "config file"),

@@ -5,7 +5,7 @@ import json
 import os
 import re
 import sys
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    """Never 2, which Claude Code takes for an order to block."""
+    """Answer the hook. The status is never 2, which Claude Code takes for an order to block."""
     event = _event()
     if args.event == "stop" and (event.get("stop_hook_active") or not _claims_completion(event)):
         return 0
@@ -53,9 +53,9 @@ def _answer(args: argparse.Namespace, event: dict[str, Any]) -> dict[str, Any] |
         if args.event == "compact":
             note = f"Waypost's working note, from before the compaction:\n{workspace.start_task(task=task).text}"
             return {"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": note}}
-        from waypost.tasks.stopping import objection
+        from waypost.calls.check_stop import objection
 
-        reason = objection(workspace.tasks.case(workspace.tasks.identify(task, workspace.caller)))
+        reason = objection(workspace.store, workspace.reader(), task)
         return {"decision": "block", "reason": reason} if reason else None
 
 
@@ -67,7 +67,7 @@ def _event() -> dict[str, Any]:
 
 
 def _claims_completion(event: dict[str, Any]) -> bool:
-    """A question to the user, or a report of failure, is let through. With no message to go by, nothing is."""
+    """Whether the last message says that the work is done. With no message to go by, it is taken to."""
     message = event.get("last_assistant_message")
     if not isinstance(message, str):
         return True
@@ -76,11 +76,9 @@ def _claims_completion(event: dict[str, Any]) -> bool:
 
 def _task_of_session(root: Path, event: dict[str, Any]) -> str:
     """The open task that this conversation named last. Only with no transcript is it the latest of anybody's."""
-    from waypost.tasks.store import Store
-    from waypost.tasks.tables.tasks import tasks_of
+    from waypost.calls.run import open_task_ids
 
-    with closing(Store(root)) as store:
-        ids = [task.id for task in tasks_of(store, "", only_open=True)]
+    ids = open_task_ids(root)
     transcript = _end_of(event.get("transcript_path")) if ids else b""
     if not transcript:
         return ids[0] if ids else ""

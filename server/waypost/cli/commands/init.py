@@ -14,7 +14,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from waypost.config.loading import CONFIG_NAMES
+    from waypost.config.settings import CONFIG_NAMES
     from waypost.guide.setup.init import chosen_domains, draft, name_for
     from waypost.workspace import Workspace
 

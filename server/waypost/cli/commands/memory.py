@@ -12,7 +12,7 @@ from waypost.model.text import clip, plural
 from waypost.render.fence import fence
 
 if TYPE_CHECKING:
-    from waypost.tasks.memory.standing import Standing
+    from waypost.memory.standing import MemoryStatus
     from waypost.workspace import Workspace
 
 _ACTIONS = {
@@ -36,80 +36,90 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from waypost.memory.extraction import catch_up
+
     with waypost.Workspace(args.root) as workspace:
-        workspace.memories.catch_up(workspace.caller)
+        catch_up(workspace.store, workspace.reader())
         acts = {"list": _list, "show": _show, "forget": _forget, "export": _export, "draft": _draft}
         acts[args.action](args, workspace)
     return 0
 
 
 def _list(args: argparse.Namespace, workspace: "Workspace") -> None:
-    everything = workspace.memories.of(workspace.caller, None)
+    from waypost.memory.standing import remembered
+
+    everything = remembered(workspace.store, workspace.reader(), None)
     found = [each for each in everything if args.all or not each.retired]
     rows = [
-        f"{each.memory.locator}  {each.memory.kind:9}  {each.day}  {'(retired) ' * each.retired}{_gist(each)}"
+        f"{each.memory.locator}  {each.memory.kind:9}  {each.day}  {'(retired) ' if each.retired else ''}{_gist(each)}"
         for each in found
     ]
     lines = [fence("\n".join(rows), "unverified") if rows else "Nothing is remembered. A task teaches when it ends."]
-    lines += [f"{len(everything) - len(found)} retired. --all lists them."] * (len(found) < len(everything))
+    if len(found) < len(everything):
+        lines.append(f"{len(everything) - len(found)} retired. --all lists them.")
     emit(args, "\n".join(lines), {"memories": [_fields(each) for each in found]})
 
 
 def _show(args: argparse.Namespace, workspace: "Workspace") -> None:
-    if not (found := workspace.memories.of(workspace.caller, None, _id(args.memory))):
-        raise _no_such_memory()
-    standing, texts = found[0], workspace.memories.texts(workspace.caller, found[0])
-    retired = " (retired: its code has changed)" * standing.retired
+    from waypost.calls.manage import no_such_memory
+    from waypost.memory.standing import anchor_texts, remembered
+
+    store, reader = workspace.store, workspace.reader()
+    if not (found := remembered(store, reader, None, _id(args.memory))):
+        raise no_such_memory()
+    standing, texts = found[0], anchor_texts(store, reader, found[0])
+    retired = " (retired: its code has changed)" if standing.retired else ""
     parts = [fence(standing.text(), f"unverified {standing.memory.locator}{retired}")]
     parts += [fence(text, f"unverified {locator} (as it was)") for locator, text in texts.items()]
     emit(args, "\n".join(parts), _fields(standing) | {"texts": texts})
 
 
 def _forget(args: argparse.Namespace, workspace: "Workspace") -> None:
-    from waypost.tasks.tables.memories import forget, memories_of
+    from waypost.calls.manage import forget_memories
 
     if args.all == bool(args.memories):
         raise Invalid("Pass either the ids of the memories to forget, or --all.")
-    store, user = workspace.tasks.store, workspace.caller.user
-    known = [each.id for each in memories_of(store, user, None)]
-    ids = known if args.all else list(dict.fromkeys(map(_id, args.memories)))
-    if not set(ids) <= set(known):
-        raise _no_such_memory()
-    forget(store, user, None if args.all else ids)
+    asked = None if args.all else list(dict.fromkeys(map(_id, args.memories)))
+    ids = forget_memories(workspace.store, workspace.caller, asked)
     emit(args, f"Forgot {plural(len(ids), 'memory')}.", {"forgotten": ids})
 
 
 def _export(_: argparse.Namespace, workspace: "Workspace") -> None:
-    memories, caller = workspace.memories, workspace.caller
-    rows = [_fields(each) | {"texts": memories.texts(caller, each)} for each in memories.of(caller, None)]
+    from waypost.memory.standing import anchor_texts, remembered
+
+    store, reader = workspace.store, workspace.reader()
+    rows = [_fields(each) | {"texts": anchor_texts(store, reader, each)} for each in remembered(store, reader, None)]
     print(json.dumps({"memories": rows}, indent=2))
 
 
 def _draft(args: argparse.Namespace, workspace: "Workspace") -> None:
-    from waypost.tasks.memory.drafts import draft_procedure
-    from waypost.tasks.tables.tasks import tasks_of
+    from waypost.calls.identify import identify
+    from waypost.calls.manage import list_tasks
+    from waypost.memory.drafts import draft_procedure
 
-    tasks, wanted = workspace.tasks, args.task
+    wanted = args.task
     if wanted == "last":
-        done = [each.id for each in tasks_of(tasks.store, workspace.caller.user) if each.status == "done"]
+        done = [
+            each.id for each in list_tasks(workspace.store, workspace.caller, only_open=False) if each.status == "done"
+        ]
         if not done:
             raise NotFound("No task is done yet. waypost task list --all shows how each stands.")
         wanted = done[0]
-    case = tasks.case(tasks.identify(wanted, workspace.caller))
-    text = draft_procedure(case)
-    emit(args, text, {"task": case.task.id, "text": text})
+    reader, task = identify(workspace.store, workspace.reader(), wanted)
+    text = draft_procedure(reader, task)
+    emit(args, text, {"task": task.id, "text": text})
 
 
 def _id(text: str) -> str:
     return text.strip().removeprefix("memory:").partition("@")[0]
 
 
-def _gist(standing: "Standing") -> str:
+def _gist(standing: "MemoryStatus") -> str:
     memory = standing.memory
     return clip(" ".join((memory.goal if memory.kind == "procedure" else memory.lines[0][1]).split()), 120)
 
 
-def _fields(standing: "Standing") -> dict[str, Any]:
+def _fields(standing: "MemoryStatus") -> dict[str, Any]:
     memory = standing.memory
     return {
         "id": memory.id,
@@ -124,7 +134,3 @@ def _fields(standing: "Standing") -> dict[str, Any]:
         "lines": [{"label": label, "text": text} for label, text in memory.lines],
         "evidence": [{"locator": each.locator, "status": each.status, "now": each.now} for each in standing.anchors],
     }
-
-
-def _no_such_memory() -> NotFound:
-    return NotFound("No such memory, and nothing was changed. waypost memory list --all shows their ids.")

@@ -22,15 +22,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from waypost.tasks.reports.building import build_report
-    from waypost.tasks.reports.text import as_text
+    from waypost.calls.manage import report_on
+    from waypost.metrics.text import as_text
 
     if args.finding is not None and args.task is None:
         raise Invalid("A finding belongs to one task. Write: waypost report TASK --finding PATH:LINE")
     with waypost.Workspace(args.root) as workspace:
-        report = build_report(workspace.tasks, workspace.caller, args.task, args.finding)
+        report = report_on(workspace.store, workspace.reader(), args.task, args.finding)
     if args.html:
-        from waypost.tasks.reports.page import as_html
+        from waypost.metrics.page import as_html
 
         _write(args.html, as_html(report))
     emit(args, f"Wrote {args.html}." if args.html else as_text(report), asdict(report))

@@ -13,7 +13,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from waypost.access.paths import find_root
-    from waypost.tasks.running import run_and_record
+    from waypost.calls.run import run_and_record
 
     command = args.command[1:] if args.command[:1] == ["--"] else args.command
     if not command or not command[0].strip():

@@ -2,17 +2,14 @@
 
 import argparse
 import json
-from dataclasses import asdict
 from datetime import datetime
 from typing import TYPE_CHECKING
 
 import waypost
 from waypost.cli.options import add_actions
 from waypost.cli.output import emit
-from waypost.model.errors import Invalid
 
 if TYPE_CHECKING:
-    from waypost.tasks.case import Case
     from waypost.workspace import Workspace
 
 _ACTIONS = {
@@ -39,21 +36,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     with waypost.Workspace(args.root) as workspace:
-        if args.action == "list":
-            _list(args, workspace)
-        else:
-            case = workspace.tasks.case(workspace.tasks.identify(args.task, workspace.caller))
-            acts = {"show": _show, "answer": _answer, "extend": _extend, "export": _export, "remove": _remove}
-            acts[args.action](args, workspace, case)
+        (_list if args.action == "list" else _act)(args, workspace)
     return 0
 
 
 def _list(args: argparse.Namespace, workspace: "Workspace") -> None:
-    from waypost.tasks.export import summary
-    from waypost.tasks.tables.tasks import tasks_of
+    from waypost.calls.manage import list_tasks, summary
     from waypost.tasks.working_note import short_goal
 
-    tasks = tasks_of(workspace.tasks.store, workspace.caller.user, only_open=not args.all)
+    tasks = list_tasks(workspace.store, workspace.caller, only_open=not args.all)
     rows = [
         f"{task.id}  {task.stage_name if task.status == 'open' else task.status:9}  "
         f"{datetime.fromtimestamp(task.updated_at):%Y-%m-%d %H:%M}  {short_goal(task)}"
@@ -63,58 +54,23 @@ def _list(args: argparse.Namespace, workspace: "Workspace") -> None:
     emit(args, "\n".join(rows) or nothing, {"tasks": [summary(task) for task in tasks]})
 
 
-def _show(args: argparse.Namespace, _: "Workspace", case: "Case") -> None:
-    from waypost.tasks.assessment import assess
-    from waypost.tasks.export import summary
-    from waypost.tasks.verdicts import gap_line
-    from waypost.tasks.working_note import brief, entries, heading
+def _act(args: argparse.Namespace, workspace: "Workspace") -> None:
+    from waypost.calls.identify import identify
+    from waypost.calls.manage import answer_task, delete_task, export_task, extend_task, show_task
 
-    gaps = assess(case).gaps if case.task.status == "open" else ()
-    stale = {gap.id for gap in gaps if gap.sort == "stale"}
-    rows = [
-        heading(case.task),
-        *(each.text for each in (*brief(case.task, case.journal.acceptance), *entries(case, stale))),
-    ]
-    rows += ["Missing:"] * bool(gaps)
-    rows += [f"- {gap.id} waits for you: {gap.question}" if gap.question else gap_line(gap) for gap in gaps]
-    missing = [{"id": gap.id, "text": gap.text, "locators": gap.locators} for gap in gaps]
-    notes = [asdict(note) for note in case.journal.live.values()]
-    emit(args, "\n".join(rows), summary(case.task) | {"notes": notes, "missing": missing})
-
-
-def _answer(args: argparse.Namespace, workspace: "Workspace", case: "Case") -> None:
-    from waypost.tasks.conditions import questions
-
-    first, *rest = args.words
-    asked = [gap.id for gap in questions(case)]
-    named = bool(rest) and (first in asked or first in case.journal.notes or first.startswith("risk:"))
-    if not named and len(asked) != 1:
-        advice = f"Put one of these before your answer: {', '.join(asked)}." if asked else "Nothing waits for you."
-        raise Invalid(f"Task {case.task.id} has {len(asked)} open questions. {advice}")
-    _record(args, workspace, case, first if named else asked[0], " ".join(rest if named else args.words))
-
-
-def _extend(args: argparse.Namespace, workspace: "Workspace", case: "Case") -> None:
-    from waypost.tasks.admission import EXTEND
-
-    _record(args, workspace, case, EXTEND, "Read on.")
-
-
-def _record(args: argparse.Namespace, workspace: "Workspace", case: "Case", item: str, text: str) -> None:
-    from waypost.tasks.records import Draft
-
-    result = workspace.tasks.record(
-        workspace.caller, case.task.id, [Draft("answer", text, settles=(item,))], "command line"
-    )
-    emit(args, f"Recorded as {result.ids[0]}. Tell the agent to go on with task {case.task.id}.", result.fields())
-
-
-def _export(_: argparse.Namespace, __: "Workspace", case: "Case") -> None:
-    from waypost.tasks.export import export
-
-    print(json.dumps(export(case), indent=2))
-
-
-def _remove(args: argparse.Namespace, workspace: "Workspace", case: "Case") -> None:
-    workspace.tasks.remove(case.actor)
-    emit(args, f"Removed task {case.task.id}.", {"task": case.task.id})
+    store = workspace.store
+    reader, task = identify(store, workspace.reader(), args.task)
+    if args.action == "show":
+        emit(args, *show_task(reader, task))
+    elif args.action == "export":
+        print(json.dumps(export_task(task), indent=2))
+    elif args.action == "remove":
+        delete_task(store, reader, task)
+        emit(args, f"Removed task {task.id}.", {"task": task.id})
+    else:
+        result = (
+            answer_task(store, reader, task, args.words)
+            if args.action == "answer"
+            else extend_task(store, reader, task)
+        )
+        emit(args, f"Recorded as {result.ids[0]}. Tell the agent to go on with task {task.id}.", result.fields())

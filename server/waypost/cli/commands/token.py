@@ -2,17 +2,15 @@
 
 import argparse
 import sys
-from contextlib import closing
 from datetime import datetime
 from typing import TYPE_CHECKING
 
 import waypost
-from waypost.access.paths import find_root
 from waypost.cli.options import add_actions
 from waypost.cli.output import emit
 
 if TYPE_CHECKING:
-    from waypost.tasks.store import Store
+    from waypost.workspace import Workspace
 
 _ACTIONS = {
     "create": "print a new bearer token; it is shown this once",
@@ -33,37 +31,30 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from waypost.tasks.store import Store
-
-    with closing(Store(find_root(args.root))) as store:
-        {"create": _create, "list": _list, "revoke": _revoke}[args.action](args, store)
+    with waypost.Workspace(args.root) as workspace:
+        {"create": _create, "list": _list, "revoke": _revoke}[args.action](args, workspace)
     return 0
 
 
-def _create(args: argparse.Namespace, store: "Store") -> None:
-    from waypost.tasks.workers.tokens import issue
+def _create(args: argparse.Namespace, workspace: "Workspace") -> None:
+    from waypost.workers.tokens import issue
 
     pinned = None
     if args.scope is not None:
-        from waypost.tasks.workers.scopes import frozen
+        from waypost.workers.scopes import frozen
 
-        with waypost.Workspace(args.root) as workspace:
-            scope = workspace.domains.named_scope(args.scope)
-            if not any(repo.index.snapshot().select(scope) for repo in workspace.repos.all()):
-                print("That scope matches no file today. Check it with: waypost doctor", file=sys.stderr)
+        scope = workspace.domains.named_scope(args.scope)
+        if not any(repo.index.snapshot().select(scope) for repo in workspace.repos.all()):
+            print("That scope matches no file today. Check it with: waypost doctor", file=sys.stderr)
         pinned = frozen(scope)
-    secret = issue(store, args.name, args.scope or "", pinned, args.allow, args.days)
+    secret = issue(workspace.store, args.name, args.scope or "", pinned, args.allow, args.days)
     emit(args, secret, {"name": args.name, "scope": args.scope, "token": secret})
 
 
-def _list(args: argparse.Namespace, store: "Store") -> None:
-    from waypost.tasks.tables.tasks import tasks_of
-    from waypost.tasks.tables.tokens import all_tokens
-    from waypost.tasks.tables.workers import workers_of
+def _list(args: argparse.Namespace, workspace: "Workspace") -> None:
+    from waypost.workers.tokens import tokens_in_use
 
-    users = all_tokens(store)
-    workers = [each for task in tasks_of(store, None, only_open=True) for each in workers_of(store, task.id)]
-    workers = [each for each in workers if not each.ended]
+    users, workers = tokens_in_use(workspace.store)
     rows = [
         f"{each.name}  {f'scope {each.scope}' if each.scope else 'all paths'}{''.join(f', {a}' for a in each.allow)}  "
         f"{'expired' if each.expired else 'expires'} {_date(each.expires_at)}"
@@ -80,10 +71,10 @@ def _list(args: argparse.Namespace, store: "Store") -> None:
     emit(args, "\n".join(rows) or "There are no tokens. Make one with: waypost token create NAME", fields)
 
 
-def _revoke(args: argparse.Namespace, store: "Store") -> None:
-    from waypost.tasks.workers.tokens import revoke
+def _revoke(args: argparse.Namespace, workspace: "Workspace") -> None:
+    from waypost.workers.tokens import revoke
 
-    names = revoke(store, args.name.strip())
+    names = revoke(workspace.store, args.name.strip())
     emit(args, f"Revoked: {', '.join(names)}", {"revoked": names})
 
 

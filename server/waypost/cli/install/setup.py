@@ -11,7 +11,7 @@ from pathlib import Path
 from waypost.access.paths import find_root
 from waypost.cli.install.edits import Edit, WholeFile
 from waypost.cli.install.files import Quirk
-from waypost.tasks.workers.launch import SUBAGENT
+from waypost.workers.launch import SUBAGENT
 
 
 @dataclass(frozen=True)

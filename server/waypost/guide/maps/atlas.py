@@ -18,6 +18,7 @@ from waypost.guide.maps.entry_points import entry_points
 from waypost.guide.maps.folders import Contents, folder_contents
 from waypost.guide.maps.rows import Row, fitted, listed
 from waypost.guide.maps.summaries import summary_of
+from waypost.guide.rules.rules import Rules
 from waypost.model.errors import NotFound
 from waypost.model.evidence import Passage, View
 from waypost.model.globs import literal
@@ -31,22 +32,19 @@ _SMALLER_MAPS = (520, 340, 220, 140)
 # For one line of a folder's or a domain's head.
 _LINE_TOKENS = 120
 
-Lister = Callable[[Scope], Sequence[str]]
-
 
 class Maps:
-    def __init__(self, repos: Repos, domains: Domains, rule_files: Lister, open_tasks: Lister) -> None:
+    def __init__(self, repos: Repos, domains: Domains, rules: Rules) -> None:
         self._repos = repos
         self._domains = domains
-        self._rule_files = rule_files
-        self._open_tasks = open_tasks
+        self._rules = rules
 
-    def folder(self, locator: Locator, scope: Scope) -> Passage:
-        """The map of a folder; that of `.` is the entry map."""
+    def folder(self, locator: Locator, scope: Scope, open_tasks: Sequence[str] = ()) -> Passage:
+        """The map of a folder; that of `.` is the entry map, which lists `open_tasks`."""
         survey = self._domains.survey(self._repos.get(locator.repo, scope), scope)
         path = posixpath.normpath(locator.target)
         if path == ".":
-            return self._entry(survey)
+            return self._entry(survey, open_tasks)
         look = Look(survey.repo)
         folder, note = _find(look, survey, path)
         head = [
@@ -71,17 +69,17 @@ class Maps:
         locator = Locator(f"//domain/{escape(name).replace('/', '%2F')}", "waypost")
         return _passage(survey, locator, contents.text(), contents.views)
 
-    def _entry(self, survey: Survey) -> Passage:
+    def _entry(self, survey: Survey, open_tasks: Sequence[str]) -> Passage:
         repo, scope = survey.repo, survey.scope
         if repo.name and scope.confined and not survey.paths:
             raise missing()
         prefix = qualified(repo.name, ".") if repo.name else ""
-        rules = [path.removeprefix(prefix) for path in self._rule_files(scope) if path.startswith(prefix)]
+        rules = [path.removeprefix(prefix) for path in self._rules.files(scope) if path.startswith(prefix)]
         around = Surroundings([path for path in rules if not path.startswith("repo:")])
         if not repo.name:
             others = [each for each in self._repos.all() if each.name]
             names = [each.name for each in others if not scope.confined or self._domains.survey(each, scope).paths]
-            around = replace(around, open_tasks=self._open_tasks(scope), other_repos=names)
+            around = replace(around, open_tasks=open_tasks, other_repos=names)
 
         def views() -> Iterator[View]:
             return (
@@ -99,7 +97,7 @@ class Maps:
         summary = domain.summary or summary_of(look, main, survey.packages.get(main.path))
         entries = [entry for entry in domain.entry if is_present(survey, entry)] or entry_points(look, survey, main)
         rules = [rule for rule in domain.rules if not survey.scope.confined or is_present(survey, rule)]
-        rules += [printed(path) for path in self._rule_files(survey.scope) if domain.covers(path)]
+        rules += [printed(path) for path in self._rules.files(survey.scope) if domain.covers(path)]
         globs = () if survey.scope.confined else (*domain.paths, *(f"!{glob}" for glob in domain.exclude))
         line = partial(listed, tokens=_LINE_TOKENS)
         head = [

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from waypost.config.loading import Config
+from waypost.config.settings import Config
 from waypost.guide.file_cache import (
     Look,
     by_stat,

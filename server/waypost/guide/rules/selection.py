@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from waypost.config.loading import Config
+from waypost.config.settings import Config
 from waypost.guide.authority.standing import Judge
 from waypost.guide.file_cache import Look, by_stat, is_own_package
 from waypost.guide.risks.match import hits

@@ -14,7 +14,7 @@ from waypost.guide.risks.built_in import BUILT_IN
 from waypost.guide.rules.files import RuleFile, rule_files_of
 from waypost.guide.rules.formats import all_formats
 from waypost.guide.rules.selection import Candidate, Selection, of_file
-from waypost.index.index import Snapshot
+from waypost.index.snapshot import Snapshot
 
 # The listing lacks what git ignores, so this many folders near the root are looked into for such rule files.
 MAX_PROBED_FOLDERS = 200

@@ -21,7 +21,7 @@ from waypost.guide.rules.selection import Selection
 from waypost.guide.rules.survey import all_rule_files, applies_to_any
 from waypost.guide.rules.text import rule_text
 from waypost.index.generated import generated_path
-from waypost.index.index import Snapshot
+from waypost.index.snapshot import Snapshot
 from waypost.model.call import checkpoint
 from waypost.model.errors import WaypostError
 from waypost.model.locator import escape, printed
@@ -98,7 +98,7 @@ def _dead_entries(catalog: Catalog, file: ConfigFile) -> Iterator[Finding]:
         for position, written in enumerate(domain.get("entry", ())):
             try:
                 for locator in file.place.locators([written]):
-                    catalog.read(locator, EVERYTHING)
+                    catalog.read(locator)
             except WaypostError as error:
                 near = f"Did you mean {error.candidates[0]}?" if error.candidates else error.message
                 message = f"{file.where('domains', name, 'entry', position)}: `{clip(written, 200)}` is dead. {near}"

@@ -9,7 +9,7 @@ from functools import partial
 
 from waypost.access.gate import Gate
 from waypost.access.git import Git
-from waypost.config.loading import CONFIG_NAMES
+from waypost.config.settings import CONFIG_NAMES
 from waypost.config.state import cache_dir, data_dir
 from waypost.index.files.entry import UNREADABLE, by_reason
 from waypost.index.files.ignoring import IGNORE_FILE, Rules, checkout_around, checkout_at, folder_of, is_linked_worktree

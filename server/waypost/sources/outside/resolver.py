@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from waypost.access.loading import missing
 from waypost.config.settings import SourceSpec
 from waypost.config.trust import trusted_sources
+from waypost.model.caller import Caller
 from waypost.model.errors import Denied, NotFound, Unavailable, WaypostError
 from waypost.model.evidence import Passage
 from waypost.model.locator import Locator
@@ -47,7 +48,8 @@ class Outside:
         """The printed form of an outside locator or a browser's URL; None for any other text."""
         return self._address(text, scope).locator if self._claims(text) else None
 
-    def resolve(self, locator: Locator, scope: Scope) -> Passage:
+    def resolve(self, locator: Locator, caller: Caller) -> Passage:
+        scope = caller.scope
         address = self._admit(str(locator), scope)
         found = (_visit.get() or Visit(self._flights)).found(address.source, address.target)
         layout, flags = lay_out(found.item, self._shows), (found.doubt,) if found.doubt else ()
@@ -129,9 +131,9 @@ class Outside:
             raise Denied("This token may not read that source. Ask the server's admin for one made with --allow.")
         source, name = address.source, address.source.settings.name
         if name not in self._configured() or not (source.url or name == WEB):
-            needs = "allow" if name == WEB else "" if source.default_url else "url"
+            key = ".allow" if name == WEB else "" if source.default_url else ".url"
             raise Refused(
-                f"That source is not set up. Ask the user to add sources.{name}{f'.{needs}' * bool(needs)} "
+                f"That source is not set up. Ask the user to add sources.{name}{key} "
                 "to waypost.yaml, and to run: waypost trust"
             )
         # The settings are compared, since the file may have changed after the source was made from them.
@@ -180,6 +182,6 @@ def _only(layout: Layout, parts: Iterable[Locator], asked: Locator) -> Passage:
     shown = {line for each in passages for span in each.ranges for line in range(span.start, span.end + 1)}
     if not asked.lines or asked.lines.start not in shown:
         raise missing()
-    text = "".join(f"{line * (number in shown)}\n" for number, line in enumerate(layout.lines[: max(shown)], 1))
+    text = "".join(f"{line if number in shown else ''}\n" for number, line in enumerate(layout.lines[: max(shown)], 1))
     first = passages[0]
     return Passage(asked.whole(), text, first.source_type, first.trust, first.tier, revision=first.revision)

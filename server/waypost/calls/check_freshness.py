@@ -1,0 +1,76 @@
+"""Answers `check_freshness`."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from waypost.calls.identify import identify_if_any, light_reply
+from waypost.calls.read_locator import checked_batch
+from waypost.calls.results import FreshnessResult
+from waypost.model.evidence import Freshness
+from waypost.model.locator import escape, parse_locator
+from waypost.model.text import clip
+from waypost.render.budget import Budget
+from waypost.render.fence import fence
+from waypost.replies.ledger import MAX_REMEMBERED
+from waypost.replies.reader import Reader
+from waypost.replies.reply import Reply
+from waypost.tasks.reading_limit import ReadingLimit
+from waypost.tasks.store.database import Store
+from waypost.tasks.tracing import traced
+from waypost.tasks.view import TaskView
+
+
+def check_freshness(store: Store, reader: Reader, locators: Sequence[str] | None, task_id: str) -> FreshnessResult:
+    """Say how each locator stands; by default, all that the task or else the connection was served."""
+    reader, task = identify_if_any(store, reader, task_id)
+    with traced(store, task, "check_freshness", why=reader.caller.why) as trace:
+        if locators:
+            asked = checked_batch(locators, MAX_REMEMBERED)
+        else:
+            asked = _manifest(task) if task else reader.ledger.served()
+        with reader.batch(asked):
+            items = [reader.check(locator) for locator in asked]
+        reply = light_reply(reader, ReadingLimit(reader, task) if task else None, Budget.asked(None), asked)
+        reply.notice(_summary(items))
+        if notable := sorted((item for item in items if item.status != "fresh"), key=lambda item: item.holds):
+            reply.say(_listed(reply, notable))
+        return FreshnessResult(trace.finish(reply)[0], all(item.holds for item in items), tuple(items))
+
+
+def _manifest(task: TaskView) -> list[str]:
+    """The latest version of each locator that was served, but for the task's own pages, which move with each note."""
+    locators = (each.evidence.locator for each in task.served())
+    latest = {parse_locator(each).bare(): each for each in locators if not each.startswith("waypost://task/")}
+    return list(latest.values())[-MAX_REMEMBERED:]
+
+
+def _summary(items: Sequence[Freshness]) -> str:
+    if not items:
+        return "Nothing has been served yet. Pass locators with their @version to check them."
+    counts = ", ".join(f"{count} {status}" for status, count in Counter(item.status for item in items).items())
+    if all(item.holds for item in items):
+        return f"Fresh: {counts}."
+    return f"Not fresh: {counts}. Read again before relying on it."
+
+
+def _listed(reply: Reply, items: Sequence[Freshness]) -> str:
+    """List the items: each with its diff; else with fewer diffs; else fewer items."""
+
+    def text(count: int, diffs: int) -> str:
+        rows = (_row(item, with_diff=position < diffs) for position, item in enumerate(items[:count]))
+        cut = f"(cut: {len(items) - count} more; check fewer at a time)" if count < len(items) else ""
+        return fence("\n".join(rows), cut)
+
+    count = reply.room.most(len(items), lambda count: text(count, 0))
+    return text(count, reply.room.most(count, lambda diffs: text(count, diffs)))
+
+
+def _row(item: Freshness, *, with_diff: bool) -> str:
+    locator = escape(clip(item.locator, 300), keep="#@:?%,~\\")
+    row = f"{item.status} {locator}"
+    if item.now:
+        bare, _, version = item.now.rpartition("@")
+        row += f" now {f'@{version}' if bare == item.locator.partition('@')[0] else item.now}"
+    if item.reason:
+        row += f" ({item.reason})"
+    return f"{row}\n{item.diff}" if with_diff and item.diff else row

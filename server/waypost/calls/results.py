@@ -1,0 +1,117 @@
+"""What the calls return: the text for a model, and the fields for a program."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from waypost.model.errors import Code
+from waypost.model.evidence import Evidence, Freshness
+from waypost.tasks.model import Verdict
+
+
+@dataclass(frozen=True)
+class Result:
+    text: str
+    """The reply as a model gets it."""
+
+    def fields(self) -> dict[str, Any]:
+        """The result fields, ready for JSON."""
+        return {name: value for name, value in asdict(self).items() if name != "text"}
+
+
+@dataclass(frozen=True)
+class ReadError:
+    locator: str
+    code: Code
+    message: str
+
+
+@dataclass(frozen=True)
+class ReadResult(Result):
+    evidence: tuple[Evidence, ...]
+    """What was asked for, in that order; then the rules that came with it."""
+    errors: tuple[ReadError, ...] = ()
+
+
+@dataclass(frozen=True)
+class SearchHit:
+    locator: str
+    path: str
+    symbol: str | None
+    start_line: int
+    end_line: int
+    snippet: str = ""
+    group: str = ""
+    note: str = ""
+    score: float | None = None
+    parts: dict[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class SearchResult(Result):
+    hits: tuple[SearchHit, ...]
+    """As many as the limit allows, whatever the budget."""
+    query: str
+    """The search's own versioned locator."""
+    more: str | None
+    """The locator of the page after `hits`, if there is one."""
+    total: int
+    summary: str
+    """What was found, and what was left out."""
+    exhaustive: bool
+    evidence: tuple[Evidence, ...] = ()
+    """The body of a clear winner, and its rules."""
+    details: dict[str, object] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class FreshnessResult(Result):
+    fresh: bool
+    """Every item is `fresh` or `moved`."""
+    items: tuple[Freshness, ...]
+
+
+@dataclass(frozen=True)
+class StartResult(Result):
+    task: str
+    stage: str
+    fingerprint: str
+    pack: tuple[Evidence, ...]
+    """The working set. A piece that is only named has the form `list` and no text."""
+
+
+@dataclass(frozen=True)
+class NoteResult(Result):
+    ids: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Missing:
+    id: str
+    text: str
+    locators: tuple[str, ...]
+    question: str = ""
+    """For an item that only the user can settle, the words to put to them."""
+
+
+@dataclass(frozen=True)
+class StopResult(Result):
+    verdict: Verdict
+    stage: str
+    """The stage that the task is in now."""
+    missing: tuple[Missing, ...]
+
+
+@dataclass(frozen=True)
+class DispatchResult(Result):
+    token: str
+    """The worker passes it as `task`. It is told this once, and only its hash is kept."""
+    report: str
+    """The locator that the report will have."""
+    report_path: str
+    """Where the report will be written, in Waypost's state folder. Over HTTP it is relative to that folder."""
+
+
+@dataclass(frozen=True)
+class ReportResult(Result):
+    report: str
+    """Its locator."""

@@ -1,1 +1,0 @@
-"""The light path: read, search and check freshness, each as one reply within a budget."""

@@ -1,0 +1,1 @@
+"""Measures of how tasks went, and the report that shows them."""

@@ -1,0 +1,1 @@
+"""One call's reading, and the reply that is built from it."""

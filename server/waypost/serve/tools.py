@@ -1,0 +1,204 @@
+"""The eight tools as a model sees them: each one's arguments, its description, and the call that answers it."""
+
+from typing import Annotated, Any
+
+from pydantic import AliasChoices, BeforeValidator, Field, model_validator
+
+from waypost.model.modes import MODES
+from waypost.serve.tool_schema import Arguments, CommaList, Strings, Tool, as_list, from_json
+from waypost.tasks.model import KINDS, Draft
+
+
+class Read(Arguments):
+    locators: Strings = Field(validation_alias=AliasChoices("locators", "locator"))
+    budget: int | None = None
+    why: str = ""
+    task: str = ""
+
+
+READ_LOCATOR = Tool(
+    "read_locator",
+    "Read . (repo map), dir/, file (outline if big), file#Class.method, file#L10-40, doc.md#section, git:diff, "
+    "git:log/PATH, git:REV:PATH. budget: tokens, default 2000, max 10000.",
+    Read,
+    lambda workspace, given: workspace.read(given.locators, budget=given.budget, why=given.why, task=given.task),
+)
+
+
+class Search(Arguments):
+    query: str
+    domain: CommaList = ""
+    mode: str = Field("ranked", json_schema_extra={"enum": list(MODES)})
+    limit: int | None = None
+    budget: int | None = None
+    why: str = ""
+    task: str = ""
+
+
+SEARCH_DOMAIN = Tool(
+    "search_domain",
+    "Find code by words, a name or a pasted issue (default mode ranked; others are exhaustive). "
+    "domain: folders or globs, comma-separated, ! excludes.",
+    Search,
+    lambda workspace, given: workspace.search(
+        given.query,
+        domain=given.domain,
+        mode=given.mode.strip().lower(),
+        limit=given.limit,
+        budget=given.budget,
+        why=given.why,
+        task=given.task,
+    ),
+)
+
+
+class Check(Arguments):
+    locators: Strings | None = None
+    task: str = ""
+
+
+CHECK_FRESHNESS = Tool(
+    "check_freshness",
+    "Check if locator@version is still current. Default: all served so far.",
+    Check,
+    lambda workspace, given: workspace.check_freshness(given.locators, task=given.task),
+)
+
+
+class Start(Arguments):
+    goal: str = ""
+    kind: str = "change"
+    sources: Strings = Field(default_factory=list)
+    accept: Strings = Field(default_factory=list)
+    non_goals: Strings = Field(default_factory=list)
+    budget: int | None = None
+    task: str = ""
+
+
+START_TASK = Tool(
+    "start_task",
+    "Begin multi-step work: get the code and rules for a goal, and a task id to pass on. kind: change, question or "
+    "review. sources: locators. task=ID or last resumes, e.g. after compaction.",
+    Start,
+    lambda workspace, given: workspace.start_task(
+        given.goal,
+        kind=given.kind,
+        sources=given.sources,
+        accept=given.accept,
+        non_goals=given.non_goals,
+        budget=given.budget,
+        task=given.task,
+    ),
+    read_only=False,
+)
+
+
+class NoteArguments(Arguments):
+    kind: str = Field(json_schema_extra={"enum": list(KINDS)}, validation_alias=AliasChoices("kind", "type"))
+    text: str
+    evidence: Strings = Field(default_factory=list, validation_alias=AliasChoices("evidence", "locators"))
+    quote: str = ""
+    settles: Strings = Field(default_factory=list)
+    touches: Strings = Field(default_factory=list)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _forgive(cls, given: Any) -> Any:
+        """Accept a note as JSON in a string, and with null for what it does not mean."""
+        note = from_json(given)
+        return {key: each for key, each in note.items() if each not in (None, "")} if isinstance(note, dict) else note
+
+    def draft(self) -> Draft:
+        settles = (item for each in self.settles for item in each.split(","))
+        return Draft(self.kind, self.text, tuple(self.evidence), self.quote, tuple(settles), tuple(self.touches))
+
+
+class Record(Arguments):
+    task: str
+    notes: Annotated[list[NoteArguments], BeforeValidator(as_list)] = Field(
+        validation_alias=AliasChoices("notes", "note")
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _forgive(cls, given: Any) -> Any:
+        """Accept one note's fields beside `task`."""
+        return {**given, "notes": [given]} if "text" in given and "notes" not in given else given
+
+
+RECORD_NOTE = Tool(
+    "record_note",
+    "Save notes that outlive compaction. fact and decision need evidence: locators read in this task, or a path plus "
+    "a quote. touches: paths a decision will edit. settles: ids answered. choice: only the user can say.",
+    Record,
+    lambda workspace, given: workspace.record_note(given.task, [note.draft() for note in given.notes]),
+    read_only=False,
+)
+
+
+class CheckStop(Arguments):
+    task: str
+    finish: bool = False
+    close: bool = False
+
+
+CHECK_STOP = Tool(
+    "check_stop",
+    "Say what the task still lacks. finish: advance the stage, or verify it is done. close: give up.",
+    CheckStop,
+    lambda workspace, given: workspace.check_stop(given.task, finish=given.finish, close=given.close),
+    read_only=False,
+)
+
+
+class Dispatch(Arguments):
+    task: str
+    question: str
+    scope: Strings = Field(default_factory=list)
+    lens: str = ""
+    # `schema` is a method of pydantic's models.
+    report_schema: Annotated[dict[str, Any] | None, BeforeValidator(from_json)] = Field(None, alias="schema")
+    delegate: bool = False
+
+
+DISPATCH_WORKER = Tool(
+    "dispatch_worker",
+    "Brief a read-only subagent on an independent question. scope: domains, globs. lens: a risk, or review.",
+    Dispatch,
+    lambda workspace, given: workspace.dispatch_worker(
+        given.task,
+        given.question,
+        scope=given.scope,
+        lens=given.lens,
+        schema=given.report_schema,
+        delegate=given.delegate,
+    ),
+    read_only=False,
+)
+
+
+class Submit(Arguments):
+    task: str
+    # Whatever is sent reaches the checks, which keep its text.
+    report: Any = Field(json_schema_extra={"type": "object"})
+
+
+SUBMIT_REPORT = Tool(
+    "submit_report",
+    "Workers: hand in the report. task: your token.",
+    Submit,
+    lambda workspace, given: workspace.submit_report(given.task, given.report),
+    read_only=False,
+)
+
+
+# Each set is in the fixed order in which it is listed.
+LIGHT: tuple[Tool[Any], ...] = (READ_LOCATOR, SEARCH_DOMAIN, CHECK_FRESHNESS)
+WORKER: tuple[Tool[Any], ...] = (*LIGHT, SUBMIT_REPORT)
+DELEGATING: tuple[Tool[Any], ...] = (*LIGHT, DISPATCH_WORKER, SUBMIT_REPORT)
+# Subagents often share their parent's server, so it has their tool too.
+ALL: tuple[Tool[Any], ...] = (*LIGHT, START_TASK, RECORD_NOTE, CHECK_STOP, DISPATCH_WORKER, SUBMIT_REPORT)
+
+
+def offered(*, light: bool) -> tuple[Tool[Any], ...]:
+    return LIGHT if light else ALL

@@ -1,0 +1,1 @@
+"""What has changed in the worktrees during a task, and whose doing it is."""

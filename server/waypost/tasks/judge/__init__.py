@@ -1,0 +1,1 @@
+"""The verdict on a task, as pure functions of plain values."""

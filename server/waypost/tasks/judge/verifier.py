@@ -1,0 +1,123 @@
+"""Judges a claim of completion by the diff, the recorded runs and cited evidence, never by what is merely said."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from waypost.access.masking import mask
+from waypost.model.locator import escape, file_of
+from waypost.model.text import and_more, clip
+from waypost.render.fence import inline
+from waypost.tasks.journal import within
+from waypost.tasks.judge.facts import Facts, RunOutcome
+from waypost.tasks.model import Citation, Gap
+from waypost.tasks.runs.commands import command_line, invocation, is_command
+
+_NAMED_FILES = 6
+
+
+def unverified(facts: Facts) -> list[Gap]:
+    """What stands between the task and the end of this stage, beyond the stop conditions."""
+    task, edits = facts.task, facts.journal.plans_edits
+    gaps = list(_unplanned(facts)) if task.stage or (edits and task.in_last_stage) else []
+    if task.in_last_stage or (task.stage and task.stage_name == "implement"):
+        gaps += _missing_changes(facts)
+    if task.in_last_stage:
+        gaps += _checks(facts) if edits else _unmended(facts)
+        gaps += _acceptance(facts)
+        gaps += _review(facts)
+    return gaps
+
+
+def _gap(item: str, text: str, *locators: str) -> Gap:
+    return Gap(item, text, locators, "unverified", closed_by="work")
+
+
+def _unplanned(facts: Facts) -> Iterator[Gap]:
+    if paths := facts.unplanned:
+        how = "reads and cites the diff" if facts.unplanned_diffs else "touches them"
+        names = inline(str(file_of(path)) for path in paths[:_NAMED_FILES]) + and_more(len(paths) - _NAMED_FILES)
+        text = f"edited outside touches: {names}. Undo that, or record a decision that {how}."
+        yield _gap("edits", text, *facts.unplanned_diffs)
+
+
+def _missing_changes(facts: Facts) -> Iterator[Gap]:
+    for note in facts.journal.of("decision"):
+        if note.touches and not any(within(path, note.touches) for path in facts.edited):
+            text = (
+                f"nothing has changed in {inline(note.touches[:_NAMED_FILES])}. "
+                f"Make the edit, or settle {note.id} with a new decision."
+            )
+            yield Gap(f"diff:{note.id}", text, kind="unverified", closed_by="edit")
+
+
+def _checks(facts: Facts) -> Iterator[Gap]:
+    latest = {run.argv: run for run in facts.runs}.values()
+    if not facts.goal.checks and not any(run.passed and run.current for run in latest):
+        last = facts.runs[-1] if facts.runs else None
+        yield _check_gap("check", last, f"waypost run -- {command_line(last.argv) if last else 'COMMAND'}")
+    for name, command in facts.goal.checks:
+        item = f"check:{escape(name)}"
+        if not command:
+            yield _gap(
+                item, "the config gave this check no command, so it cannot pass. Close the task, and tell the user."
+            )
+            continue
+        runs = [run for run in facts.runs if run.folder == "." and is_command(run.argv, mask(command))]
+        last = next((run for run in reversed(runs) if run.current), runs[-1] if runs else None)
+        if not (last and last.passed and last.current):
+            elsewhere = any(run.folder != "." and is_command(run.argv, mask(command)) for run in facts.runs[-1:])
+            gap = _check_gap(item, last, invocation(command))
+            yield replace(gap, text=f"{gap.text} It counts only from the repository's root.") if elsewhere else gap
+
+
+def _check_gap(item: str, last: RunOutcome | None, command: str) -> Gap:
+    run = f"In a shell: {inline([clip(mask(command), 300)])}"
+    if not (last and last.visible):
+        return _gap(item, f"no run has passed on this worktree. {run}")
+    if not last.passed:
+        fault = "failed. Mend that." if last.current else "failed, and nothing has run since the last edit."
+        return _gap(item, f"{last.locator} {fault} {run}", last.locator)
+    edit = f" to {inline(last.edited_since[:_NAMED_FILES])}" if last.edited_since else ""
+    return _gap(item, f"{last.locator} passed, but before the last edit{edit}. {run}")
+
+
+def _unmended(facts: Facts) -> Iterator[Gap]:
+    """A gap for a change that names no file to change, while the last thing that it ran still fails."""
+    if len(facts.task.stages) > 1 and facts.runs and not (last := facts.runs[-1]).passed:
+        text = f"{last.locator} failed, and no decision has touches. Record one and make the change, or close the task."
+        yield _gap("check", text, last.locator)
+
+
+def _acceptance(facts: Facts) -> Iterator[Gap]:
+    advice = " Settle each such item with a fact that cites a run or today's code."
+    for item, wording in facts.journal.acceptance.items():
+        notes = [note for note in facts.journal.settling(item) if note.kind in ("fact", "decision")]
+        cited = (each for note in notes if note.id not in facts.before_last_edit for each in note.evidence)
+        if not any(_holds(facts, each) for each in cited):
+            fault = "its evidence failed, or predates the last edit" if notes else "no evidence yet"
+            yield Gap(item, f"{inline([clip(wording, 160)])}: {fault}.{advice}", kind="unverified")
+            advice = ""
+
+
+def _holds(facts: Facts, citation: Citation) -> bool:
+    place = citation.place
+    if place.scheme == "run":
+        return any(run.locator == place.base and run.passed and run.current for run in facts.runs)
+    # A commit empties `git:diff`, and changes nothing that the note saw.
+    return place.scheme == "git" or facts.freshness[citation.locator].status not in ("changed", "gone")
+
+
+def _review(facts: Facts) -> Iterator[Gap]:
+    if not facts.goal.review:
+        return
+    # Asking again until someone agrees is no review, so one rejection stands.
+    if rejected := next((each.locator for each in facts.reviews if each.verdict == "reject"), None):
+        yield _gap("review", f"{rejected} rejects this code. Mend what it found, then dispatch a new review.", rejected)
+    elif any(each.verdict for each in facts.reviews):
+        return
+    elif waiting := [each.locator for each in facts.reviews if each.working]:
+        yield _gap("review", f"{waiting[-1]} is not in yet. Start that worker, or wait.")
+    else:
+        yield _gap(
+            "review", "no reviewer has judged all of the change as it is now. Call dispatch_worker with lens=review."
+        )

@@ -1,0 +1,261 @@
+"""Checks a batch of notes, and appends it to the journal: all of it, or none."""
+
+import re
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from waypost.access.masking import mask
+from waypost.model.errors import Invalid, Stale, TooLarge, WaypostError
+from waypost.model.evidence import Freshness, Passage
+from waypost.model.globs import Globs
+from waypost.model.locator import file_of, parse_locator
+from waypost.render.failure import explanation, numbered, subject
+from waypost.render.fence import inline
+from waypost.replies.reader import Reader
+from waypost.sources.spellings import spellings
+from waypost.tasks.changes.drift import Drift
+from waypost.tasks.changes.edits import Edits
+from waypost.tasks.citations import cite, keep_citation, was_served
+from waypost.tasks.journal import closes, is_glob, within
+from waypost.tasks.meter import after_notes
+from waypost.tasks.model import EXTEND, KINDS, Citation, Draft, Kind, Note, Task, Via
+from waypost.tasks.store.database import Store
+from waypost.tasks.store.tasks import add_notes, count_notes, keep_state, update_task
+from waypost.tasks.touched import open_questions, touched_spans
+from waypost.tasks.view import TaskView
+
+MAX_NOTES = 200
+# A note is a sentence or a few. Anything longer belongs in a file that the note cites.
+MAX_TEXT = 4000
+MAX_LISTED = 100
+# Other calls can only get in first so many times before one has to ask what is going on.
+_ATTEMPTS = 20
+_NOTE_ID = re.compile(r"[na]\d+\Z")
+_SYNONYMS = {"question": "unknown", "guess": "inference", "hypothesis": "inference", "finding": "fact", "todo": "next"}
+
+
+class Recorded(NamedTuple):
+    task: TaskView
+    """As it is afterwards."""
+    notes: list[Note]
+    remarks: list[str]
+
+
+def record(store: Store, reader: Reader, edits: Edits, drafts: Sequence[Draft], via: Via) -> Recorded:
+    """Append the drafts to the journal as notes, or raise and append none."""
+    if not drafts:
+        raise Invalid("No note was given. Pass notes=[{kind, text}].")
+    if len(drafts) > MAX_NOTES:
+        raise TooLarge(f"One call takes at most {MAX_NOTES} notes. Split them over several calls.")
+    task = edits.task
+    for _ in range(_ATTEMPTS):
+        batch = _Batch(store, reader, edits.of(task), via)
+        batch.add(drafts)
+        with store.writing():
+            # Ids, and what a note settles, follow from the notes before it.
+            if count_notes(store, task.id) == len(task.journal.notes):
+                keep_state(store, task.id, edits.now)
+                add_notes(store, task.id, batch.notes)
+                return Recorded(task.reloaded(update_task(store, task.id, batch.applied)), batch.notes, batch.remarks)
+        task = task.reloaded(task.record)
+    raise Stale("Other calls keep adding to this task's journal. Nothing was recorded: send the notes again.")
+
+
+class _Batch:
+    """Turns drafts into notes, each judged against the journal as the ones before it leave it."""
+
+    def __init__(self, store: Store, reader: Reader, edits: Edits, via: Via) -> None:
+        self.notes: list[Note] = []
+        self.remarks: list[str] = []
+        self._store = store
+        self._reader = reader
+        self._via = via
+        self._before = edits.task
+        self._renewed: dict[str, Citation | None] = {}
+        self._rules: list[Citation] = []
+        self._advance(edits)
+
+    def _advance(self, edits: Edits) -> None:
+        self._task = self._before.with_notes(self.notes)
+        self._edits = edits.of(self._task)
+        self._drift = Drift(self._reader, self._edits)
+
+    def _keep(self, passage: Passage) -> Citation:
+        return keep_citation(self._store, self._reader, self._edits, passage)
+
+    def add(self, drafts: Sequence[Draft]) -> None:
+        faults: list[tuple[int, WaypostError]] = []
+        for position, draft in enumerate(drafts, 1):
+            try:
+                self.notes.append(self._note(draft))
+            except WaypostError as error:
+                faults.append((position, error))
+                # It keeps its id, so that later notes in the batch are judged as they were meant.
+                self.notes.append(self._blank("inference", draft.text))
+            self._advance(self._edits)
+        if faults:
+            opening = "Nothing was recorded. Mend this, and call record_note again."
+            raise type(faults[0][1])(f"{opening}\n{numbered('note', faults)}")
+        if any(note.kind == "decision" for note in self.notes):
+            rules = self._reader.rules_for(touched_spans(self._reader, self._task.journal))
+            self._rules = [self._keep(rule.passage) for rule in rules if rule.passage.trust == "rule"]
+
+    def applied(self, task: Task) -> Task:
+        if task.status != "open":
+            raise Invalid("The task has just ended. Nothing was recorded.")
+        anchors = {each.anchor_id: each for each in task.anchors}
+        anchors |= {each.anchor_id: each for each in self._rules if each.anchor_id not in anchors}
+        kept = (self._renewed.get(key, each) for key, each in anchors.items())
+        meter = after_notes(task.meter, self._task.config.stop, self._before.journal, self.notes)
+        return replace(task, anchors=tuple(each for each in kept if each), meter=meter)
+
+    def _blank(self, kind: Kind, text: str) -> Note:
+        number, stage = len(self._task.journal.notes) + 1, self._task.record.stage
+        return Note(f"n{number}", kind, mask(text.strip()), stage, time.time(), self._edits.now.id, self._via)
+
+    def _note(self, draft: Draft) -> Note:
+        note = self._blank(_kind(draft), _checked_text(draft))
+        note = replace(note, settles=self._settles(note.kind, draft.settles))
+        evidence, passed_over = self._evidence(note.kind, draft)
+        carried = self._carried(note, evidence)
+        own = evidence or tuple(dict.fromkeys(each for citations in carried.values() for each in citations))
+        if note.kind == "fact" and not own:
+            reason = " ".join(passed_over) or "Cite a locator that you read, or a path with a quote."
+            raise Invalid(f"A fact needs direct evidence. {reason} Or record it as an inference.")
+        self.remarks += [f"{note.id}: {each}" for each in passed_over]
+        live = self._task.journal.live
+        confirms = {key: each for key, each in carried.items() if key in live and not closes(note.kind, live[key].kind)}
+        note = replace(note, evidence=own, confirms=confirms)
+        if note.kind == "decision":
+            return self._decision(note, draft)
+        if draft.touches:
+            self.remarks.append(f"{note.id}: touches counts only on a decision.")
+        return note
+
+    def _evidence(self, kind: Kind, draft: Draft) -> tuple[tuple[Citation, ...], tuple[str, ...]]:
+        """A draft's citations, and remarks on them. A fact's id stands for that fact's evidence."""
+        live = self._task.journal.live
+        ids = [each for each in draft.evidence if each in self._task.journal.notes]
+        facts = [live[each] for each in ids if each in live and live[each].kind == "fact" and kind != "fact"]
+        second_hand = [f"{each} is a note: cite its spans." for each in ids if live.get(each) not in facts]
+        try:
+            if stale := [fact.id for fact in facts if any(map(self._drift.has_drifted, fact.evidence))]:
+                raise Stale(f"The evidence of {stale[0]} has changed. Read it again, and cite that.")
+            cited = cite(self._reader, self._task, [each for each in draft.evidence if each not in ids], draft.quote)
+        except WaypostError as error:
+            # Only these two are refused over what they cite.
+            if kind in ("fact", "decision"):
+                raise
+            return (), (f"kept without its evidence. {explanation(error)}",)
+        inherited = (each for fact in facts for each in fact.evidence)
+        return tuple(dict.fromkeys((*map(self._keep, cited.passages), *inherited))), (*cited.passed_over, *second_hand)
+
+    def _settles(self, kind: Kind, given: Iterable[str]) -> tuple[str, ...]:
+        journal = self._task.journal
+        items = tuple(dict.fromkeys(f"n{each}" if each.isdigit() else each for each in map(str.strip, given) if each))
+        if kind == "answer" and not items:
+            if len(asked := open_questions(self._reader, self._edits)) != 1:
+                listed = f"Open: {', '.join(asked)}." if asked else "None is open: record a requirement instead."
+                raise Invalid(f"An answer names its question in settles. {listed}")
+            return (asked[0],)
+        for item in items:
+            if _NOTE_ID.match(item) and item not in journal.notes and item not in journal.acceptance:
+                raise Invalid(f"There is no {item} to settle. Call check_stop for the open ids.")
+            if kind != "answer" and (item == EXTEND or (item in journal.live and journal.live[item].kind == "choice")):
+                raise Invalid(f"Only the user can settle {item}. Ask them, and record their words as an answer.")
+        return items
+
+    def _carried(self, note: Note, evidence: tuple[Citation, ...]) -> dict[str, tuple[Citation, ...]]:
+        """Today's evidence for each conclusion or anchor that the note settles. A changed span must have been read."""
+        task, carried = self._task, {}
+        anchors = {each.anchor_id: each for each in task.record.anchors}
+        for item in note.settles if note.kind not in ("requirement", "next") else ():
+            target = task.journal.live.get(item)
+            if item in anchors:
+                carried[item] = self._today(item, [anchors[item]], evidence)
+                self._renewed[item] = next(iter(carried[item]), None)
+            elif target and target.kind in ("fact", "decision"):
+                withdrawn = target.kind == "fact" and note.kind in ("inference", "unknown")
+                today = () if withdrawn else self._today(item, target.evidence, evidence)
+                lost = len(today) < len(target.evidence) or not today
+                carried[item] = tuple(dict.fromkeys((*today, *evidence))) if lost else today
+                if not carried[item] and not closes(note.kind, target.kind):
+                    raise Invalid(f"{item} has no evidence left. Cite some in the note that confirms it.")
+        return carried
+
+    def _today(self, item: str, citations: Sequence[Citation], evidence: Sequence[Citation]) -> tuple[Citation, ...]:
+        today = (
+            self._reread(item, self._reader.check(each.locator), evidence) if self._drift.has_drifted(each) else each
+            for each in citations
+        )
+        return tuple(each for each in today if each)
+
+    def _reread(self, item: str, freshness: Freshness, evidence: Sequence[Citation]) -> Citation | None:
+        passage = self._reader.open(freshness.now)
+        if passage is None:
+            return None
+        if was_served(self._task, passage):
+            return self._keep(passage)
+        # The span may be too large to serve whole, or have been read with other tools: a part of today's will do.
+        for each in evidence:
+            text = self._task.text(each.text_id)
+            if each.place.base == passage.locator.base and (text in passage.text or passage.text in text):
+                return each
+        raise Stale(
+            f"{item} rests on text that has changed and was not read since. Read {inline([str(passage.locator)])} "
+            "first, or cite the part of it that matters."
+        )
+
+    def _decision(self, note: Note, draft: Draft) -> Note:
+        """The decision with its `touches`, and the edits that it adopts by citing a diff that shows them."""
+        task, edits, flagged = self._task, self._edits, self._task.record.flagged
+        replaced = [each for each in task.journal.of("decision") if each.id in note.settles]
+        touches = [self._touch(each) for each in draft.touches if each.strip()]
+        planned = tuple(dict.fromkeys(touches or (path for each in replaced for path in each.touches)))
+        diffs = (each for each in note.evidence if each.locator.startswith("git:diff"))
+        shown = {path for each in diffs for path in task.paths_in(each.locator, each.text_id)}
+        unplanned = {path for path in edits.edited if path in flagged or not task.journal.plans(path)}
+        candidates = unplanned | {path for path in edits.now.dirty if within(path, planned)}
+        adopts = [
+            path
+            for path in sorted(candidates)
+            if path in shown
+            or (within(path, planned) and path in flagged and not edits.diff_locator(file_of(path).repo))
+        ]
+        return replace(note, touches=planned, adopts=tuple(adopts))
+
+    def _touch(self, written: str) -> str:
+        """One of `touches` as results spell it, from a path that may not exist yet, a folder, a glob or a span."""
+        written = written.strip()
+        if is_glob(written):
+            return Globs.of([written.replace("\\", "/")]).patterns[0]
+        repos, scope = self._reader.repos, self._reader.scope
+        try:
+            files = [each for each in spellings(written, {}, repos, scope) if each.path]
+            file = next((each for each in files if (repos.get(each.repo).root / each.target).exists()), None)
+            file = file or parse_locator(written.replace("\\", "/")).whole()
+            target = repos.get(file.repo, scope).gate.admit_name(file.target, replace(scope, layers=()))
+        except WaypostError as error:
+            raise Invalid(f"touches {subject(written)}: {explanation(error)}") from None
+        if not file.path:
+            raise Invalid(f"touches {subject(written)}: it takes paths, folders and globs.")
+        return replace(file, target=target).path
+
+
+def _kind(draft: Draft) -> Kind:
+    kind = draft.kind.strip().lower()
+    if (kind := _SYNONYMS.get(kind, kind)) not in KINDS:
+        raise Invalid(f"No such kind. Use one of: {', '.join(KINDS)}.")
+    return kind
+
+
+def _checked_text(draft: Draft) -> str:
+    if not draft.text.strip():
+        raise Invalid("Its text is empty. Say it in a sentence.")
+    if max(len(draft.text), len(draft.quote)) > MAX_TEXT:
+        raise TooLarge(f"Text and quote are at most {MAX_TEXT:,} characters each. Cite the rest by locator.")
+    if max(len(draft.evidence), len(draft.settles), len(draft.touches)) > MAX_LISTED:
+        raise TooLarge(f"evidence, settles and touches take at most {MAX_LISTED} each. Use a folder, or more notes.")
+    return draft.text

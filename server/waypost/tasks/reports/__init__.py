@@ -1,1 +1,0 @@
-"""Shows people what an agent was shown, and measures how well that served it."""

@@ -1,0 +1,1 @@
+"""Recorded commands, and the failures in their output."""

@@ -1,0 +1,1 @@
+"""The durable store of tasks: its file, migrations and tables."""

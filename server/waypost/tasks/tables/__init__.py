@@ -1,1 +1,0 @@
-"""The task store's tables, one module a group."""
