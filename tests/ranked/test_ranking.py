@@ -77,6 +77,13 @@ def test_a_question_about_testing_is_not_a_request_for_a_test(repo):
     assert first(project, "how the test client follows redirects") == "web/test/client.py#Client.follow_redirects"
 
 
+def test_java_in_the_package_com_example_ranks_as_source(repo):
+    orders = "src/main/java/com/example/demo/Orders.java"
+    project = repo({orders: "class Orders {\n  void refundOrder() {}\n}\n", "run.sh": "# an order is refunded\n"})
+    hit = project.search("where is an order refunded").hits[0]
+    assert hit.path == orders and "role" not in dict(hit.parts)
+
+
 def test_a_name_finds_its_definition_above_its_uses(shop):
     names = {
         "post_entry": "shop/ledger.py#post_entry",

@@ -95,6 +95,30 @@ def test_mentions_look_alikes_and_tests_hit_nothing(path, code):
     assert hit(path, code) == []
 
 
+REFUND = "@Transactional @PreAuthorize(ADMIN) void refund() {}"
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "src/main/java/com/example/demo/Orders.java",
+        "app/src/main/kotlin/io/sample/test/Orders.kt",
+        "shared/src/commonMain/kotlin/demo/Orders.kt",
+        "core/src/main/scala-2.13/bench/Orders.scala",
+        "src/main/java/com/shop/vendor/Orders.java",
+        "src/org/example/Orders.java",
+        "java/com/example/Orders.java",
+    ],
+)
+def test_the_name_of_a_jvm_package_switches_no_risk_off(path):
+    assert hit(path, REFUND) == ["permission", "data"]
+
+
+@pytest.mark.parametrize("root", ["src/test/java", "app/src/androidTest/java", "samples/src/main/java", "javatests"])
+def test_a_folder_above_the_packages_still_marks_tests_and_samples(root):
+    assert hit(f"{root}/com/example/Orders.java", REFUND) == []
+
+
 SHOP = {
     "waypost.yaml": """\
 risks:

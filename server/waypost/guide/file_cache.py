@@ -193,7 +193,7 @@ def is_own(look: Look, folder: str) -> bool:
     if not folder:
         return True
     parent, name = posixpath.split(folder)
-    if name in NEVER_SOURCE or generated_path(f"{name}/") or not is_own(look, parent):
+    if name in NEVER_SOURCE or generated_path(f"{folder}/") or not is_own(look, parent):
         return False
     inside = f"{folder}/"
     if look.config(inside).ignores(folder) or look.repo.gate.hides(folder, look.config(inside)):

@@ -13,6 +13,11 @@ _PATH = re.compile(
         |\.designer\.cs|\.g\.(?:cs|dart)|\.generated\.\w+)$""",
     re.VERBOSE | re.IGNORECASE,
 )
+# Where the folders of JVM packages begin: at a Maven or Gradle source root, or else at a reversed domain name.
+_PACKAGE_ROOT = re.compile(
+    r"(?:^|/)(?:src/\w*(?:[Mm]ain|[Tt]est)\w*/(?:java|kotlin|scala[^/]*|groovy|clojure|resources)"
+    r"|com|(?:src|java|kotlin)/org)(?=/)"
+)
 # A comment that opens with the claim. Prose about generated files, and a generator's template, do not.
 _BANNER = re.compile(
     r"""^[ \t]*(?:\#|//|/?\*|<!--|--|;)[ \t*!/\#-]*(?:
@@ -33,8 +38,15 @@ LONG_LINE = 2000
 _LONG_LINE = re.compile(f"^.{{{LONG_LINE},}}", re.MULTILINE)
 
 
+def above_packages(folder: str) -> str:
+    """The folder without its JVM packages, whose names say nothing of what a file is for."""
+    root = _PACKAGE_ROOT.search(folder)
+    return folder[: root.end()] if root else folder
+
+
 def generated_path(path: str) -> bool:
-    return _PATH.search(path) is not None
+    folder, slash, name = path.rpartition("/")
+    return _PATH.search(above_packages(folder) + slash + name) is not None
 
 
 def has_banner(text: str) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from waypost.index.generated import generated_path
+from waypost.index.generated import above_packages, generated_path
 from waypost.search.ranked.roles import Role, folder_role, name_role
 from waypost.sources.kinds import kind_of
 
@@ -173,8 +173,7 @@ def _add(folders: dict[str, Folder], path: str) -> Folder:
     parent = folders[path]
     for path in reversed(missing):
         name = sys.intern(path.rpartition("/")[2])
-        # Below src/main, folders are Java packages, and `com/example/demo` is no example.
-        supporting = parent.supporting or ("/src/main/" not in f"/{parent.path}/" and _supports(name))
+        supporting = parent.supporting or (above_packages(path) == path and _supports(name))
         parent.folders[name] = folders[path] = Folder(path, supporting)
         parent = folders[path]
     return parent

@@ -11,7 +11,7 @@ from waypost.index.files.entry import Entry, Record
 from waypost.index.store.packing import PackedParse
 from waypost.model.symbols import Parse
 
-FORMAT = 8
+FORMAT = 9
 
 SCHEMA = """
 CREATE TABLE blobs (id INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT NOT NULL UNIQUE, size INTEGER NOT NULL,

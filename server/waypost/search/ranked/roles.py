@@ -4,6 +4,7 @@ import re
 from enum import IntFlag
 from functools import lru_cache
 
+from waypost.index.generated import above_packages
 from waypost.sources.kinds import kind_of
 
 
@@ -22,7 +23,8 @@ class Role(IntFlag):
 SOURCE = Role(0)
 
 _FOLDERS = {
-    Role.TEST: r"(?:.*[._-])?tests?|tests[_-].*|__tests__|__mocks__|specs?|e2e|testdata|(?-i:.*[a-z]Tests?)",
+    Role.TEST: r"(?:.*[._-])?tests?|tests[_-].*|__tests__|__mocks__|specs?|e2e|testdata|testfixtures|javatests"
+    r"|(?-i:.*[a-z]Tests?)",
     Role.DOC: r"docs?|documentation|man",
     Role.EXAMPLE: r"_?examples?|samples?|demos?|tutorials?|docs?_src|bench(?:es|marks?)?|.*[_-]bench(?:marks)?",
     Role.OUTDATED: r"_?vendor(?:ed)?|third[_-]?party|3rdparty|externals?|deps|legacy|deprecated|releases|changelogs?",
@@ -42,7 +44,7 @@ _NAME_PATTERNS = [(role, re.compile(pattern, re.IGNORECASE)) for role, pattern i
 
 @lru_cache(maxsize=1 << 13)
 def folder_role(folder: str) -> Role:
-    above, slash, name = folder.rpartition("/")
+    above, slash, name = above_packages(folder).rpartition("/")
     return folder_role(above) | folder_role(name) if slash else _matching(_FOLDER_PATTERNS, name)
 
 
