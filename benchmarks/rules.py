@@ -14,9 +14,10 @@ from collections import Counter
 from pathlib import Path
 
 from waypost import Workspace
-from waypost.guide.risks.built_in import BUILT_IN, FAMILY_OF_SUFFIX
+from waypost.guide.risks.built_in import BUILT_IN, FAMILY_OF_LANGUAGE
 from waypost.guide.risks.match import hits, ships
 from waypost.model.evidence import Passage
+from waypost.model.file_class import classify
 from waypost.model.locator import Lines, Locator
 from waypost.model.stamps import RACY_NS
 from waypost.render.tokens import count_tokens
@@ -89,7 +90,7 @@ def lenses(roots: list[Path]) -> None:
         counts: Counter[str] = Counter()
         for file in root.rglob("*.*"):
             path = file.relative_to(root).as_posix()
-            if file.suffix[1:] in FAMILY_OF_SUFFIX and ships(path) and file.is_file():
+            if classify(path).language in FAMILY_OF_LANGUAGE and ships(path) and file.is_file():
                 names = [hit.name for hit in hits(path, file.read_text("utf-8", "replace"), (), BUILT_IN)]
                 counts.update(["files", *names, *["any"] * bool(names)])
         total += counts

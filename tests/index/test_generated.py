@@ -2,7 +2,8 @@
 
 import pytest
 
-from waypost.index.generated import generated_path, has_banner, has_source_map, is_minified
+from waypost.index.generated import has_banner, has_source_map, is_minified
+from waypost.model.file_class import classify
 
 
 @pytest.mark.parametrize(
@@ -19,7 +20,7 @@ from waypost.index.generated import generated_path, has_banner, has_source_map, 
     ],
 )
 def test_paths_that_tools_write(path):
-    assert generated_path(path)
+    assert not classify(path).is_own
 
 
 @pytest.mark.parametrize(
@@ -27,7 +28,7 @@ def test_paths_that_tools_write(path):
     ["vendors/models.py", "src/vendor.py", "admin.js", "lock.py", "build/rules.py", "dist/plan.py", "redist/a.js"],
 )
 def test_paths_that_only_look_so(path):
-    assert not generated_path(path)
+    assert classify(path).is_own
 
 
 @pytest.mark.parametrize(

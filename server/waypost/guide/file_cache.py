@@ -13,9 +13,9 @@ from weakref import WeakKeyDictionary
 
 from waypost.config.loading import CONFIG_NAMES, Config
 from waypost.index.files.ignoring import IGNORE_FILE, NEVER_SOURCE
-from waypost.index.generated import generated_path
 from waypost.model.call import checkpoint
 from waypost.model.errors import Unavailable, WaypostError
+from waypost.model.file_class import classify
 from waypost.model.locator import Locator
 from waypost.model.stamps import MISSING, is_racy, stamp_of
 from waypost.model.text import Document
@@ -193,7 +193,7 @@ def is_own(look: Look, folder: str) -> bool:
     if not folder:
         return True
     parent, name = posixpath.split(folder)
-    if name in NEVER_SOURCE or generated_path(f"{folder}/") or not is_own(look, parent):
+    if name in NEVER_SOURCE or not classify(f"{folder}/").is_own or not is_own(look, parent):
         return False
     inside = f"{folder}/"
     if look.config(inside).ignores(folder) or look.repo.gate.hides(folder, look.config(inside)):

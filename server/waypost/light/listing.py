@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from waypost.guide.rules.rules import Rules
 from waypost.light.queries import Listing
 from waypost.model.evidence import View
+from waypost.model.file_class import classify
 from waypost.model.scope import Scope
 from waypost.model.text import split_lines
 from waypost.render.budget import Budget
 from waypost.render.fit import Piece, piece_of
 from waypost.search.findings import Hit, Layout
-from waypost.sources.kinds import kind_of
 
 # An outdated doc sinks below the current hits among this many: several pages.
 _DEMOTION_WINDOW = 30
@@ -47,7 +47,7 @@ def fit_page(listing: Listing, page: Page, budget: Budget) -> tuple[Piece, int] 
         rows = [layout(hits)] if hits else []
         rows += [f"{file} is outdated: {page.outdated[path]}" for path, file in stale.items()]
         end = listing.query.start + count
-        prose = hits and all(kind_of(hit.path) == "doc" for hit in hits)
+        prose = hits and all(classify(hit.path).kind == "doc" for hit in hits)
         passage = replace(listing, trust="reference") if prose else listing
         view = View("\n".join((*rows, *aside[:asides])), "list")
         return piece_of(passage, view, str(listing.page_at(end)) if end < findings.total else None)
@@ -67,5 +67,5 @@ def fit_page(listing: Listing, page: Page, budget: Budget) -> tuple[Piece, int] 
 
 
 def _outdated(hits: Sequence[Hit], rules: Rules, scope: Scope) -> dict[str, str]:
-    docs = dict.fromkeys(hit.path for hit in hits if kind_of(hit.path) == "doc")
+    docs = dict.fromkeys(hit.path for hit in hits if classify(hit.path).kind == "doc")
     return {path: reason for path in docs if (reason := rules.standing(path, scope))}

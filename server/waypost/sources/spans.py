@@ -8,10 +8,10 @@ from difflib import get_close_matches
 
 from waypost.model.errors import Ambiguous, NotFound
 from waypost.model.evidence import Passage, View
+from waypost.model.file_class import classify
 from waypost.model.locator import Lines, Locator
 from waypost.model.symbols import Parse, Symbol
 from waypost.model.text import Document, plural
-from waypost.sources.kinds import kind_of
 from waypost.sources.outline import definitions, outlines
 
 # More than a reader would weigh.
@@ -20,7 +20,7 @@ MAX_CANDIDATES = 6
 
 def passage_in(document: Document, locator: Locator, parse: Callable[[], Parse], revision: str) -> Passage:
     """The whole document, or the span that `locator.name` names. It is parsed only if that is needed."""
-    kind = kind_of(document.path)
+    kind = classify(document.path).kind
     file = locator.whole()
     whole = Passage(
         file,

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from waypost.model.evidence import Passage
+from waypost.model.file_class import Role
 from waypost.model.locator import Lines, Locator
 from waypost.model.scope import Scope
 from waypost.model.text import version_of
@@ -88,8 +89,6 @@ def _chains(
 
 def _functions(graph: "CallGraph", span: Locator, said: frozenset[str]) -> list["Node"]:
     """A decision that cites a whole file or class means the functions that it speaks of, if it speaks of any."""
-    from waypost.search.ranked.roles import Role
-
     assert span.lines
     inside = graph.within(span.repo, span.target, span.lines.start, span.lines.end)
     functions = [node for node in inside if Role.TEST not in node.file.role]

@@ -9,8 +9,8 @@ from datetime import date
 from waypost.guide.authority.declared import Declared, doc_referred_to, facts_of
 from waypost.guide.file_cache import Look, by_stat, is_own, walk
 from waypost.model.errors import TooLarge
+from waypost.model.file_class import classify
 from waypost.model.globs import Globs
-from waypost.sources.kinds import kind_of
 
 # How many docs and folders around a doc are checked on each read of it: about half a millisecond of stat calls.
 NEIGHBOURHOOD = 150
@@ -47,7 +47,7 @@ def claims_among(look: Look, paths: tuple[str, ...]) -> tuple[Claim, ...]:
 @by_stat
 def claims_below(look: Look, folder: str) -> tuple[Claim, ...]:
     """Those in the folder, and as far below it as `NEIGHBOURHOOD` goes."""
-    docs, _ = walk(look, folder, lambda path: kind_of(path) == "doc", NEIGHBOURHOOD)
+    docs, _ = walk(look, folder, lambda path: classify(path).kind == "doc", NEIGHBOURHOOD)
     return claims_among(look, tuple(docs))
 
 
@@ -58,7 +58,7 @@ def indexed_claims(look: Look) -> tuple[Claim, ...]:
         return ()
 
     def docs() -> tuple[str, ...]:
-        found = {path for word in CLAIM_WORDS for path in snapshot.containing([word]) if kind_of(path) == "doc"}
+        found = {path for word in CLAIM_WORDS for path in snapshot.containing([word]) if classify(path).kind == "doc"}
         return tuple(sorted(found))
 
     return claims_among(look, look.kept((indexed_claims, snapshot.generation), docs))

@@ -9,8 +9,8 @@ from urllib.parse import unquote
 
 from waypost.access.paths import normalised
 from waypost.guide.file_cache import Look, by_stat, listing
+from waypost.model.file_class import classify
 from waypost.model.markdown import FrontMatter, prose_lines, read_front_matter
-from waypost.sources.kinds import kind_of
 
 ENDED = frozenset(
     ("superseded", "deprecated", "obsolete", "outdated", "expired", "retired", "archived", "rejected", "withdrawn")
@@ -161,7 +161,7 @@ def facts_of(look: Look, path: str) -> Facts:
         return Facts()
     front = read_front_matter(document.lines)
     cited = dict.fromkeys((file, name.replace("::", ".")) for file, name in _CITATION.findall(document.text))
-    citations = tuple(each for each in cited if kind_of(each[0]) == "code")[:MAX_CITATIONS]
+    citations = tuple(each for each in cited if classify(each[0]).kind == "code")[:MAX_CITATIONS]
     return Facts(read_declared(path, document.lines, front), citations, front.problems)
 
 
@@ -178,6 +178,6 @@ def doc_referred_to(look: Look, path: str, reference: str) -> str | None:
     for sibling in sorted(listing(look, folder).files - {posixpath.basename(path)}):
         numbered = _RECORD_NUMBER.match(sibling)
         same = int(numbered[1]) == int(number[1]) if number and numbered else posixpath.splitext(sibling)[0] == name
-        if same and kind_of(sibling := posixpath.join(folder, sibling)) == "doc":
+        if same and classify(sibling := posixpath.join(folder, sibling)).kind == "doc":
             return look.admit(sibling)
     return None

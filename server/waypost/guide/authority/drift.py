@@ -11,9 +11,9 @@ from waypost.guide.authority.declared import facts_of
 from waypost.guide.file_cache import Look, by_stat, walk
 from waypost.guide.rules.patterns import Patterns, fixed_start
 from waypost.model.errors import TooLarge, Unavailable, WaypostError
+from waypost.model.file_class import classify
 from waypost.model.locator import Locator
 from waypost.model.text import Document
-from waypost.sources.kinds import kind_of
 
 # A label is not worth a longer wait; without an answer, the doc is taken at its word.
 GIT_TIMEOUT = 5.0
@@ -69,7 +69,7 @@ def drift_of(look: Look, path: str, head: str) -> Drift:
         return Drift()
 
     def is_covered(file: str) -> bool:
-        return patterns.matches(file) and kind_of(file) != "doc"
+        return patterns.matches(file) and classify(file).kind != "doc"
 
     starts = sorted({fixed_start(pattern) for pattern in patterns.include.patterns})
     watched = [file for start in starts for file in _files_at(look, start, patterns) if look.is_file(file)]

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from waypost.guide.authority.declared import facts_of
 from waypost.guide.authority.drift import ask_git, changed_since, last_written
 from waypost.guide.file_cache import Look, by_stat
+from waypost.model.file_class import classify
 from waypost.model.locator import Locator, escape
 from waypost.model.markdown import CODE_SPAN, prose_lines, read_front_matter
 from waypost.model.scope import Scope
-from waypost.sources.kinds import kind_of
 
 # Both keep a command line short enough for Windows.
 MAX_NAMES = 100
@@ -97,4 +97,4 @@ def _grep(look: Look, names: Sequence[str], *more: str) -> list[tuple[str, str]]
 
 
 def _is_evidence(look: Look, file: str, scope: Scope) -> bool:
-    return kind_of(file) != "doc" and look.repo.gate.shows(file, scope)
+    return classify(file).kind != "doc" and look.repo.gate.shows(file, scope)

@@ -8,57 +8,12 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from waypost.index.generated import above_packages, generated_path
-from waypost.search.ranked.roles import Role, folder_role, name_role
-from waypost.sources.kinds import kind_of
+from waypost.model.file_class import Role, classify
 
-_EXTENSIONS = {
-    "Python": "py pyx",
-    "JavaScript": "js jsx mjs cjs",
-    "TypeScript": "ts tsx mts cts",
-    "Go": "go",
-    "Rust": "rs",
-    "Java": "java",
-    "Kotlin": "kt",
-    "Scala": "scala",
-    "Swift": "swift",
-    "C": "c",
-    "C++": "cc cpp cxx hpp hh hxx cu",
-    "C#": "cs",
-    "Objective-C": "m mm",
-    "Ruby": "rb",
-    "PHP": "php",
-    "Shell": "sh bash zsh bats ps1",
-    "Haskell": "hs",
-    "Elixir": "ex exs",
-    "Erlang": "erl",
-    "Clojure": "clj cljs",
-    "OCaml": "ml",
-    "F#": "fs",
-    "Dart": "dart",
-    "Lua": "lua",
-    "Perl": "pl pm",
-    "R": "r",
-    "Julia": "jl",
-    "Zig": "zig",
-    "Vue": "vue",
-    "Svelte": "svelte",
-    "SQL": "sql",
-    "Terraform": "tf",
-    "Protobuf": "proto",
-    "Solidity": "sol",
-    "Fortran": "f f90",
-    "Tcl": "tcl",
-    # Source, but no evidence of one language.
-    "": "h pyi",
-}
-_LANGUAGES = {extension: language for language, extensions in _EXTENSIONS.items() for extension in extensions.split()}
 _SUPPORTING = Role.TEST | Role.DOC | Role.EXAMPLE
 # One huge table must not outweigh a folder of real code, nor an empty file count for nothing.
 _MAX_FILE_WEIGHT, _MIN_FILE_WEIGHT = 200_000, 100
 _WEIGHTS = tuple(math.isqrt(1 << step) for step in range(64))
-# These names mean another's code only at the top; further down they are as often the project's own.
-_BORROWED = re.compile(r"(?:deps|extern|externals?|coverage)/|(?:.*/)?(?:dist|cextern|__pycache__|[^/]*\.egg-info)/")
 _COMPILED = re.compile(r"\.(?:d\.[cm]?ts|[cm]?js)\Z")
 
 
@@ -111,15 +66,11 @@ class Folder:
         return [] if self.supporting else [name for name in self.files if is_source(name)]
 
 
-def language(name: str) -> str | None:
-    """The programming language of a file, if it is code."""
-    _, dot, extension = name.rpartition(".")
-    return _LANGUAGES.get(extension.lower()) if dot else None
-
-
 @lru_cache(maxsize=1 << 16)
 def is_source(name: str) -> bool:
-    return language(name) is not None and not name_role(name) & _SUPPORTING
+    """Whether a file of this name is a program, and no test or example."""
+    found = classify(name)
+    return bool(found.language) and not found.role & _SUPPORTING
 
 
 def own_paths(paths: Collection[str]) -> list[str]:
@@ -131,9 +82,7 @@ def own_paths(paths: Collection[str]) -> list[str]:
         return bool(count) and not typescript.isdisjoint((f"src/{stem}", f"src/{stem.partition('/')[2]}"))
 
     return [
-        path
-        for path in paths
-        if not (generated_path(path) or _BORROWED.match(path) or (typescript and path[:4] != "src/" and compiled(path)))
+        path for path in paths if classify(path).is_own and not (typescript and path[:4] != "src/" and compiled(path))
     ]
 
 
@@ -148,7 +97,8 @@ def grow(paths: Iterable[str], size_of: Callable[[str], int]) -> Folder:
     for path in paths:
         above, _, name = path.rpartition("/")
         folder = folders.get(above) or _add(folders, above)
-        counts = language(name) is not None or kind_of(path) == "doc" or (above and "." not in name and _runs(above))
+        found = classify(path)
+        counts = found.language or found.kind == "doc" or (above and "." not in name and _runs(above))
         # Names repeat from folder to folder.
         folder.files[sys.intern(name)] = weight_of(size_of(path)) if counts else 0
     for folder in reversed(folders.values()):
@@ -173,11 +123,7 @@ def _add(folders: dict[str, Folder], path: str) -> Folder:
     parent = folders[path]
     for path in reversed(missing):
         name = sys.intern(path.rpartition("/")[2])
-        supporting = parent.supporting or (above_packages(path) == path and _supports(name))
+        supporting = parent.supporting or name.startswith(".") or bool(classify(f"{path}/").role & _SUPPORTING)
         parent.folders[name] = folders[path] = Folder(path, supporting)
         parent = folders[path]
     return parent
-
-
-def _supports(name: str) -> bool:
-    return name.startswith(".") or name == "guides" or bool(folder_role(name) & _SUPPORTING)

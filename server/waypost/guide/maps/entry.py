@@ -8,13 +8,14 @@ from dataclasses import dataclass
 from waypost.config.trust import reaches
 from waypost.guide.domains.manifests import manifest_names
 from waypost.guide.domains.survey import Survey, is_generated
-from waypost.guide.domains.tree import Folder, is_source, language
+from waypost.guide.domains.tree import Folder, is_source
 from waypost.guide.file_cache import Look
 from waypost.guide.maps.domain_rows import domain_lines
 from waypost.guide.maps.entry_points import entry_points
 from waypost.guide.maps.rows import fitted, joined, listed, shortened
 from waypost.guide.maps.summaries import readme_of, summary_of
 from waypost.model.errors import WaypostError
+from waypost.model.file_class import classify
 from waypost.model.locator import parse_locator, printed, qualified
 from waypost.model.text import SHORT_VERSION, plural
 from waypost.render.tokens import count_tokens
@@ -91,8 +92,9 @@ def _size(survey: Survey) -> str:
     weights: Counter[str] = Counter()
     for folder in survey.tree.walk():
         for name in folder.sources():
-            weights[language(name) or ""] += folder.files[name]
-    del weights[""]
+            weights[classify(name).language] += folder.files[name]
+    # These go with another file, or with either of two languages.
+    del weights["C header"], weights["Python stub"]
     languages = [name for name, weight in weights.most_common(4) if weight >= _LANGUAGE_SHARE * weights.total()]
     left_out = len(survey.paths) - survey.tree.count
     size = plural(survey.tree.count, "file") + (f" and {left_out} not mapped (built or copied in)" if left_out else "")

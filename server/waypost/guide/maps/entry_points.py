@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 
 from waypost.guide.domains.survey import Survey, is_generated
-from waypost.guide.domains.tree import Folder, language
+from waypost.guide.domains.tree import Folder
 from waypost.guide.file_cache import Look, by_stat
+from waypost.model.file_class import classify
 from waypost.model.locator import Locator
 
 _PROGRAM = re.compile(
@@ -49,7 +50,7 @@ def _programs(folder: Folder) -> Iterator[str]:
 
 def _is_script(name: str) -> bool:
     """Shell scripts in bin are chores such as release.sh."""
-    return "." not in name or language(name) not in (None, "Shell")
+    return "." not in name or classify(name).language not in ("", "Shell")
 
 
 def _usual(survey: Survey, package: Folder) -> Iterator[str]:

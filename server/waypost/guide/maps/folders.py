@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from itertools import islice
 
 from waypost.guide.domains.survey import Survey, is_generated
-from waypost.guide.domains.tree import Folder, language
+from waypost.guide.domains.tree import Folder
 from waypost.guide.file_cache import Look
 from waypost.guide.maps.domain_rows import folder_row
 from waypost.guide.maps.rows import Row, joined
 from waypost.model.call import checkpoint
 from waypost.model.errors import WaypostError
 from waypost.model.evidence import View
+from waypost.model.file_class import Role, classify
 from waypost.model.locator import printed
 from waypost.model.symbols import FUNCTION_KINDS, TYPE_KINDS, Parse, Symbol
 from waypost.model.text import clip, plural
-from waypost.search.ranked.roles import Role, name_role
 
 # Only this many files and folders are opened to be described, the largest, so that a cold map comes quickly.
 MAX_DESCRIBED = 80
@@ -61,7 +61,9 @@ def folder_contents(look: Look, survey: Survey, folder: Folder, head: Sequence[s
     ]
     by_size = sorted(folder.files, key=lambda name: (-folder.files[name].bit_length(), name))
     # Beside the source, a test file's name says what it tests.
-    telling = (name for name in by_size if folder.files[name] and not (folder.weight and name_role(name) & Role.TEST))
+    telling = (
+        name for name in by_size if folder.files[name] and not (folder.weight and Role.TEST in classify(name).role)
+    )
     described = set(islice(telling, MAX_DESCRIBED))
     files = [
         _file_row(look, survey, folder.join(name)) if name in described else Row(printed(name)) for name in folder.files
@@ -75,7 +77,7 @@ def _file_row(look: Look, survey: Survey, path: str) -> Row:
     if is_generated(look, path):
         return Row(printed(name), summary="generated")
     symbols = _parse(survey, path).symbols
-    if language(name) is None:
+    if not classify(name).language:
         title = next((symbol.signature for symbol in symbols if symbol.kind == "section"), "")
         return Row(printed(name), summary=" ".join(title.split()))
     names = _main_names(symbols)

@@ -14,20 +14,20 @@ ANY = ""
 # A match begins where a word or one of these signs does, so no other place need be tried.
 _START = r"""(?=[\w.@\[\#"'`=<-])(?:(?<!\w)|(?=\W))"""
 _FAMILIES = {
-    "python": "py",
-    "js": "js jsx mjs cjs ts tsx mts cts vue svelte",
-    "go": "go",
-    "jvm": "java kt kts scala groovy",
-    "dotnet": "cs fs vb",
-    "ruby": "rb rake",
-    "php": "php",
-    "rust": "rs",
-    "c": "c h cc cpp cxx hpp hh m mm",
-    "swift": "swift",
-    "shell": "sh bash ps1",
-    "sql": "sql",
+    "python": ("Python",),
+    "js": ("JavaScript", "TypeScript", "Vue", "Svelte"),
+    "go": ("Go",),
+    "jvm": ("Java", "Kotlin", "Scala", "Groovy"),
+    "dotnet": ("C#", "F#", "Visual Basic"),
+    "ruby": ("Ruby",),
+    "php": ("PHP",),
+    "rust": ("Rust",),
+    "c": ("C", "C header", "C++", "Objective-C"),
+    "swift": ("Swift",),
+    "shell": ("Shell",),
+    "sql": ("SQL",),
 }
-FAMILY_OF_SUFFIX = {suffix: family for family, suffixes in _FAMILIES.items() for suffix in suffixes.split()}
+FAMILY_OF_LANGUAGE = {language: family for family, languages in _FAMILIES.items() for language in languages}
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,17 +1,14 @@
 """Which risks a span hits, by the built-in lenses and the team's own triggers."""
 
-import posixpath
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 from waypost.config.settings import RiskSpec
-from waypost.guide.risks.built_in import BUILT_IN, FAMILY_OF_SUFFIX, Lens
-from waypost.index.generated import generated_path
+from waypost.guide.risks.built_in import BUILT_IN, FAMILY_OF_LANGUAGE, Lens
+from waypost.model.file_class import Role, classify
 from waypost.model.globs import compiled
-from waypost.search.ranked.roles import Role, folder_role, name_role
-from waypost.sources.kinds import kind_of
 
 # Ample for any sane pattern on a large file. One that takes longer counts as a hit, so that it cannot hide a risk.
 PATTERN_TIMEOUT = 0.25
@@ -60,15 +57,14 @@ def _excludes(spec: RiskSpec, path: str) -> bool:
 
 
 def ships(path: str) -> bool:
-    """The built-in lenses leave tests, examples, docs and vendored code alone."""
-    folder, name = posixpath.split(path)
-    role = (folder_role(folder) | name_role(name)) & (Role.TEST | Role.EXAMPLE)
-    return not role and kind_of(path) != "doc" and not generated_path(path)
+    """Whether the file is part of the product: no test, example or doc, and neither generated nor vendored."""
+    found = classify(path)
+    return found.is_own and found.kind != "doc" and not found.role & (Role.TEST | Role.EXAMPLE)
 
 
 def _first_match(path: str, text: str, specs: Sequence[RiskSpec], lens: Lens | None) -> int | None:
     patterns = [pattern for spec in specs if not _excludes(spec, path) for pattern in spec.patterns]
-    if patterns and kind_of(path) != "doc":
+    if patterns and classify(path).kind != "doc":
         import regex
 
         for pattern in patterns:
@@ -77,7 +73,7 @@ def _first_match(path: str, text: str, specs: Sequence[RiskSpec], lens: Lens | N
                     return text.count("\n", 0, own.start())
             except TimeoutError:
                 return 0
-    family = FAMILY_OF_SUFFIX.get(path.rpartition(".")[2].lower())
+    family = FAMILY_OF_LANGUAGE.get(classify(path).language)
     if lens is None or family is None:
         return None
     code = _active(text)

@@ -21,12 +21,11 @@ from waypost.guide.rules.formats import all_formats
 from waypost.guide.rules.formats.format import ON_REQUEST, Client, Format, Reach
 from waypost.guide.rules.patterns import Patterns, depth, fixed_start, nearness
 from waypost.guide.rules.text import imported_by, pointed_to
-from waypost.index.generated import generated_path
 from waypost.model.errors import TooLarge, WaypostError
+from waypost.model.file_class import classify
 from waypost.model.globs import Globs
 from waypost.model.markdown import read_front_matter
 from waypost.model.text import Document
-from waypost.sources.kinds import kind_of
 
 
 @dataclass(frozen=True)
@@ -130,7 +129,7 @@ def _rule_file(document: Document, base: str, form: Format) -> RuleFile:
 
 
 def _disowned(look: Look, path: str) -> bool:
-    return generated_path(path) or look.config(path).ignores(path) or is_marked_vendored(look, path)
+    return not classify(path).is_own or look.config(path).ignores(path) or is_marked_vendored(look, path)
 
 
 def _may_import(look: Look, path: str) -> bool:
@@ -207,7 +206,7 @@ def _declarations(config: Config) -> tuple[dict[str, list[tuple[str, str]]], lis
     for entry, _, package in entries(config):
         path, _, section = entry.partition("#")
         exact.setdefault(path, []).append((section, package))
-        if kind_of(path) != "doc" or fixed_start(f"/{path}") != posixpath.normpath(path):
+        if classify(path).kind != "doc" or fixed_start(f"/{path}") != posixpath.normpath(path):
             broad.append((_pattern(path), package))
     return exact, broad
 
@@ -220,4 +219,4 @@ def _pattern(written: str) -> Globs:
 
 
 def _among(pattern: Globs, path: str) -> bool:
-    return pattern.matches(path) and kind_of(path) == "doc"
+    return pattern.matches(path) and classify(path).kind == "doc"

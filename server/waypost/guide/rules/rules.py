@@ -6,7 +6,6 @@ from difflib import get_close_matches
 
 from waypost.config.settings import Config, RiskSpec
 from waypost.guide.authority.standing import Judge
-from waypost.guide.domains.tree import language
 from waypost.guide.file_cache import Look, is_own_package
 from waypost.guide.risks.match import hits, names_of
 from waypost.guide.rules.files import configured_sections, rule_file_at
@@ -19,9 +18,9 @@ from waypost.guide.rules.text import rule_text
 from waypost.guide.setup.doctor import rule_problems
 from waypost.model.errors import NotFound
 from waypost.model.evidence import Passage
+from waypost.model.file_class import classify
 from waypost.model.locator import FILE, Lines, Locator, escape, unqualified
 from waypost.model.scope import EVERYTHING, Scope
-from waypost.sources.kinds import kind_of
 from waypost.sources.repo import Repos
 
 __all__ = ["Briefing", "Goal", "Risk", "Rule", "Rules"]
@@ -63,7 +62,7 @@ class Rules:
         look = Look(self._repos.get(locator.repo, scope))
         if _is_rule(look, passage):
             passage = replace(passage, source_type="rule", trust="rule", tier="P1")
-        elif kind_of(locator.target) != "doc":
+        elif classify(locator.target).kind != "doc":
             return passage
         return Judge(look, scope).standing(locator.target).mark(passage)
 
@@ -79,7 +78,7 @@ class Rules:
 
     def standing(self, path: str, scope: Scope = EVERYTHING) -> str:
         """Why the doc at this path, as results spell it, is outdated; or nothing."""
-        if kind_of(path) != "doc":
+        if classify(path).kind != "doc":
             return ""
         repo, inside = unqualified(path)
         return Judge(Look(self._repos.get(repo, scope)), scope).standing(inside).reason
@@ -167,7 +166,7 @@ def _is_rule(look: Look, passage: Passage) -> bool:
     path = passage.locator.target
     sections = configured_sections(look, path)
     # No program is a rule file, and asking would check each rule file above it.
-    file = None if language(path) else rule_file_at(look, path)
+    file = None if classify(path).language else rule_file_at(look, path)
     if "" in sections or (file and (file.has_text or not file.problems)):
         return True
     spans = (rule.ranges[0] for section in sections if (rule := rule_text(look, path, section, False, False)))

@@ -9,11 +9,11 @@ from itertools import groupby
 from waypost.access.paths import normalised
 from waypost.guide.file_cache import Look, by_stat
 from waypost.model.evidence import Passage
+from waypost.model.file_class import classify
 from waypost.model.locator import Lines
 from waypost.model.markdown import CODE_SPAN, classified, prose_lines, read_front_matter
 from waypost.model.slicing import sliced
 from waypost.model.text import Document
-from waypost.sources.kinds import kind_of
 
 _IMPORT = re.compile(r"(?<![^\s(\[*])@((?:\\ |[^\s`<>()\[\]*])+)")
 # Each `@name` costs a stat on every read that the file governs.
@@ -63,7 +63,7 @@ def pointed_to(look: Look, document: Document) -> str | None:
 def _doc_named(look: Look, beside: str, name: str) -> str | None:
     """Code and config are never rules: the text that imports them names them, and they are read as data."""
     path = normalised(posixpath.join(posixpath.dirname(beside), name.replace("\\", "/")))
-    is_prose = path and (kind_of(path) == "doc" or path.endswith((".txt", ".cursorrules")))
+    is_prose = path and (classify(path).kind == "doc" or path.endswith((".txt", ".cursorrules")))
     return path if path and is_prose and look.is_file(path) else None
 
 

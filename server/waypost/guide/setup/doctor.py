@@ -20,17 +20,16 @@ from waypost.guide.rules.files import RuleFile, entries
 from waypost.guide.rules.selection import Selection
 from waypost.guide.rules.survey import all_rule_files, applies_to_any
 from waypost.guide.rules.text import rule_text
-from waypost.index.generated import generated_path
 from waypost.index.index import Snapshot
 from waypost.model.call import checkpoint
 from waypost.model.errors import WaypostError
+from waypost.model.file_class import classify
 from waypost.model.locator import escape, printed
 from waypost.model.scope import EVERYTHING
 from waypost.model.text import clip, plural
 from waypost.render.budget import DEFAULT_BUDGET
 from waypost.render.tokens import count_tokens
 from waypost.sources.catalog import Catalog
-from waypost.sources.kinds import kind_of
 
 # Two hundred domains that all overlap would make twenty thousand pairs.
 MAX_OVERLAPS = 20
@@ -175,7 +174,7 @@ def rule_problems(selection: Selection) -> list[str]:
     declared = [each for entry, _, _ in entries(snapshot.config) for each in selection.declared(look, [entry], "")]
     binding = {each.path for each in declared if each.look is look}
     binding |= {file.path for file in files if file.reach.always or file.reach.globs}
-    docs = {path for path in snapshot.paths if kind_of(path) == "doc" and not generated_path(path)}
+    docs = {path for path in snapshot.paths if classify(path).kind == "doc" and classify(path).is_own}
     judge = Judge(look, EVERYTHING, thorough=True)
     problems = [
         *(problem for file in files for problem in _of_rule_file(look, file, snapshot)),

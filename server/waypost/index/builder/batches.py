@@ -9,9 +9,9 @@ from pathlib import Path
 from waypost.index.builder.analysis import Reading
 from waypost.index.builder.pool import Pool, builders
 from waypost.index.files.entry import Record
-from waypost.index.generated import generated_path
 from waypost.index.store import tables
 from waypost.index.store.database import Store
+from waypost.model.file_class import classify
 
 # Enough to keep a worker busy between messages; fewer files than this do not repay starting a second one.
 JOB_FILES = 32
@@ -85,7 +85,7 @@ def write(store: Store, root: Path, readings: Sequence[Reading]) -> dict[str, Re
                 if content.postings is not None:
                     fresh.append((found[0], content.postings))
             if found:
-                entry = record.entry._replace(blob=found[0], generated=found[1] or generated_path(path))
+                entry = record.entry._replace(blob=found[0], generated=found[1] or not classify(path).is_own)
                 records[path] = record._replace(entry=entry)
             elif not key:
                 records[path] = record

@@ -11,13 +11,13 @@ from pathlib import Path
 from waypost.index.builder import batches as building
 from waypost.index.builder.allocator import release_memory
 from waypost.index.builder.pool import Pool
-from waypost.index.generated import generated_path
 from waypost.index.parsing import language_of
 from waypost.index.state import State
 from waypost.index.store import tables
 from waypost.index.store.database import Store
 from waypost.model.call import checkpoint, report_progress
 from waypost.model.errors import Unavailable
+from waypost.model.file_class import Role, classify
 
 # Up to here a change is an edit, which a call waits for. Past it, it is a build.
 SMALL_FILES = 100
@@ -167,4 +167,5 @@ class Builder:
 
 def _urgency(path: str) -> tuple[bool, str]:
     """Source first, so that an early search has most of what it is likely to want."""
-    return not language_of(path) or generated_path(path) or "test" in path, path
+    found = classify(path)
+    return not language_of(path) or not found.is_own or Role.TEST in found.role, path

@@ -8,11 +8,11 @@ from waypost.index.files.entry import TOO_LARGE, UNREADABLE
 from waypost.index.files.listing import HIDDEN, IGNORED
 from waypost.index.snapshot import Snapshot
 from waypost.model.errors import Invalid, TooLarge
+from waypost.model.file_class import Role, classify
 from waypost.model.locator import escape, qualified
 from waypost.model.scope import Scope
 from waypost.model.text import plural
 from waypost.search.findings import Request
-from waypost.search.ranked.roles import Role, folder_role, name_role
 from waypost.sources.repo import Repo
 
 TIMED_OUT = "timed out"
@@ -27,13 +27,12 @@ _LATER = (Role.DATA, Role.EXAMPLE, Role.TEST, Role.DOC, Role.OUTDATED)
 
 def precedence(path: str, generated: bool) -> int:
     """Source first, then configuration, examples, tests and docs, and last what a tool wrote."""
-    folder, _, name = path.rpartition("/")
-    return len(_LATER) + 1 if generated else _rank(folder_role(folder), name_role(name))
+    return len(_LATER) + 1 if generated else _rank(classify(path).role)
 
 
 @lru_cache
-def _rank(*roles: Role) -> int:
-    return max((place for place, later in enumerate(_LATER, 1) if any(later in role for role in roles)), default=0)
+def _rank(role: Role) -> int:
+    return max((place for place, later in enumerate(_LATER, 1) if later in role), default=0)
 
 
 class Coverage:

@@ -8,10 +8,10 @@ from itertools import count
 
 from waypost.index.postings.terms import parts_of
 from waypost.model.call import checkpoint
+from waypost.model.file_class import Role
 from waypost.search.graph.effects import REMOVALS, Effect, effect_of, removes_record
 from waypost.search.graph.graph import CallGraph, is_reflective
 from waypost.search.graph.nodes import Edge, Node
-from waypost.search.ranked.roles import Role
 
 # Further than this a chain no longer explains its first function, and the search stays under a second.
 _MAX_DEPTH = 8

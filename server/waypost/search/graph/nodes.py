@@ -8,10 +8,10 @@ from functools import cached_property
 from typing import Literal
 
 from waypost.index.parsing.languages import Language, languages
+from waypost.model.file_class import Role, classify
 from waypost.model.locator import Locator, qualified
 from waypost.model.symbols import CODE_KINDS, TYPE_KINDS, Binding, Call, Parse, Symbol
 from waypost.search.exact.coverage import precedence
-from waypost.search.ranked.roles import Role, folder_role, name_role
 from waypost.sources.repo import Repo
 
 How = Literal["resolved", "override", "name", "outside", "dynamic"]
@@ -56,7 +56,7 @@ class File:
 
     @cached_property
     def role(self) -> Role:
-        return folder_role(self.folder) | name_role(self.path.rpartition("/")[2])
+        return classify(self.path).role
 
     @cached_property
     def order(self) -> tuple[int, str, str]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from waypost.model.call import checkpoint
 from waypost.model.errors import Invalid
+from waypost.model.file_class import Role
 from waypost.model.locator import escape
 from waypost.model.text import plural
 from waypost.search.exact.layouts import DEFINITION, GENERATED, by_holder, generated_apart, places
@@ -20,7 +21,6 @@ from waypost.search.graph.layouts import NOTES, WHOLE_LIST, Marks, hit_at, marke
 from waypost.search.graph.nodes import File, Node
 from waypost.search.graph.subjects import Subject, is_written_with, not_found, subject_of
 from waypost.search.hits import by_file, snippet_of
-from waypost.search.ranked.roles import Role
 from waypost.sources.repo import Repo
 
 _OVERRIDE, _CALL, _IMPORT, _USE, _TEST, _DOC, _LONGER = (

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from waypost.index.postings.reader import Floats, Ints
+from waypost.model.file_class import Role
 from waypost.search.ranked.corpus import Corpus
 from waypost.search.ranked.matching import Field, Matched, totals
 from waypost.search.ranked.query import Place, Query
-from waypost.search.ranked.roles import Role
 from waypost.search.ranked.weights import ASIDE, NOT_ASKED, OLDER, ROLE_SHARES, Weight
 
 # How many files get a closer look.

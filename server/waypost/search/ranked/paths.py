@@ -8,10 +8,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from waypost.index.postings.reader import Floats, Ints
 from waypost.index.postings.terms import terms_of
-from waypost.search.ranked.roles import Role, folder_role, name_role
+from waypost.model.file_class import Role, classify
 
 # Files that stand for their folder, and so go by its name.
 _FOLDER_FILES = frozenset({"__init__", "index", "mod", "init"})
@@ -90,8 +91,7 @@ class Paths:
         self.stems = Names(module_of(path).rpartition("/")[2] for path in paths)
         self.homes = Names(path.rpartition("/")[0] for path in paths)
         """The folder that each file lies in, where `folders` has the one above its module."""
-        own = np.array([name_role(path.rpartition("/")[2]) for path in paths], np.uint8)
-        self.roles = own | np.array(self._home_roles(own & Role.TEST.value > 0), np.uint8)[self.homes.of_file]
+        self.roles = self._roles()
         depths = np.array([folder.count("/") + bool(folder) for folder in self.homes.names])[self.homes.of_file]
         self.depths = depths - depths.min(initial=depths.max(initial=0))
         self.older = Names(self._older_versions())
@@ -111,15 +111,17 @@ class Paths:
         closer, depth = _longest(parts[:-1], dict(zip(files, folders, strict=True)))
         return closer or files, depth + 1
 
-    def _home_roles(self, tests: np.ndarray[tuple[int, ...], np.dtype[np.bool_]]) -> list[Role]:
-        """A package's subpackage `test` with no test in it is what the product offers for testing."""
-        tested = [f"{self.homes.names[home]}/" for home in np.unique(self.homes.of_file[tests]).tolist()]
-        packages = {path.removesuffix("/__init__.py") for path in self.paths if path.endswith("/__init__.py")}
-        roles = []
+    def _roles(self) -> NDArray[np.uint8]:
+        """Each file's role. A package's subpackage `test` with no test in it is what the product offers for testing."""
+        roles = np.array([classify(path).role for path in self.paths], np.uint8)
         for folder in self.homes.names:
             above, _, name = folder.rpartition("/")
-            offered = name == "test" and above in packages and not any(each.startswith(f"{folder}/") for each in tested)
-            roles.append(folder_role(above if offered else folder))
+            if name == "test" and f"{above}/__init__.py" in map(self.paths.__getitem__, self.homes.files(above)):
+                inside = (each for each in self.homes.names if f"{each}/".startswith(f"{folder}/"))
+                names = {at: self.paths[at].rpartition("/")[2] for each in inside for at in self.homes.files(each)}
+                if not any(Role.TEST in classify(each).role for each in names.values()):
+                    files = self.homes.files(folder)
+                    roles[files] = [classify(f"{above}/{names[file]}").role for file in files]
         return roles
 
     def _older_versions(self) -> list[str]:

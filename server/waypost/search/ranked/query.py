@@ -8,7 +8,7 @@ from itertools import pairwise
 from urllib.parse import unquote
 
 from waypost.index.postings.terms import STOP_WORDS, parts_of, stem, terms_of, word_terms
-from waypost.search.ranked.roles import SOURCE, Role
+from waypost.model.file_class import SOURCE, Role
 from waypost.search.ranked.vocabulary import FILLER, SYNONYMS, asked_roles
 
 # Of a longer text, the start states the problem and the end holds the innermost frames.

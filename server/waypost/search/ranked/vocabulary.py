@@ -3,7 +3,7 @@
 import re
 
 from waypost.index.postings.terms import terms_of
-from waypost.search.ranked.roles import SOURCE, Role
+from waypost.model.file_class import SOURCE, Role
 
 # "Tests for the parser" and "parser tests" ask for tests. "The test client" and "how tests are run" are about them.
 _ASKING = (

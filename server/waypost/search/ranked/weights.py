@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from waypost.search.ranked.roles import Role
+from waypost.model.file_class import Role
 
 
 class Weight(NamedTuple):

@@ -8,8 +8,8 @@ from functools import cache
 from itertools import combinations
 
 from waypost.guide.domains import Domains
+from waypost.model.file_class import classify
 from waypost.model.locator import FILE, Locator, parse_locator
-from waypost.search.ranked.roles import folder_role, name_role
 from waypost.tasks.reports.trace import Trace
 
 # Twice may be chance.
@@ -63,8 +63,7 @@ def _coupled_domains(traces: Sequence[Trace], domains: Domains) -> Iterator[Advi
     @cache
     def narrowest(path: str) -> str:
         """Nothing for tests and docs, which are read with whatever they are about."""
-        folder, _, name = path.rpartition("/")
-        if folder_role(folder) or name_role(name) or not traces[0].sight.shows_path(path):
+        if classify(path).role or not traces[0].sight.shows_path(path):
             return ""
         return next((each.name for each in (*domains.of(path), *inferred) if each.covers(path)), "")
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from waypost.model.evidence import Evidence
+from waypost.model.file_class import classify
 from waypost.model.locator import FILE
-from waypost.sources.kinds import kind_of
 from waypost.tasks.drift import Drift
 from waypost.tasks.history import is_abandoned
 from waypost.tasks.journal import Journal
@@ -123,5 +123,5 @@ def _stale_evidence(trace: Trace, call: Call) -> set[str]:
 def _is_source(citation: Citation) -> bool:
     place = citation.place
     if place.scheme == FILE:
-        return kind_of(place.target) != "doc"
+        return classify(place.target).kind != "doc"
     return place.scheme in ("query", "run") or place.base.startswith("git:diff")
