@@ -42,6 +42,22 @@ def test_what_only_looks_like_a_heading_is_none(text):
     assert spans("a.md", text) == []
 
 
+@pytest.mark.parametrize(
+    "above",
+    [
+        "+++\n# a comment\ntitle = 'x'\n+++\n",
+        "---\n标题: x\n---\n",
+        "<!-- generated -->\n---\ntitle: x\n---\n",
+        "- ```sh\n  # a comment\n  ```\n",
+        "<pre>\n# a comment\n</pre>\n",
+        "<!-- a --> b\n---\n",
+        "<!-- never closed\n",
+    ],
+)
+def test_front_matter_code_and_comments_neither_hold_a_heading_nor_hide_the_next(above):
+    assert [name for name, _, _ in spans("a.md", f"{above}# Policy\n")] == ["policy"]
+
+
 def test_restructuredtext_levels_follow_the_order_of_first_use():
     text = "=====\nGuide\n=====\n\n.. _use:\n\nUsing ``save()``\n================\n\nDeep\n~~~~\n\nMore\n====\n"
     expected = [("guide", 1, 14), ("using-save", 5, 11), ("deep", 10, 11), ("more", 13, 14)]

@@ -1,4 +1,4 @@
-"""Front matter as people write it, which is often not YAML: `globs: **/*.ts` is the usual form of a Cursor rule."""
+"""Scans Markdown: its front matter, and which of its lines are prose, code or comments."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,9 +10,15 @@ from waypost.model.globs import split_patterns
 # Real front matter is a few lines. Past this it is a document between two horizontal rules.
 MAX_LINES = 500
 
-_OPENING = re.compile(r"-{3,}\s*\Z")
+CODE_SPAN = re.compile(r"(?<!`)(`{1,3})([^`\n]+)\1")
+
+_FENCE = re.compile(r"([ \t]*(?:[-*+] +|[0-9]{1,9}[.)] +)?)(`{3,}(?=[^`]*\Z)|~{3,})")
+_RAW_HTML = re.compile(r" {0,3}<(pre|script|style|textarea)\b", re.IGNORECASE)
+_OPENING = re.compile(r"(?:-{3,}|\+{3})\s*\Z")
 _CLOSING = re.compile(r"(?:-{3,}|\.\.\.)\s*\Z")
 _KEY = re.compile(r"""( *)["']?([A-Za-z][\w -]{0,60}?)["']? *:(?!//)(.*)\Z""", re.DOTALL)
+# A key that is not read, such as `$schema` or one in another script, still shows that the block is front matter.
+_OTHER_KEY = re.compile(r" *[^\s:]+:(?:\s|\Z)")
 _QUOTED_OR_COMMENT = re.compile(r"""(?<![^\s,\[])(?:"[^"]*"|'[^']*')|(?<!\S)(#)""")
 _BLOCK_SCALAR = re.compile(r"[|>][+-]?\d?\Z")
 _ANCHOR = re.compile(r"&[\w-]+(?:\s|\Z)")
@@ -47,11 +53,18 @@ class FrontMatter:
 
 
 def read_front_matter(lines: Sequence[str]) -> FrontMatter:
+    """The front matter as people write it, which is often not YAML: Cursor rules have `globs: **/*.ts`.
+
+    TOML between `+++` lines is skipped and not read.
+    """
     opening = _opening(lines)
     if opening is None:
         return FrontMatter()
     block = lines[opening + 1 : opening + 1 + MAX_LINES]
-    if not _KEY.match(next((line for line in block if _uncommented(line) and not _CLOSING.match(line)), "")):
+    if lines[opening].startswith("+"):
+        return FrontMatter(end=next((at for at, line in enumerate(block, opening + 2) if line.rstrip() == "+++"), 0))
+    first = next((line for line in block if _uncommented(line) and not _CLOSING.match(line)), "")
+    if not (_KEY.match(first) or _OTHER_KEY.match(first)):
         empty = next((at for at, line in enumerate(block) if line.strip()), None)
         closed = empty is not None and _CLOSING.match(block[empty])
         return FrontMatter(end=opening + empty + 2) if empty is not None and closed else FrontMatter()
@@ -131,27 +144,32 @@ def _plain(key: str) -> str:
     return re.sub(r"[\s_-]", "", key).lower()
 
 
-CODE_SPAN = re.compile(r"(?<!`)(`{1,3})([^`\n]+)\1")
-
-_FENCE = re.compile(r"\s*(`{3,}(?=[^`]*\Z)|~{3,})")
-
-
 def classified(lines: Sequence[str], after: int = 0) -> Iterator[tuple[int, str, Literal["prose", "code", "comment"]]]:
-    """Each line past the first `after`, with its number and what it is. Only whole lines count as comments."""
-    fence, comment_end, last_close = "", 0, max((at for at, line in enumerate(lines, 1) if "-->" in line), default=0)
+    """Each line past the first `after`, with its number and what it is.
+
+    Code is a fenced block, or raw HTML such as `<pre>`. Only whole lines count as comments, and only closed ones.
+    """
+    closer: re.Pattern[str] | None = None
+    comment_end, last_close = 0, max((at for at, line in enumerate(lines, 1) if "-->" in line), default=0)
     for number, line in enumerate(lines[after:], after + 1):
-        mark = _FENCE.match(line)
-        if not fence and comment_end < number <= last_close and line.lstrip().startswith("<!--"):
+        if not closer and comment_end < number <= last_close and line.lstrip().startswith("<!--"):
             close = next(at for at in range(number, last_close + 1) if "-->" in lines[at - 1])
-            comment_end = close - bool(lines[close - 1].partition("-->")[2].strip())
+            comment_end = close - 1 if lines[close - 1].partition("-->")[2].strip() else close
         if number <= comment_end:
             yield number, line, "comment"
-        elif fence:
-            fence = "" if mark and mark[1].startswith(fence) and not line[mark.end() :].strip() else fence
-            yield number, line, "code"
+            continue
+        if closer:
+            closer = None if closer.search(line) else closer
+        elif fence := _FENCE.match(line):
+            indent = len(fence[1]) + 3 if len(fence[1]) > 1 else 3
+            closer = re.compile(rf"\A[ \t]{{0,{indent}}}{fence[2]}+\s*\Z")
+        elif raw := _RAW_HTML.match(line):
+            ending = re.compile(f"</{raw[1]}>", re.IGNORECASE)
+            closer = None if ending.search(line) else ending
         else:
-            fence = mark[1] if mark else ""
-            yield number, line, "code" if fence else "prose"
+            yield number, line, "prose"
+            continue
+        yield number, line, "code"
 
 
 def prose_lines(lines: Sequence[str], after: int = 0) -> Iterator[tuple[int, str]]:

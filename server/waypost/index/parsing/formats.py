@@ -16,7 +16,7 @@ from waypost.model.symbols import Parse, Symbol
 from waypost.model.text import clip, split_lines
 
 # Stored parses are keyed by this: raise it with any change to what a parser or a query yields.
-PARSER_VERSION = 9
+PARSER_VERSION = 10
 
 
 def parse_notebook(text: str) -> Parse:

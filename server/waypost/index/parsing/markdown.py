@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from waypost.index.parsing.sections import Heading, sections
+from waypost.model.markdown import classified, read_front_matter
 from waypost.model.symbols import Parse
 from waypost.model.text import split_lines
 
@@ -15,10 +16,8 @@ _ATX = re.compile(r" {0,3}(#{1,6})(?:[ \t]+(.*)|\Z)")
 _CLOSING_HASHES = re.compile(r"(?:^|[ \t])#+\Z")
 _UNDERLINE = re.compile(r" {0,3}(=+|-+)[ \t]*\Z")
 _HTML_HEADING = re.compile(r" {0,3}<h([1-6])\b[^>]*>(.+)</h\1>", re.IGNORECASE)
-_FENCE = re.compile(r"([ \t]*(?:[-*+] +|[0-9]{1,9}[.)] +)?)(`{3,}(?=[^`]*\Z)|~{3,})")
-_RAW_HTML = re.compile(r" {0,3}<(!--|(?:pre|script|style|textarea)\b)", re.IGNORECASE)
 _RULE = re.compile(r" {0,3}([-*_])[ \t]*(?:\1[ \t]*){2,}\Z")
-_OTHER_BLOCK = re.compile(r" {0,3}(?:[>|]|<[/a-zA-Z]|[-*+][ \t]|[0-9]{1,9}[.)][ \t])")
+_OTHER_BLOCK = re.compile(r" {0,3}(?:[>|]|<[/!a-zA-Z]|[-*+][ \t]|[0-9]{1,9}[.)][ \t])")
 _ANCHOR = re.compile(r"\{ ?#([\w-]+) ?\}\Z")
 _CODE_SPAN = re.compile(r"(`+)(.+?)\1")
 _IMAGE = re.compile(r"!\[[^\]]*\](?:\([^)]*\)|\[[^\]]*\])")
@@ -34,9 +33,11 @@ def parse_markdown(text: str) -> Parse:
 
 
 def headings_of(lines: list[str]) -> Iterator[Heading]:
+    """The document's headings, whether marked with `#`, underlined or in HTML."""
+    # Where the open paragraph began; 0 if none is open, and -1 inside a list, quote, table or HTML block.
     paragraph = 0
-    """Where the open paragraph began; 0 if none is open, and -1 inside a list, quote, table or HTML block."""
-    for number, line in _prose(lines):
+    for number, text, kind in classified(lines, read_front_matter(lines).end):
+        line = text[:_TITLE_LENGTH] if kind == "prose" else ""
         if not line.strip():
             paragraph = 0
         elif found := _ATX.match(line):
@@ -54,32 +55,6 @@ def headings_of(lines: list[str]) -> Iterator[Heading]:
             paragraph = -1
         elif not paragraph and not line.startswith(("    ", "\t")):
             paragraph = number
-
-
-def _prose(lines: list[str]) -> Iterator[tuple[int, str]]:
-    """Numbered lines past the front matter, with fenced code and raw HTML left blank."""
-    closer: re.Pattern[str] | None = None
-    skipped = _front_matter_length(lines)
-    for number, line in enumerate(lines[skipped:], skipped + 1):
-        if closer:
-            closer = None if closer.search(line) else closer
-        elif fence := _FENCE.match(line):
-            indent = len(fence[1]) + 3 if len(fence[1]) > 1 else 3
-            closer = re.compile(rf"\A[ \t]{{0,{indent}}}{fence[2]}+[ \t]*\Z")
-        elif raw := _RAW_HTML.match(line):
-            ending = re.compile("-->" if raw[1] == "!--" else f"</{raw[1]}>", re.IGNORECASE)
-            closer = None if ending.search(line) else ending
-        else:
-            yield number, line[:_TITLE_LENGTH]
-            continue
-        yield number, ""
-
-
-def _front_matter_length(lines: list[str]) -> int:
-    opening = lines[0].rstrip() if lines else ""
-    if opening not in ("---", "+++"):
-        return 0
-    return next((at for at, line in enumerate(lines[1:], 2) if line.rstrip() in (opening, "...")), 0)
 
 
 def _heading(written: str, level: int, line: int) -> Heading:

@@ -1,11 +1,10 @@
 """Reads where `tsconfig.json` and `jsconfig.json` send the imports that are not relative."""
 
-import json
 import posixpath
-import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from waypost.model import jsonc
 from waypost.model.errors import WaypostError
 from waypost.search.graph.files import Files
 from waypost.search.graph.nodes import File
@@ -13,9 +12,6 @@ from waypost.sources.repo import Repo
 
 # Vite's template keeps the paths in the second, beside a `tsconfig.json` that only refers to it.
 _NAMES = ("tsconfig.json", "tsconfig.app.json", "jsconfig.json")
-# Strings are matched to keep what is inside them.
-_COMMENT = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
-_TRAILING_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|,(?=\s*+[\]}])')
 # Longer than any chain of `extends` that people write.
 _MAX_CHAIN = 16
 
@@ -61,8 +57,7 @@ class PathAliases:
 
     def _merged(self, repo: Repo, path: str, depth: int) -> _Settings:
         try:
-            text = repo.gate.read(path, self._files.visible).text
-            config = json.loads(_TRAILING_COMMA.sub(r"\1", _COMMENT.sub(r"\1", text)))
+            config = jsonc.loads(repo.gate.read(path, self._files.visible).text)
         except (WaypostError, ValueError, RecursionError):
             return _Settings()
         folder, settings = path.rpartition("/")[0], _Settings()
