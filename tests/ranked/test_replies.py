@@ -9,8 +9,7 @@ from hypothesis import strategies as st
 import waypost
 from waypost.model.scope import EVERYTHING
 from waypost.search.findings import Request
-from waypost.search.near import near_names
-from waypost.search.ranked.search import find
+from waypost.search.ranked.search import find, near_names
 
 FILES = {
     "pay/refund.py": (

@@ -4,7 +4,7 @@ import pytest
 
 from support.quick import cli
 from support.rules import applying, confined, doc, labelled, problems, rule_paths
-from waypost.guide import file_cache as look
+from waypost.guide import file_cache
 from waypost.model.errors import NotFound
 
 CONFIG = """\
@@ -31,7 +31,7 @@ SHOP = {
 @pytest.fixture
 def settled(monkeypatch):
     """Files count as old at once, so that results are kept as they are in a checkout that is in use."""
-    monkeypatch.setattr(look, "is_racy", lambda status: False)
+    monkeypatch.setattr(file_cache, "is_racy", lambda status: False)
 
 
 def test_rules_come_nearest_first(repo):

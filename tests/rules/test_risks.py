@@ -53,7 +53,7 @@ def hit(path, text=""):
         ("release", "sh", "docker push shop:latest"),
     ],
 )
-def test_code_that_does_the_risky_thing_hits_its_lens(risk, suffix, code):
+def test_code_that_does_the_risky_thing_hits_its_risk(risk, suffix, code):
     assert hit(f"src/shop.{suffix}", code) == [risk]
 
 
@@ -69,7 +69,7 @@ def test_code_that_does_the_risky_thing_hits_its_lens(risk, suffix, code):
         ("package.json", "release"),
     ],
 )
-def test_a_path_can_hit_a_lens(path, risk):
+def test_a_path_can_hit_a_risk(path, risk):
     assert hit(path) == [risk]
 
 
@@ -137,7 +137,7 @@ def risks(project, *locators, pinned=None):
     return {risk.name: risk for risk in found}
 
 
-def test_the_teams_triggers_add_to_a_lens_and_say_where_they_hit(repo):
+def test_the_teams_triggers_add_to_a_built_in_risk_and_say_where_they_hit(repo):
     found = risks(repo(SHOP), "src/a.py#a", "src/a.py#b", "src/money.py", "scripts/seed.py")
     assert {name: (risk.approve, [*map(str, risk.places)]) for name, risk in found.items()} == {
         "data": (True, ["src/a.py#L3", "src/a.py#L7"]),

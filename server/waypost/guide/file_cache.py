@@ -1,8 +1,9 @@
-"""One call's look at a few files of a repository, and results that are kept while those files stay the same."""
+"""Reads files and folders with results cached until a stat changes, and tells which folders are the project's own."""
 
 import os
 import posixpath
 import stat
+import threading
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
@@ -10,6 +11,8 @@ from dataclasses import dataclass
 from functools import wraps
 from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 from weakref import WeakKeyDictionary
+
+from cachetools import FIFOCache
 
 from waypost.config.loading import CONFIG_NAMES, Config
 from waypost.index.files.ignoring import IGNORE_FILE, NEVER_SOURCE
@@ -27,43 +30,46 @@ _MAX_RESULTS = 50_000
 Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")
 
+_ATTRIBUTES = ".gitattributes"
 
-class Listing(NamedTuple):
+
+class FolderListing(NamedTuple):
     files: frozenset[str] = frozenset()
     folders: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
-class _Kept:
+class _Entry:
     config_key: str
     stamps: dict[str, int]
     value: Any
 
 
-_results: WeakKeyDictionary[Repo, dict[Hashable, _Kept]] = WeakKeyDictionary()
+_results: WeakKeyDictionary[Repo, FIFOCache[Hashable, _Entry]] = WeakKeyDictionary()
+_results_lock = threading.Lock()
 
 
-class Look:
-    """Belongs to one call on one thread. It stats a path once, and notes which paths each result rests on."""
+class FileCache:
+    """Reads a repository for one call on one thread. It stats a path once, and tracks what each result depends on."""
 
     def __init__(self, repo: Repo) -> None:
         self.repo = repo
         self._prefix = os.path.join(repo.root, "")
         self._config_key = repo.configs.at().key
-        self._results = _results.setdefault(repo, {})
-        self._checked: dict[Hashable, _Kept] = {}
+        self._results = _results.setdefault(repo, FIFOCache(_MAX_RESULTS))
+        self._checked: dict[Hashable, _Entry] = {}
         self._statuses: dict[str, os.stat_result | None] = {}
         self._configs: dict[str, Config] = {}
-        self._resting_on: list[dict[str, int]] = []
+        self._dependencies: list[dict[str, int]] = []
 
     def locator(self, path: str) -> Locator:
         return Locator(path, repo=self.repo.name)
 
     def status(self, path: str) -> os.stat_result | None:
-        """What the disk says of the path. The result that is being made then rests on it."""
+        """The path's stat, or None if it is missing. The result that is being computed then depends on it."""
         status = self._status(path)
-        if self._resting_on:
-            self._resting_on[-1][path] = stamp_of(status) if status else MISSING
+        if self._dependencies:
+            self._dependencies[-1][path] = stamp_of(status) if status else MISSING
         return status
 
     def is_file(self, path: str) -> bool:
@@ -74,7 +80,7 @@ class Look:
 
     def config(self, path: str) -> Config:
         """The config that governs `path`."""
-        if self._resting_on:
+        if self._dependencies:
             for folder in folders_above(path):
                 for name in CONFIG_NAMES:
                     self.status(posixpath.join(folder, name))
@@ -101,8 +107,8 @@ class Look:
         except WaypostError:
             return None
 
-    def opening(self, path: str, size: int) -> bytes:
-        """A file's first bytes, for a glance that spares the gate's decoding and masking. Never pass them on."""
+    def first_bytes(self, path: str, size: int) -> bytes:
+        """A file's first bytes, neither decoded nor masked. Never pass them on."""
         if not self.is_file(path) or (real := self.admit(path)) is None:
             return b""
         try:
@@ -111,11 +117,11 @@ class Look:
         except OSError:
             return b""
 
-    def kept(self, key: Hashable, make: Callable[[], Result]) -> Result:
-        entry = self._checked.get(key) or self._still_true(self._results.get(key)) or self._made(key, make)
+    def cached(self, key: Hashable, make: Callable[[], Result]) -> Result:
+        entry = self._checked.get(key) or self._stored(key) or self._computed(key, make)
         self._checked[key] = entry
-        if self._resting_on:
-            self._resting_on[-1].update(entry.stamps)
+        if self._dependencies:
+            self._dependencies[-1].update(entry.stamps)
         value: Result = entry.value
         return value
 
@@ -127,7 +133,10 @@ class Look:
                 self._statuses[path] = None
         return self._statuses[path]
 
-    def _still_true(self, entry: _Kept | None) -> _Kept | None:
+    def _stored(self, key: Hashable) -> _Entry | None:
+        """The entry from an earlier call, if nothing that it depends on has changed."""
+        with _results_lock:
+            entry = self._results.get(key)
         if entry is None or entry.config_key != self._config_key:
             return None
         for path, stamp in entry.stamps.items():
@@ -136,45 +145,46 @@ class Look:
                 return None
         return entry
 
-    def _made(self, key: Hashable, make: Callable[[], Result]) -> _Kept:
+    def _computed(self, key: Hashable, make: Callable[[], Result]) -> _Entry:
         checkpoint()
         stamps: dict[str, int] = {}
-        self._resting_on.append(stamps)
+        self._dependencies.append(stamps)
         try:
-            entry = _Kept(self._config_key, stamps, make())
+            entry = _Entry(self._config_key, stamps, make())
         finally:
-            self._resting_on.pop()
+            self._dependencies.pop()
         if not any(status and is_racy(status) for status in map(self._status, stamps)):
-            if len(self._results) >= _MAX_RESULTS:
-                self._results.clear()
-            self._results[key] = entry
+            with _results_lock:
+                self._results[key] = entry
         return entry
 
 
-def by_stat(function: Callable[[Look, *Arguments], Result]) -> Callable[[Look, *Arguments], Result]:
-    """Keep the function's results until a path that it looked at changes. Its arguments must be hashable."""
+def cached_by_stat(function: Callable[[FileCache, *Arguments], Result]) -> Callable[[FileCache, *Arguments], Result]:
+    """Caches the function's results until a path that it read changes. Its arguments must be hashable."""
 
     @wraps(function)
-    def keeping(look: Look, /, *arguments: *Arguments) -> Result:
-        return look.kept((function, *arguments), lambda: function(look, *arguments))
+    def caching(cache: FileCache, /, *arguments: *Arguments) -> Result:
+        return cache.cached((function, *arguments), lambda: function(cache, *arguments))
 
-    return keeping
+    return caching
 
 
-@by_stat
-def listing(look: Look, folder: str) -> Listing:
-    if not look.is_folder(folder) or (folder and look.admit(folder) is None):
-        return Listing()
+@cached_by_stat
+def list_folder(cache: FileCache, folder: str) -> FolderListing:
+    if not cache.is_folder(folder) or (folder and cache.admit(folder) is None):
+        return FolderListing()
     files: list[str] = []
     folders: list[str] = []
     try:
-        with os.scandir(look.repo.root / folder) as entries:
+        with os.scandir(cache.repo.root / folder) as entries:
             for entry in entries:
-                is_folder = look.is_folder(posixpath.join(folder, entry.name)) if entry.is_symlink() else entry.is_dir()
+                is_folder = (
+                    cache.is_folder(posixpath.join(folder, entry.name)) if entry.is_symlink() else entry.is_dir()
+                )
                 (folders if is_folder else files).append(entry.name)
     except OSError:
-        return Listing()
-    return Listing(frozenset(files), frozenset(folders))
+        return FolderListing()
+    return FolderListing(frozenset(files), frozenset(folders))
 
 
 def folders_above(path: str) -> Iterator[str]:
@@ -184,66 +194,63 @@ def folders_above(path: str) -> Iterator[str]:
         yield path
 
 
-_ATTRIBUTES = ".gitattributes"
-
-
-@by_stat
-def is_own(look: Look, folder: str) -> bool:
+@cached_by_stat
+def is_own(cache: FileCache, folder: str) -> bool:
     """Whether the folder holds the project's own files. Git may ignore a file in it: CLAUDE.local.md usually is."""
     if not folder:
         return True
     parent, name = posixpath.split(folder)
-    if name in NEVER_SOURCE or not classify(f"{folder}/").is_own or not is_own(look, parent):
+    if name in NEVER_SOURCE or not classify(f"{folder}/").is_own or not is_own(cache, parent):
         return False
     inside = f"{folder}/"
-    if look.config(inside).ignores(folder) or look.repo.gate.hides(folder, look.config(inside)):
+    if cache.config(inside).ignores(folder) or cache.repo.gate.hides(folder, cache.config(inside)):
         return False
-    return name in _unignored(look, parent) or _holds_tracked_files(look, folder)
+    return name in _unignored(cache, parent) or _holds_tracked_files(cache, folder)
 
 
-@by_stat
-def is_own_package(look: Look, folder: str) -> bool:
+@cached_by_stat
+def is_own_package(cache: FileCache, folder: str) -> bool:
     """Whether a config file in this folder may declare rules."""
-    return not folder or (is_own(look, folder) and not is_marked_vendored(look, f"{folder}/{CONFIG_NAMES[0]}"))
+    return not folder or (is_own(cache, folder) and not is_marked_vendored(cache, f"{folder}/{CONFIG_NAMES[0]}"))
 
 
-def is_marked_vendored(look: Look, path: str) -> bool:
+def is_marked_vendored(cache: FileCache, path: str) -> bool:
     """Whether `.gitattributes` gives the file `linguist-vendored`."""
-    if not any(_marks_vendored(look, posixpath.join(folder, _ATTRIBUTES)) for folder in folders_above(path)):
+    if not any(_marks_vendored(cache, posixpath.join(folder, _ATTRIBUTES)) for folder in folders_above(path)):
         return False
     try:
-        return look.repo.git.run("check-attr", "-z", "linguist-vendored", "--", path).endswith(
+        return cache.repo.git.run("check-attr", "-z", "linguist-vendored", "--", path).endswith(
             (b"\0set\0", b"\0true\0")
         )
     except Unavailable:
         return False
 
 
-def walk(look: Look, top: str, wanted: Callable[[str], bool], limit: int) -> tuple[list[str], bool]:
+def walk(cache: FileCache, top: str, wanted: Callable[[str], bool], limit: int) -> tuple[list[str], bool]:
     """The project's wanted files below `top`, shallowest first, and whether `limit` files and folders held them all."""
     files: list[str] = []
     pending, entered = deque([top]), 0
     while pending and entered + len(files) < limit:
         folder = pending.popleft()
         entered += 1
-        if is_own(look, folder):
-            found = listing(look, folder)
+        if is_own(cache, folder):
+            found = list_folder(cache, folder)
             files += filter(wanted, (posixpath.join(folder, name) for name in sorted(found.files)))
             pending += (posixpath.join(folder, name) for name in sorted(found.folders))
     return files[:limit], not pending and len(files) <= limit
 
 
-@by_stat
-def _unignored(look: Look, folder: str) -> frozenset[str]:
+@cached_by_stat
+def _unignored(cache: FileCache, folder: str) -> frozenset[str]:
     import rignore
 
-    look.status(folder)
-    look.status(".git/info/exclude")
+    cache.status(folder)
+    cache.status(".git/info/exclude")
     for above in folders_above(posixpath.join(folder, IGNORE_FILE)):
-        look.status(posixpath.join(above, IGNORE_FILE))
-    in_git = look.repo.git.available
+        cache.status(posixpath.join(above, IGNORE_FILE))
+    in_git = cache.repo.git.available
     entries = rignore.walk(
-        look.repo.root / folder,
+        cache.repo.root / folder,
         max_depth=1,
         ignore_hidden=False,
         read_ignore_files=False,
@@ -253,24 +260,24 @@ def _unignored(look: Look, folder: str) -> frozenset[str]:
     try:
         return frozenset(entry.name for entry in entries)
     except OSError:
-        return listing(look, folder).folders
+        return list_folder(cache, folder).folders
 
 
-def _holds_tracked_files(look: Look, folder: str) -> bool:
-    """What is tracked is the project's, whatever the ignore files say."""
-    directory = look.repo.git.directory()
+def _holds_tracked_files(cache: FileCache, folder: str) -> bool:
+    """Whether git tracks a file in the folder, which is then the project's whatever the ignore files say."""
+    directory = cache.repo.git.directory()
     if directory is None:
         return False
     # On Windows no relative path leads to a worktree's git folder on another drive.
     with suppress(ValueError):
-        look.status(os.path.relpath(directory / "index", look.repo.root))
+        cache.status(os.path.relpath(directory / "index", cache.repo.root))
     try:
-        return bool(look.repo.git.run("ls-files", "-z", "--", folder))
+        return bool(cache.repo.git.run("ls-files", "-z", "--", folder))
     except Unavailable:
         return False
 
 
-@by_stat
-def _marks_vendored(look: Look, path: str) -> bool:
-    document = look.read(path)
+@cached_by_stat
+def _marks_vendored(cache: FileCache, path: str) -> bool:
+    document = cache.read(path)
     return document is not None and "linguist-vendored" in document.text

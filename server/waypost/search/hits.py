@@ -1,4 +1,4 @@
-"""Builds hits from documents, and prints lists of them."""
+"""Builds hits from documents, prints lists of them, and measures how near two paths are."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby

@@ -13,7 +13,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from waypost.guide.setup.doctor import Finding, examine
+    from waypost.guide.setup.doctor import Diagnosis, examine
     from waypost.serve.roundtrip import round_trip
     from waypost.workspace import Workspace
 
@@ -24,7 +24,7 @@ def run(args: argparse.Namespace) -> int:
         repo = workspace.repos.main
         survey = workspace.domains.survey(repo, EVERYTHING)
         findings = examine(survey, workspace.catalog)
-        findings += [Finding("rules", problem) for problem in workspace.rules.problems()]
+        findings += [Diagnosis("rules", problem) for problem in workspace.rules.problems()]
         checked = [
             plural(len(survey.snapshot.config.files), "config file"),
             plural(len(survey.domains), "domain"),
@@ -35,7 +35,7 @@ def run(args: argparse.Namespace) -> int:
         server = f"The server offered {plural(len(trip.tools), 'tool')} and a map of {trip.map_tokens} tokens."
     except WaypostError as error:
         trip, server = None, ""
-        findings.append(Finding("server", error.message))
+        findings.append(Diagnosis("server", error.message))
 
     problems = [finding for finding in findings if finding.is_problem]
     notes = [finding for finding in findings if not finding.is_problem]

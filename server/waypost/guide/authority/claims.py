@@ -1,4 +1,4 @@
-"""Finds the docs that claim something about others, without a sweep of the tree."""
+"""Finds the docs that claim to replace others or to cover code, and settles which of two holds."""
 
 import posixpath
 import re
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from waypost.guide.authority.declared import Declared, doc_referred_to, facts_of
-from waypost.guide.file_cache import Look, by_stat, is_own, walk
+from waypost.guide.file_cache import FileCache, cached_by_stat, is_own, walk
 from waypost.model.errors import TooLarge
 from waypost.model.file_class import classify
 from waypost.model.globs import Globs
@@ -22,7 +22,7 @@ _CLAIM = re.compile("|".join(CLAIM_WORDS).encode(), re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Claim:
+class DocClaim:
     """A doc that says it replaces others, or describes some code."""
 
     path: str
@@ -30,30 +30,30 @@ class Claim:
     replaces: frozenset[str]
 
 
-@by_stat
-def claim_of(look: Look, path: str) -> Claim | None:
-    if not _may_claim(look, path) or not is_own(look, posixpath.dirname(path)) or look.config(path).ignores(path):
+@cached_by_stat
+def claim_of(cache: FileCache, path: str) -> DocClaim | None:
+    if not _may_claim(cache, path) or not is_own(cache, posixpath.dirname(path)) or cache.config(path).ignores(path):
         return None
-    declared = facts_of(look, path).declared
-    replaces = frozenset(filter(None, (doc_referred_to(look, path, each) for each in declared.supersedes)))
-    return Claim(path, declared, replaces) if replaces or declared.covers else None
+    declared = facts_of(cache, path).declared
+    replaces = frozenset(filter(None, (doc_referred_to(cache, path, each) for each in declared.supersedes)))
+    return DocClaim(path, declared, replaces) if replaces or declared.covers else None
 
 
-@by_stat
-def claims_among(look: Look, paths: tuple[str, ...]) -> tuple[Claim, ...]:
-    return tuple(filter(None, (claim_of(look, path) for path in paths)))
+@cached_by_stat
+def claims_among(cache: FileCache, paths: tuple[str, ...]) -> tuple[DocClaim, ...]:
+    return tuple(filter(None, (claim_of(cache, path) for path in paths)))
 
 
-@by_stat
-def claims_below(look: Look, folder: str) -> tuple[Claim, ...]:
-    """Those in the folder, and as far below it as `NEIGHBOURHOOD` goes."""
-    docs, _ = walk(look, folder, lambda path: classify(path).kind == "doc", NEIGHBOURHOOD)
-    return claims_among(look, tuple(docs))
+@cached_by_stat
+def claims_below(cache: FileCache, folder: str) -> tuple[DocClaim, ...]:
+    """The claims in the folder, and as far below it as `NEIGHBOURHOOD` goes."""
+    docs, _ = walk(cache, folder, lambda path: classify(path).kind == "doc", NEIGHBOURHOOD)
+    return claims_among(cache, tuple(docs))
 
 
-def indexed_claims(look: Look) -> tuple[Claim, ...]:
-    """Those anywhere, as of the last search or map. The index only points: the files are read as they are now."""
-    snapshot = look.repo.index.latest()
+def indexed_claims(cache: FileCache) -> tuple[DocClaim, ...]:
+    """The claims in the docs that the index knew at the last search or map, read as they are now."""
+    snapshot = cache.repo.index.latest()
     if snapshot is None or snapshot.pending:
         return ()
 
@@ -61,11 +61,11 @@ def indexed_claims(look: Look) -> tuple[Claim, ...]:
         found = {path for word in CLAIM_WORDS for path in snapshot.containing([word]) if classify(path).kind == "doc"}
         return tuple(sorted(found))
 
-    return claims_among(look, look.kept((indexed_claims, snapshot.generation), docs))
+    return claims_among(cache, cache.cached((indexed_claims, snapshot.generation), docs))
 
 
-def _may_claim(look: Look, path: str) -> bool:
-    return _CLAIM.search(look.opening(path, HEAD_BYTES).replace(b"\0", b"")) is not None
+def _may_claim(cache: FileCache, path: str) -> bool:
+    return _CLAIM.search(cache.first_bytes(path, HEAD_BYTES).replace(b"\0", b"")) is not None
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ class Settlement:
 
 
 def settle(first: Side, second: Side) -> Settlement | None:
-    """None when only a person can decide."""
+    """Which of two docs holds, and on what ground; None when only a person can decide."""
     if first.is_rule != second.is_rule:
         return Settlement(first.is_rule, "a rule")
     if (narrower := _within(first.covers, second.covers)) != _within(second.covers, first.covers):
@@ -97,7 +97,7 @@ def overlap(first: Sequence[str], second: Sequence[str]) -> bool:
 
 
 def _within(inner: Sequence[str], outer: Sequence[str]) -> bool:
-    """A doc that does not say what it covers is taken to speak of everything."""
+    """Whether `inner` covers nothing beyond `outer`. A doc with no `covers` speaks of everything."""
     return not outer or (bool(inner) and all(any(_inside(a, b) for b in outer) for a in inner))
 
 

@@ -1,4 +1,4 @@
-"""What a doc says of its own standing: in its front matter, or as a decision record's status."""
+"""Reads what a doc says of itself: its status and dates, the docs that it replaces, and the symbols that it cites."""
 
 import posixpath
 import re
@@ -8,7 +8,7 @@ from datetime import date, datetime
 from urllib.parse import unquote
 
 from waypost.access.paths import normalised
-from waypost.guide.file_cache import Look, by_stat, listing
+from waypost.guide.file_cache import FileCache, cached_by_stat, list_folder
 from waypost.model.file_class import classify
 from waypost.model.markdown import FrontMatter, prose_lines, read_front_matter
 
@@ -39,6 +39,13 @@ _FILE = re.compile(r"(?<![\w./%-])[\w./%-]+\.(?:mdx?|markdown|rst|adoc|txt)\b")
 _NUMBER = re.compile(r"(?<![\d./-])(?:ADR[-_ ]?)?(\d{1,5})\b(?![./-]\d)", re.IGNORECASE)
 _ISO_DATE = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
 _WORDED_DATES = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
+
+# More than a design doc cites, and still few enough to check on a read.
+MAX_CITATIONS = 50
+
+_CITATION = re.compile(r"`([\w./-]+\.\w+)(?:#|::)(?!L\d)([A-Za-z_][\w.:]*)(?:\(\))?`")
+_LINK_TARGET = re.compile(r"\]\(([^)\s]+)")
+_RECORD_NUMBER = re.compile(r"(?:adr[-_ ]?)?(\d{1,5})(?!\d)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -116,7 +123,7 @@ def _status_lines(lines: Sequence[str], after: int) -> Iterator[str]:
 
 
 def _status(stated: Sequence[str]) -> str:
-    """By each line's first word. Where the lines tell a history, its furthest state counts."""
+    """The status named by the lines' first words. Where they tell a history, its furthest state counts."""
     firsts = (re.search(r"[a-z]+", re.sub(r":\w+:", "", line.lower())) for line in stated)
     words = [first[0].replace("superceded", "superseded") for first in firsts if first]
     return next((word for kind in (ENDED, IN_FORCE, PENDING) for word in words if word in kind), "")
@@ -127,7 +134,7 @@ def _references(text: str) -> list[str]:
 
 
 def _date(text: str) -> date | None:
-    """01/02/2024 is two different days to two readers, so it is none."""
+    """The date, if it is unambiguous: 01/02/2024 is two different days to two readers."""
     iso = _ISO_DATE.match(text)
     spelled = "-".join(iso.groups()) if iso else text.replace(",", "")
     for layout in ("%Y-%m-%d", *_WORDED_DATES):
@@ -138,46 +145,38 @@ def _date(text: str) -> date | None:
     return None
 
 
-# More than a design doc cites, and still few enough to check on a read.
-MAX_CITATIONS = 50
-
-_CITATION = re.compile(r"`([\w./-]+\.\w+)(?:#|::)(?!L\d)([A-Za-z_][\w.:]*)(?:\(\))?`")
-_LINK_TARGET = re.compile(r"\]\(([^)\s]+)")
-_RECORD_NUMBER = re.compile(r"(?:adr[-_ ]?)?(\d{1,5})(?!\d)", re.IGNORECASE)
-
-
 @dataclass(frozen=True)
-class Facts:
+class DocFacts:
     declared: Declared = Declared()
     citations: tuple[tuple[str, str], ...] = ()
     """The symbols that it names with their file, as `path#name` or `path::name`."""
     front_matter_problems: tuple[str, ...] = ()
 
 
-@by_stat
-def facts_of(look: Look, path: str) -> Facts:
-    document = look.read(path)
+@cached_by_stat
+def facts_of(cache: FileCache, path: str) -> DocFacts:
+    document = cache.read(path)
     if document is None:
-        return Facts()
+        return DocFacts()
     front = read_front_matter(document.lines)
     cited = dict.fromkeys((file, name.replace("::", ".")) for file, name in _CITATION.findall(document.text))
     citations = tuple(each for each in cited if classify(each[0]).kind == "code")[:MAX_CITATIONS]
-    return Facts(read_declared(path, document.lines, front), citations, front.problems)
+    return DocFacts(read_declared(path, document.lines, front), citations, front.problems)
 
 
-@by_stat
-def doc_referred_to(look: Look, path: str, reference: str) -> str | None:
+@cached_by_stat
+def doc_referred_to(cache: FileCache, path: str, reference: str) -> str | None:
     """The doc that `path` means by a link, a path from its folder or the root, a file's stem or a record's number."""
     link = _LINK_TARGET.search(reference)
     name = unquote(link[1] if link else reference).replace("\\", "/").partition("#")[0]
     folder = posixpath.dirname(path)
     direct = (normalised(posixpath.join(folder, name)), normalised(name.lstrip("/")))
-    if found := next((each for each in direct if each and each != path and look.is_file(each)), None):
-        return look.admit(found)
+    if found := next((each for each in direct if each and each != path and cache.is_file(each)), None):
+        return cache.admit(found)
     number = _RECORD_NUMBER.fullmatch(name)
-    for sibling in sorted(listing(look, folder).files - {posixpath.basename(path)}):
+    for sibling in sorted(list_folder(cache, folder).files - {posixpath.basename(path)}):
         numbered = _RECORD_NUMBER.match(sibling)
         same = int(numbered[1]) == int(number[1]) if number and numbered else posixpath.splitext(sibling)[0] == name
         if same and classify(sibling := posixpath.join(folder, sibling)).kind == "doc":
-            return look.admit(sibling)
+            return cache.admit(sibling)
     return None

@@ -8,7 +8,7 @@ from datetime import date
 from functools import cached_property
 
 from waypost.guide.authority.claims import (
-    Claim,
+    DocClaim,
     Side,
     claim_of,
     claims_among,
@@ -20,7 +20,7 @@ from waypost.guide.authority.claims import (
 from waypost.guide.authority.declared import doc_referred_to, facts_of, is_design, is_record
 from waypost.guide.authority.drift import drift_of
 from waypost.guide.authority.vanished import dead_citations, vanished_names
-from waypost.guide.file_cache import Look
+from waypost.guide.file_cache import FileCache
 from waypost.guide.rules.files import configured_paths, configured_sections, is_rule, rule_file_at
 from waypost.model.evidence import Passage
 from waypost.model.locator import Locator
@@ -35,8 +35,8 @@ ASK = "a person must decide"
 
 
 @dataclass(frozen=True)
-class Standing:
-    """Each remark is in Waypost's own words, with locators for names."""
+class DocStanding:
+    """Whether a doc holds, and why not. Each remark is in Waypost's own words, with locators for names."""
 
     lapse: str = ""
     """Why the doc does not hold at all."""
@@ -50,27 +50,32 @@ class Standing:
         return self.lapse or "; ".join(self.doubts)
 
     def mark(self, passage: Passage) -> Passage:
-        """A rule in doubt still binds, since one edit to the code must not lift it. A lapsed one does not."""
+        """The passage, flagged and demoted by this standing.
+
+        A rule in doubt still binds, since one edit to the code must not lift it. A lapsed one does not.
+        """
         flags = (*passage.flags, *filter(None, (self.lapse, *self.doubts, *self.notes)))
         if self.lapse or (self.doubts and passage.trust != "rule"):
             return replace(passage, source_type="doc", trust="reference", tier="P3", flags=flags)
         return replace(passage, tier="P2" if self.doubts else passage.tier, flags=flags)
 
 
-class Judge:
-    """Weighs docs for one call. What a confined caller cannot see has no say."""
+class DocJudge:
+    """Works out the standing of docs for one call, ignoring what a confined caller cannot see."""
 
-    def __init__(self, look: Look, scope: Scope, disclosed: Collection[str] = (), *, thorough: bool = False) -> None:
-        self._look = look
+    def __init__(
+        self, cache: FileCache, scope: Scope, disclosed: Collection[str] = (), *, thorough: bool = False
+    ) -> None:
+        self._look = cache
         self._scope = scope if scope.confined else EVERYTHING
         self._disclosed = disclosed
         self._thorough = thorough
         self._today = date.today()
-        self._claims: dict[tuple[str, ...], list[Claim]] = {}
+        self._claims: dict[tuple[str, ...], list[DocClaim]] = {}
 
-    def standing(self, path: str) -> Standing:
+    def standing(self, path: str) -> DocStanding:
         facts = facts_of(self._look, path)
-        own = claim_of(self._look, path) or Claim(path, facts.declared, frozenset())
+        own = claim_of(self._look, path) or DocClaim(path, facts.declared, frozenset())
         others = [claim for claim in self._claims_around(path) if claim.path != path]
         claimants = [claim for claim in others if path in claim.replaces]
         successors = [claim.path for claim in claimants if self._prevails(claim, own)]
@@ -79,12 +84,14 @@ class Judge:
         if facts.declared.status == "superseded":
             successors += (claim.path for claim in claimants)
         if successors:
-            return Standing(f"outdated: superseded by {_listed([*map(self._look.locator, dict.fromkeys(successors))])}")
+            return DocStanding(
+                f"outdated: superseded by {_listed([*map(self._look.locator, dict.fromkeys(successors))])}"
+            )
         if lapse := facts.declared.lapse(self._today):
-            return Standing(lapse)
-        doubts = (*self._disputes(own, claimants), *self._decay(path, bool(facts.declared.covers)))
+            return DocStanding(lapse)
+        doubts = (*self._disputes(own, claimants), *self._staleness(path, bool(facts.declared.covers)))
         unread = ("its dates cannot be read",) if facts.declared.problems else ()
-        return Standing("", doubts, (*self._rivalries(own, others)[:MAX_NAMED], *unread))
+        return DocStanding("", doubts, (*self._rivalries(own, others)[:MAX_NAMED], *unread))
 
     def _sees(self, path: str) -> bool:
         return path in self._disclosed or self._scope.allows(self._look.locator(path).path)
@@ -94,15 +101,15 @@ class Judge:
         return self._look.repo.git.head().commit
 
     @cached_property
-    def _known_claims(self) -> tuple[Claim, ...]:
-        look = self._look
-        return (*claims_among(look, (*configured_paths(look.config("")), *self._disclosed)), *indexed_claims(look))
+    def _known_claims(self) -> tuple[DocClaim, ...]:
+        cache = self._look
+        return (*claims_among(cache, (*configured_paths(cache.config("")), *self._disclosed)), *indexed_claims(cache))
 
-    def _claims_around(self, path: str) -> list[Claim]:
-        """Those in force in the doc's folder and the one above, in declared rules, and wherever the index knows any."""
+    def _claims_around(self, path: str) -> list[DocClaim]:
+        """The claims in force in the doc's folder and the one above, in declared rules, and in the index."""
         folder = posixpath.dirname(path)
         folders: tuple[str, ...] = (folder, posixpath.dirname(folder))
-        # Rules come with reads of other files, so they get a shorter look. AGENTS.md has only code for neighbours.
+        # Rules come with reads of other files, so fewer folders are checked. AGENTS.md lies among code.
         if configured_sections(self._look, path):
             folders = (folder,)
         elif rule_file_at(self._look, path):
@@ -117,18 +124,18 @@ class Judge:
             ]
         return self._claims[folders]
 
-    def _side(self, claim: Claim) -> Side:
+    def _side(self, claim: DocClaim) -> Side:
         return Side(is_rule(self._look, claim.path), claim.declared.covers, claim.declared.effective)
 
-    def _prevails(self, claimant: Claim, doc: Claim) -> bool:
-        """Text alone cannot unseat a rule, any more than it can make one."""
+    def _prevails(self, claimant: DocClaim, doc: DocClaim) -> bool:
+        """Whether `claimant` replaces `doc`. Text alone cannot unseat a rule, any more than it can make one."""
         new, old = self._side(claimant), self._side(doc)
         if claimant.path not in doc.replaces:
             return new.is_rule or not old.is_rule
         settlement = settle(new, old)
         return settlement is not None and settlement.first_holds
 
-    def _disputes(self, doc: Claim, claimants: Sequence[Claim]) -> Iterator[str]:
+    def _disputes(self, doc: DocClaim, claimants: Sequence[DocClaim]) -> Iterator[str]:
         for claim in claimants[:MAX_NAMED]:
             other = self._look.locator(claim.path)
             if claim.path not in doc.replaces:
@@ -136,8 +143,8 @@ class Judge:
             elif not self._prevails(doc, claim):
                 yield f"conflict: this and {other} each supersede the other; {ASK}"
 
-    def _rivalries(self, doc: Claim, others: Sequence[Claim]) -> list[str]:
-        """Two docs in force that replace the same one, or that both declare themselves to govern the same code."""
+    def _rivalries(self, doc: DocClaim, others: Sequence[DocClaim]) -> list[str]:
+        """Notes on the docs in force that replace the same one as `doc`, or claim to govern the same code."""
         if not doc.replaces and not doc.declared.covers:
             return []
         retired = {path for claim in (doc, *others) for path in claim.replaces}
@@ -153,22 +160,22 @@ class Judge:
                     notes.append(f"where they differ, {name} holds: it is {settlement.ground}")
         return notes
 
-    def _decay(self, path: str, covers: bool) -> Iterator[str]:
-        look, scope = self._look, self._scope
+    def _staleness(self, path: str, covers: bool) -> Iterator[str]:
+        cache, scope = self._look, self._scope
         if covers:
-            drift = drift_of(look, path, self.head)
-            if missing := [each for each in drift.missing if look.repo.gate.shows(each.target, scope)]:
+            drift = drift_of(cache, path, self.head)
+            if missing := [each for each in drift.missing if cache.repo.gate.shows(each.target, scope)]:
                 yield f"outdated: covers {_listed(missing)}, now gone"
-            elif changed := [each for each in drift.changed if look.repo.gate.shows(each.target, scope)]:
+            elif changed := [each for each in drift.changed if cache.repo.gate.shows(each.target, scope)]:
                 yield f"outdated: {_listed(changed)} changed after it was written"
-        gone = dead_citations(look, path, scope)
+        gone = dead_citations(cache, path, scope)
         if covers or self._describes_code(path):
-            gone += vanished_names(look, path, self.head, scope)
+            gone += vanished_names(cache, path, self.head, scope)
         if gone:
             yield f"outdated: names symbols that are gone, {_listed([*dict.fromkeys(gone)])}"
 
     def _describes_code(self, path: str) -> bool:
-        """A decision record is meant to outlive the names in it."""
+        """Whether to check the doc for vanished names. A decision record is meant to outlive its names."""
         if is_record(path):
             return False
         if is_design(path) or configured_sections(self._look, path):
@@ -184,7 +191,7 @@ class Judge:
             return False
 
 
-def _rivals(first: Claim, second: Claim) -> bool:
+def _rivals(first: DocClaim, second: DocClaim) -> bool:
     ours, theirs = first.declared.covers, second.declared.covers
     if first.replaces & second.replaces:
         return not ours or not theirs or overlap(ours, theirs)

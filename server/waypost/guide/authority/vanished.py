@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from waypost.guide.authority.declared import facts_of
 from waypost.guide.authority.drift import ask_git, changed_since, last_written
-from waypost.guide.file_cache import Look, by_stat
+from waypost.guide.file_cache import FileCache, cached_by_stat
 from waypost.model.file_class import classify
 from waypost.model.locator import Locator, escape
 from waypost.model.markdown import CODE_SPAN, prose_lines, read_front_matter
@@ -24,48 +24,48 @@ _DEFINES = (
 )
 
 
-def dead_citations(look: Look, path: str, scope: Scope) -> list[Locator]:
-    """Those given as `path#name`, where the file is there and the name is not in it."""
+def dead_citations(cache: FileCache, path: str, scope: Scope) -> list[Locator]:
+    """The doc's `path#name` citations whose file is there and no longer has the name."""
     return [
-        look.locator(file).named(name)
-        for file, name in facts_of(look, path).citations
-        if _lacks(look, file, name.rstrip(".:").rpartition(".")[2]) and look.repo.gate.shows(file, scope)
+        cache.locator(file).named(name)
+        for file, name in facts_of(cache, path).citations
+        if _lacks(cache, file, name.rstrip(".:").rpartition(".")[2]) and cache.repo.gate.shows(file, scope)
     ]
 
 
-@by_stat
-def vanished_names(look: Look, path: str, head: str, scope: Scope) -> tuple[Locator, ...]:
+@cached_by_stat
+def vanished_names(cache: FileCache, path: str, head: str, scope: Scope) -> tuple[Locator, ...]:
     """Names in backticks that no code has now, and that the code defined when the doc was written.
 
     A doc that says what it covers speaks of this repository, so there a missing name needs no history if it is
     written as a call, or if most of its names are missing.
     """
-    names = _names(look, path)
-    rows = _grep(look, list(names), "-o", "--untracked") if names else None
+    names = _names(cache, path)
+    rows = _grep(cache, list(names), "-o", "--untracked") if names else None
     if rows is None:
         return ()
     absent = dict(names)
     for file, name in rows:
-        if name in absent and _is_evidence(look, file, scope):
-            look.status(file)
+        if name in absent and _is_evidence(cache, file, scope):
+            cache.status(file)
             del absent[name]
-    gone = dict(_former_homes(look, list(absent), last_written(look, path, head), scope))
-    if facts_of(look, path).declared.covers and not scope.confined:
+    gone = dict(_former_definitions(cache, list(absent), last_written(cache, path, head), scope))
+    if facts_of(cache, path).declared.covers and not scope.confined:
         mostly = 2 * len(absent) > len(names)
         unplaced = (name for name, called in absent.items() if name not in gone and (called or mostly))
         gone |= {name: Locator(f"text/{escape(name)}", "query") for name in unplaced}
     return tuple(gone.values())
 
 
-@by_stat
-def _lacks(look: Look, file: str, name: str) -> bool:
-    document = look.read(file)
+@cached_by_stat
+def _lacks(cache: FileCache, file: str, name: str) -> bool:
+    document = cache.read(file)
     return document is not None and not re.search(rf"\b{re.escape(name)}\b", document.text)
 
 
-def _names(look: Look, path: str) -> dict[str, bool]:
+def _names(cache: FileCache, path: str) -> dict[str, bool]:
     """Each name that looks like a symbol, and whether it is written as a call."""
-    document = look.read(path)
+    document = cache.read(path)
     lines = document.lines if document else []
     names: dict[str, bool] = {}
     for _, line in prose_lines(lines, read_front_matter(lines).end):
@@ -76,25 +76,27 @@ def _names(look: Look, path: str) -> dict[str, bool]:
     return names
 
 
-def _former_homes(look: Look, names: Sequence[str], base: str, scope: Scope) -> Iterator[tuple[str, Locator]]:
-    changed = changed_since(look, base, ["."]) if names and base else []
+def _former_definitions(
+    cache: FileCache, names: Sequence[str], base: str, scope: Scope
+) -> Iterator[tuple[str, Locator]]:
+    changed = changed_since(cache, base, ["."]) if names and base else []
     if not changed:
         return
     within = changed if len(changed) <= MAX_PATHS else []
-    for place, line in _grep(look, names, base, "--", *within) or ():
+    for place, line in _grep(cache, names, base, "--", *within) or ():
         file = place.removeprefix(f"{base}:")
         for name in names:
-            if name in line and re.search(_DEFINES.format(name), line[:300]) and _is_evidence(look, file, scope):
-                look.status(file)
-                yield name, look.locator(file).named(name)
+            if name in line and re.search(_DEFINES.format(name), line[:300]) and _is_evidence(cache, file, scope):
+                cache.status(file)
+                yield name, cache.locator(file).named(name)
 
 
-def _grep(look: Look, names: Sequence[str], *more: str) -> list[tuple[str, str]] | None:
+def _grep(cache: FileCache, names: Sequence[str], *more: str) -> list[tuple[str, str]] | None:
     """The file and the text of each line that has one of the names as a word."""
     plain = ("--no-line-number", "--no-column", "--no-full-name", "--no-color", "--no-textconv")
-    output = ask_git(look, "grep", "-z", "-I", "-w", "-F", *plain, *(f"-e{name}" for name in names), *more)
+    output = ask_git(cache, "grep", "-z", "-I", "-w", "-F", *plain, *(f"-e{name}" for name in names), *more)
     return None if output is None else re.findall(r"([^\0\n]+)\0([^\n]*)", output)
 
 
-def _is_evidence(look: Look, file: str, scope: Scope) -> bool:
-    return classify(file).kind != "doc" and look.repo.gate.shows(file, scope)
+def _is_evidence(cache: FileCache, file: str, scope: Scope) -> bool:
+    return classify(file).kind != "doc" and cache.repo.gate.shows(file, scope)

@@ -35,7 +35,7 @@ def union(layers: Sequence[Layer]) -> Globs:
 
 
 def layer_for(argument: str, survey_of: Callable[[str], Survey]) -> Layer:
-    """`survey_of` takes a repository's name."""
+    """The layer that a `domain` argument stands for. `survey_of` takes a repository's name."""
     terms = split_patterns(argument[:MAX_LOCATOR_LENGTH])
     if len(terms) > MAX_TERMS or len(argument) > MAX_LOCATOR_LENGTH:
         raise TooLarge(f"domain takes at most {MAX_TERMS} names in {MAX_LOCATOR_LENGTH} characters. Use a glob.")
@@ -77,7 +77,7 @@ def near_domains(term: str, survey: Survey, *, folders_only: bool = False) -> tu
 
 
 def _layer(term: str, survey: Survey) -> Layer | None:
-    """A declared domain, else a path from the root, else an inferred domain, else a glob."""
+    """The layer for one term: a declared domain, else a path from the root, an inferred domain or a glob."""
     repo = survey.repo.name
 
     def holds(glob: str) -> bool:
@@ -118,7 +118,7 @@ def _link_target(path: str, survey: Survey) -> str | None:
 
 
 def _elsewhere(term: str, survey_of: Callable[[str], Survey]) -> Layer | None:
-    """Another repository's name without its `repo:`."""
+    """The layer for all of another repository, if the term is its name without `repo:`."""
     try:
         return _layer(".", survey_of(term)) if term else None
     except NotFound:

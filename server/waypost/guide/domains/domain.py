@@ -40,7 +40,7 @@ class Domain:
         return self.folder is None
 
     def covers(self, path: str) -> bool:
-        """`path` is spelled as in results: behind `repo:NAME/` in another repository."""
+        """Whether the domain holds `path`, spelled as in results: behind `repo:NAME/` in another repository."""
         return self.layer.allows(path)
 
     @cached_property
@@ -55,7 +55,7 @@ class Domain:
 
 
 def layer_in(repo: str, include: Iterable[str], exclude: Iterable[str] = ()) -> Layer:
-    """These globs, held to one repository."""
+    """A layer of these globs that matches in one repository only."""
     place = Place(below=f"repo:{repo}" if repo else "")
     include, exclude = place.globs(include), place.globs(exclude)
     if not repo and not all(map(_start, include)):

@@ -20,7 +20,7 @@ _CONTAINERS = _GENERIC | {"packages", "apps", "services", "modules", "crates", "
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class DomainFolder:
     folder: Folder
     names: tuple[str, ...]
     """What it could be called, best first."""
@@ -35,11 +35,11 @@ def has_own_source(folder: Folder, root: Folder) -> bool:
     )
 
 
-def divide(root: Folder, packages: Mapping[str, Manifest]) -> list[Part]:
+def divide(root: Folder, packages: Mapping[str, Manifest]) -> list[DomainFolder]:
     """The parts below the root, each before those inside it."""
     holders = {path.rsplit("/", depth)[0] for path in packages for depth in range(1, path.count("/") + 1)}
 
-    def parts_of(parent: Folder, depth: int) -> Iterator[Part]:
+    def parts_of(parent: Folder, depth: int) -> Iterator[DomainFolder]:
         for top in parent.folders.values():
             folder = _end_of_chain(top, packages)
             package = packages.get(folder.path)
@@ -47,13 +47,13 @@ def divide(root: Folder, packages: Mapping[str, Manifest]) -> list[Part]:
                 (folder.path in holders and not package) or _is_too_broad(folder, root, package is not None)
             )
             if package or not divided or folder.sources():
-                yield Part(folder, _names(top, folder, package), divided)
+                yield DomainFolder(folder, _names(top, folder, package), divided)
             if divided:
                 yield from parts_of(folder, depth + 1)
             else:
                 inner = (each for each in folder.walk() if each is not folder and each.path in packages)
                 if folder.path in holders:
-                    yield from (Part(each, _names(each, each, packages[each.path])) for each in inner)
+                    yield from (DomainFolder(each, _names(each, each, packages[each.path])) for each in inner)
 
     return list(parts_of(root, 1))
 
@@ -74,10 +74,10 @@ def _is_too_broad(folder: Folder, root: Folder, is_package: bool) -> bool:
 
 def _names(top: Folder, folder: Folder, package: Manifest | None) -> tuple[str, ...]:
     path = (top if top.supporting else folder).path.split("/")
-    telling = [name for name in path if name.lower() not in _GENERIC] or path[-1:]
+    specific = [name for name in path if name.lower() not in _GENERIC] or path[-1:]
     chain = path[top.path.count("/") :]
     # A package's own `src` must not take the package's name.
-    if all(name.lower() in _GENERIC for name in chain) and telling[-1] != path[-1]:
-        telling.append(path[-1])
-    longer = ("-".join(telling[-length:]) for length in range(1, len(telling) + 1))
+    if all(name.lower() in _GENERIC for name in chain) and specific[-1] != path[-1]:
+        specific.append(path[-1])
+    longer = ("-".join(specific[-length:]) for length in range(1, len(specific) + 1))
     return (*longer, *([package.name] if package and package.name else ()), folder.path)

@@ -4,6 +4,8 @@ import threading
 from dataclasses import replace
 from functools import cache
 
+from cachetools import LRUCache
+
 from waypost.guide.domains.argument import layer_for, near_domains, union
 from waypost.guide.domains.domain import Domain, layer_in
 from waypost.guide.domains.survey import Survey
@@ -14,17 +16,17 @@ from waypost.model.scope import EVERYTHING, Layer, Scope
 from waypost.sources.repo import Repo, Repos
 
 # One for each scope that is in use at a time: a lead's and its workers', or a team's.
-_KEPT_SURVEYS = 32
+_CACHED_SURVEYS = 32
 
 
 class Domains:
     def __init__(self, repos: Repos) -> None:
         self._repos = repos
-        self._surveys: dict[tuple[Repo, Scope], Survey] = {}
+        self._surveys: LRUCache[tuple[Repo, Scope], Survey] = LRUCache(_CACHED_SURVEYS)
         self._lock = threading.Lock()
 
     def all(self, scope: Scope = EVERYTHING) -> list[Domain]:
-        """The main repository's: declared ones first, then those inferred for the rest."""
+        """The main repository's domains: declared ones first, then those inferred for the rest."""
         return list(self.survey(self._repos.main, scope).domains)
 
     def of(self, path: str) -> list[Domain]:
@@ -58,12 +60,10 @@ class Domains:
     def survey(self, repo: Repo, scope: Scope) -> Survey:
         snapshot = repo.index.snapshot()
         with self._lock:
-            survey = self._surveys.pop((repo, scope), None) or Survey(repo, snapshot, scope)
+            survey = self._surveys.get((repo, scope)) or Survey(repo, snapshot, scope)
             if survey.snapshot.generation != snapshot.generation:
                 survey = survey.succeeded_by(snapshot)
             self._surveys[repo, scope] = survey
-            if len(self._surveys) > _KEPT_SURVEYS:
-                del self._surveys[next(iter(self._surveys))]
         return survey
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from waypost.guide.domains.tree import Folder
-from waypost.guide.file_cache import Look, by_stat
+from waypost.guide.file_cache import FileCache, cached_by_stat
 
 # Far past any manifest that a person keeps.
 _MAX_CHARACTERS = 500_000
@@ -34,9 +34,9 @@ def manifest_names(folder: Folder) -> list[str]:
     return sorted(names, key=lambda name: (name == "package.json", name != "pyproject.toml", name))
 
 
-def manifest_of(look: Look, folder: Folder) -> Manifest | None:
+def manifest_of(cache: FileCache, folder: Folder) -> Manifest | None:
     """What the folder's manifests say together, or None if it is not a package."""
-    found = [each for name in manifest_names(folder) if (each := _read(look, folder.join(name)))]
+    found = [each for name in manifest_names(folder) if (each := _read(cache, folder.join(name)))]
     if not found:
         # A Gradle project needs no file of its own: the root's settings may declare it.
         return Manifest() if folder.find("src/main/java") or folder.find("src/main/kotlin") else None
@@ -47,9 +47,9 @@ def manifest_of(look: Look, folder: Folder) -> Manifest | None:
     )
 
 
-@by_stat
-def _read(look: Look, path: str) -> Manifest | None:
-    document, reader = look.read(path), _reader(path.rpartition("/")[2])
+@cached_by_stat
+def _read(cache: FileCache, path: str) -> Manifest | None:
+    document, reader = cache.read(path), _reader(path.rpartition("/")[2])
     if document is None or reader is None or len(document.text) > _MAX_CHARACTERS:
         return Manifest()
     try:
@@ -104,7 +104,7 @@ def _toml(text: str) -> Manifest:
 
 
 def _setup_py(text: str) -> Manifest:
-    """From the arguments of the last call, or a constant at the top level. Command classes have descriptions too."""
+    """Reads the last `setup()` call, or else top-level constants. Command classes have descriptions too."""
     call = text.rpartition("setup(")[2]
     name, description = (
         _first(rf"\b{key} ?= ?\(?\s{{0,40}}{_QUOTED}", call)
@@ -138,14 +138,14 @@ def _xml(text: str) -> Manifest:
 
 
 def _assignments(text: str) -> Manifest:
-    """Gemspecs, Gradle and Mix: programs, of which only a plain assignment can be read."""
+    """Reads a gemspec, Gradle or Mix file. They are programs, so only a plain assignment can be read."""
     description = _first(rf"(?:\.summary|^[ \t]*description)[ \t]*+[=:]?[ \t]*+{_QUOTED}", text)
     name = _first(rf"^[ \t]*(?:s|spec|gem)\.name[ \t]*=[ \t]*{_QUOTED}", text)
     return Manifest(name, "" if "#{" in description or "${" in description else description)
 
 
 def _fields(text: str) -> Manifest:
-    """Cabal and Pub."""
+    """Reads a Cabal or Pub manifest."""
     description = _first(r"""^(?i:synopsis):[ \t]*(\w.*)""", text) or _first(r"""^description:[ \t"']*(\w.*)""", text)
     return Manifest(_first(r"^(?i:name):[ \t]*([\w-]+)", text), description.strip("\"'"))
 

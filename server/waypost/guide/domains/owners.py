@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from waypost.guide.file_cache import Look, by_stat
+from waypost.guide.file_cache import FileCache, cached_by_stat
 from waypost.model.errors import TooLarge
 from waypost.model.globs import Globs
 from waypost.sources.repo import Repo
@@ -54,18 +54,20 @@ class CodeOwners:
 
 def owners_of(repo: Repo, path: str) -> tuple[str, ...]:
     """The owners of a file, or of a folder as a whole. They are the repository's text."""
-    look = Look(repo)
+    cache = FileCache(repo)
     path = "" if path == "." else path
-    return code_owners(look).of(posixpath.join(path, _ANY_FILE) if path.endswith("/") or look.is_folder(path) else path)
+    return code_owners(cache).of(
+        posixpath.join(path, _ANY_FILE) if path.endswith("/") or cache.is_folder(path) else path
+    )
 
 
-@by_stat
-def code_owners(look: Look) -> CodeOwners:
-    place = next((place for place in PLACES if look.is_file(place)), None)
-    document = look.read(place) if place else None
+@cached_by_stat
+def code_owners(cache: FileCache) -> CodeOwners:
+    place = next((place for place in PLACES if cache.is_file(place)), None)
+    document = cache.read(place) if place else None
     if place is None or document is None:
         return CodeOwners()
-    where = look.locator(place)
+    where = cache.locator(place)
     if len(document.text) > MAX_CHARACTERS:
         return CodeOwners(problems=(f"{where}: it is over 3 MB, and is not read. Use wildcards to shorten it.",))
     lines = [line.strip() for line in document.lines]

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from waypost.guide.domains.domain import Domain
-from waypost.guide.domains.inference import Part, divide, has_own_source
+from waypost.guide.domains.inference import DomainFolder, divide, has_own_source
 from waypost.guide.domains.manifests import Manifest, manifest_of
-from waypost.guide.domains.tree import Folder, grow, own_paths, weight_of
-from waypost.guide.file_cache import Look, by_stat
+from waypost.guide.domains.tree import Folder, build_tree, own_paths, weight_of
+from waypost.guide.file_cache import FileCache, cached_by_stat
 from waypost.index.generated import LONG_LINE, has_banner
 from waypost.index.snapshot import Snapshot
 from waypost.model.call import checkpoint
@@ -21,7 +21,7 @@ _SAMPLES = 3
 
 
 class Survey:
-    """Knows only the files in scope, so nothing that is made from it can show any other."""
+    """A repository's folders, packages and domains, from the files in scope alone, so it can show no other."""
 
     def __init__(self, repo: Repo, snapshot: Snapshot, scope: Scope) -> None:
         self.repo = repo
@@ -47,18 +47,18 @@ class Survey:
         return self._tree
 
     def tree_of(self, paths: Sequence[str], *, own_only: bool = False) -> Folder:
-        """`own_only` leaves out what is generated or vendored, unless that is all there is."""
-        return grow((own_only and own_paths(paths)) or paths, self._size)
+        """The tree of these paths. `own_only` leaves out what is generated or vendored, unless that is all."""
+        return build_tree((own_only and own_paths(paths)) or paths, self._size)
 
     @cached_property
     def packages(self) -> Mapping[str, Manifest]:
-        """By folder. A workspace's members are found by their own manifests, whichever tool lists them."""
-        look, found = Look(self.repo), {}
+        """The manifests, by folder. A workspace's members are found by their own, whichever tool lists them."""
+        cache, found = FileCache(self.repo), {}
         # Manifests among tests and examples are fixtures, and a setup.py in a Python package is a module.
         inner = (each for above in self.tree.walk() if not above.supporting for each in above.folders.values())
         for folder in (self.tree, *(each for each in inner if each.bulk and "__init__.py" not in each.files)):
             checkpoint()
-            if manifest := manifest_of(look, folder):
+            if manifest := manifest_of(cache, folder):
                 found[folder.path] = manifest
         return found
 
@@ -70,16 +70,16 @@ class Survey:
         return {domain: paths for domain, paths in held.items() if paths or not self.scope.confined}
 
     @cached_property
-    def parts(self) -> list[Part]:
-        look = Look(self.repo)
+    def parts(self) -> list[DomainFolder]:
+        cache = FileCache(self.repo)
         parts = divide(self.tree, {path: each for path, each in self.packages.items() if path})
-        if has_own_source(self.tree, self.tree) and not _all_generated(look, self.tree.sources()):
+        if has_own_source(self.tree, self.tree) and not _all_generated(cache, self.tree.sources()):
             project = self.packages.get("", Manifest()).name.rpartition("/")[2]
-            parts.insert(0, Part(self.tree, (project or "root", "root", "."), divided=True))
-        return [part for part in parts if part.divided or not _all_generated(look, _sources_below(part.folder))]
+            parts.insert(0, DomainFolder(self.tree, (project or "root", "root", "."), divided=True))
+        return [part for part in parts if part.divided or not _all_generated(cache, _sources_below(part.folder))]
 
     @cached_property
-    def inferred(self) -> Mapping[Domain, Part]:
+    def inferred(self) -> Mapping[Domain, DomainFolder]:
         """The parts that the declared domains leave mostly uncovered."""
         covered = {path for paths in self.declared.values() for path in paths}
         parts = [part for part in self.parts if not (covered and _mostly(part, covered))]
@@ -91,7 +91,7 @@ class Survey:
         return [*self.declared, *self.inferred]
 
     def named(self, name: str) -> Domain | None:
-        """By its name or, for an inferred domain, by its folder or its package's name; in any case, failing that."""
+        """The domain of this name, or the inferred one with this folder or package name. Exact case comes first."""
         spec = self.snapshot.config.domains.get(name)
         if spec and not self.scope.confined:
             return Domain.declared_by(spec, self.repo.name)
@@ -111,10 +111,10 @@ class Survey:
         return Domain(name, paths, exclude, folder=folder, repo=self.repo.name)
 
 
-@by_stat
-def is_generated(look: Look, path: str) -> bool:
-    """By the file's opening alone, which costs the same whether or not the index has come to it."""
-    opening = look.opening(path, 2 * LONG_LINE).decode("utf-8-sig", "replace")
+@cached_by_stat
+def is_generated(cache: FileCache, path: str) -> bool:
+    """Whether the file's first bytes show it to be generated. This needs no index."""
+    opening = cache.first_bytes(path, 2 * LONG_LINE).decode("utf-8-sig", "replace")
     return has_banner(opening) or (path.endswith(("js", ".css")) and max(map(len, opening.split("\n"))) >= LONG_LINE)
 
 
@@ -122,22 +122,22 @@ def _sources_below(folder: Folder) -> list[str]:
     return [each.join(name) for each in folder.walk() for name in each.sources() if name != "__init__.py"]
 
 
-def _all_generated(look: Look, sources: Sequence[str]) -> bool:
+def _all_generated(cache: FileCache, sources: Sequence[str]) -> bool:
     samples = {sources[(len(sources) - 1) * at // (_SAMPLES - 1)] for at in range(_SAMPLES) if sources}
-    return bool(samples) and all(is_generated(look, path) for path in samples)
+    return bool(samples) and all(is_generated(cache, path) for path in samples)
 
 
-def _mostly(part: Part, covered: set[str]) -> bool:
+def _mostly(part: DomainFolder, covered: set[str]) -> bool:
     folder = part.folder
     paths = [folder.join(name) for name in folder.sources()] if part.divided else []
     paths = paths or list(folder.paths())
     return 2 * sum(path in covered for path in paths) > len(paths)
 
 
-def _name(parts: Sequence[Part], taken: set[str]) -> dict[Part, str]:
-    """Of two folders, the one with source gets the short name; then the shallower, then the larger."""
+def _name(parts: Sequence[DomainFolder], taken: set[str]) -> dict[DomainFolder, str]:
+    """A unique name for each part. The short one goes to a folder with source, then the shallower, then the larger."""
 
-    def claim(part: Part) -> tuple[bool, int, bool, int]:
+    def claim(part: DomainFolder) -> tuple[bool, int, bool, int]:
         return not part.folder.weight, part.folder.path.count("/"), not part.folder.path, -part.folder.count
 
     names = {}

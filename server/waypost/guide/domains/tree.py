@@ -87,12 +87,12 @@ def own_paths(paths: Collection[str]) -> list[str]:
 
 
 def weight_of(size: int) -> int:
-    """Sizes count in steps of about 40%, so that an everyday edit changes neither the tree nor the map's version."""
+    """A file's weight: its size in steps of about 40%, so that an everyday edit does not change the map."""
     size = max(_MIN_FILE_WEIGHT, min(size, _MAX_FILE_WEIGHT))
     return _WEIGHTS[(size * size).bit_length()]
 
 
-def grow(paths: Iterable[str], size_of: Callable[[str], int]) -> Folder:
+def build_tree(paths: Iterable[str], size_of: Callable[[str], int]) -> Folder:
     folders = {"": Folder("")}
     for path in paths:
         above, _, name = path.rpartition("/")
@@ -110,12 +110,12 @@ def grow(paths: Iterable[str], size_of: Callable[[str], int]) -> Folder:
 
 
 def _runs(folder: str) -> bool:
-    """Files without an extension are scripts here."""
+    """Whether files without an extension are scripts in this folder."""
     return not {"bin", "exe", "libexec"}.isdisjoint(folder.split("/"))
 
 
 def _add(folders: dict[str, Folder], path: str) -> Folder:
-    """The new folder, with those above it that are not there yet."""
+    """Adds the folder, and those above it that are missing, and returns it."""
     missing = []
     while path not in folders:
         missing.append(path)

@@ -11,12 +11,12 @@ from waypost.guide.domains.argument import near_domains
 from waypost.guide.domains.domain import matching
 from waypost.guide.domains.survey import Survey
 from waypost.guide.domains.tree import Folder
-from waypost.guide.file_cache import Look, listing
+from waypost.guide.file_cache import FileCache, list_folder
 from waypost.guide.maps.domain_rows import ALL_DOMAINS, owners, row_of, tops_of
 from waypost.guide.maps.entry import Surroundings, entry_map, is_present
 from waypost.guide.maps.entry_points import entry_points
-from waypost.guide.maps.folders import Contents, folder_contents
-from waypost.guide.maps.rows import Row, fitted, listed
+from waypost.guide.maps.folders import FolderMap, folder_contents
+from waypost.guide.maps.rows import MapRow, fitted, listed
 from waypost.guide.maps.summaries import summary_of
 from waypost.model.errors import NotFound
 from waypost.model.evidence import Passage, View
@@ -47,24 +47,24 @@ class Maps:
         path = posixpath.normpath(locator.target)
         if path == ".":
             return self._entry(survey)
-        look = Look(survey.repo)
-        folder, note = _find(look, survey, path)
+        cache = FileCache(survey.repo)
+        folder, note = _find(cache, survey, path)
         head = [
-            fitted(summary_of(look, folder, survey.packages.get(folder.path)), _LINE_TOKENS),
+            fitted(summary_of(cache, folder, survey.packages.get(folder.path)), _LINE_TOKENS),
             listed("owners", owners(survey, f"{folder.path}/"), _LINE_TOKENS),
             note,
         ]
-        contents = folder_contents(look, survey, folder, head)
+        contents = folder_contents(cache, survey, folder, head)
         return _passage(survey, Locator(f"{folder.path}/", repo=locator.repo), contents.text(), contents.views)
 
     def domain(self, name: str, scope: Scope) -> Passage:
         """One domain's page; `*` lists them all."""
         survey = self._domains.survey(self._repos.main, scope)
-        look = Look(survey.repo)
+        cache = FileCache(survey.repo)
         if name == ALL_DOMAINS:
-            contents = Contents((), [_named_row(look, survey, domain) for domain in survey.domains], ())
+            contents = FolderMap((), [_named_row(cache, survey, domain) for domain in survey.domains], ())
         elif domain := survey.named(name):
-            name, contents = domain.name, self._page(look, survey, domain)
+            name, contents = domain.name, self._page(cache, survey, domain)
         else:
             advice = f"Read waypost://domain/{ALL_DOMAINS} for the list."
             raise NotFound(f"No domain has that name. {advice}", near_domains(name, survey))
@@ -91,29 +91,29 @@ class Maps:
 
         return _passage(survey, Locator(".", repo=repo.name), entry_map(survey, around), views)
 
-    def _page(self, look: Look, survey: Survey, domain: Domain) -> Contents:
+    def _page(self, cache: FileCache, survey: Survey, domain: Domain) -> FolderMap:
         paths = domain.select(survey.paths)
         tree = survey.tree_of(paths, own_only=True)
         tops = tops_of(tree, survey.tree)
         main = (tops[0] if tops else tree) if domain.declared else tree.find(domain.folder or "") or tree
-        summary = domain.summary or summary_of(look, main, survey.packages.get(main.path))
-        entries = [entry for entry in domain.entry if is_present(survey, entry)] or entry_points(look, survey, main)
+        summary = domain.summary or summary_of(cache, main, survey.packages.get(main.path))
+        entries = [entry for entry in domain.entry if is_present(survey, entry)] or entry_points(cache, survey, main)
         rules = [rule for rule in domain.rules if not survey.scope.confined or is_present(survey, rule)]
         rules += [printed(path) for path in self._rule_files(survey.scope) if domain.covers(path)]
         globs = () if survey.scope.confined else (*domain.paths, *(f"!{glob}" for glob in domain.exclude))
         line = partial(listed, tokens=_LINE_TOKENS)
         head = [
-            fitted(f"{domain.name} ({plural(len(paths), 'file')}){': ' * bool(summary)}{summary}", _LINE_TOKENS),
+            fitted(f"{domain.name} ({plural(len(paths), 'file')}){': ' if summary else ''}{summary}", _LINE_TOKENS),
             line("paths", [fitted(glob, _LINE_TOKENS) for glob in globs if domain.declared]),
             line("owners", list(dict.fromkeys(each for top in tops for each in owners(survey, next(top.paths()))))),
             line("rules", [fitted(rule, _LINE_TOKENS) for rule in dict.fromkeys(rules)]),
             line("entry points", entries),
         ]
-        parts = [(top, folder_contents(look, survey, top)) for top in (tops if domain.declared else [main])]
+        parts = [(top, folder_contents(cache, survey, top)) for top in (tops if domain.declared else [main])]
         if len(parts) == 1:
             return replace(parts[0][1], head=[*head, f"in {printed(parts[0][0].path) or '.'}/:"])
         folders = [_below(top, row) for top, contents in parts for row in contents.folders]
-        return Contents(head, folders, [_below(top, row) for top, contents in parts for row in contents.files])
+        return FolderMap(head, folders, [_below(top, row) for top, contents in parts for row in contents.files])
 
 
 def _passage(survey: Survey, locator: Locator, text: str, views: Callable[[], Iterable[View]]) -> Passage:
@@ -121,16 +121,16 @@ def _passage(survey: Survey, locator: Locator, text: str, views: Callable[[], It
     return Passage(locator, text, "map", "reference", "P3", "list", revision=revision, views=views)
 
 
-def _below(top: Folder, row: Row) -> Row:
+def _below(top: Folder, row: MapRow) -> MapRow:
     return replace(row, label=posixpath.join(printed(top.path), row.label))
 
 
-def _named_row(look: Look, survey: Survey, domain: Domain) -> Row:
-    row = row_of(look, survey, domain)
+def _named_row(cache: FileCache, survey: Survey, domain: Domain) -> MapRow:
+    row = row_of(cache, survey, domain)
     return row if domain.declared or domain.name == domain.folder else replace(row, label=f"{domain.name} {row.label}")
 
 
-def _find(look: Look, survey: Survey, path: str) -> tuple[Folder, str]:
+def _find(cache: FileCache, survey: Survey, path: str) -> tuple[Folder, str]:
     """The folder, and a note on what its map leaves out."""
     if not any(matching(literal(path), survey.paths)):
         path = survey.repo.gate.admit(path, survey.scope)
@@ -139,22 +139,21 @@ def _find(look: Look, survey: Survey, path: str) -> tuple[Folder, str]:
     path = "/".join(inside[0].split("/")[: path.count("/") + 1]) if inside else path
     if folder := survey.tree.find(path):
         left_out = len(inside) - folder.count
-        return folder, f"{plural(left_out, 'file')} not mapped (built or copied in); mode=files finds them" * (
-            left_out > 0
-        )
+        note = f"{plural(left_out, 'file')} not mapped (built or copied in); mode=files finds them"
+        return folder, note if left_out > 0 else ""
     if folder := survey.tree_of(inside).find(path):
         return folder, "built or copied in: readable, but not ranked"
-    folder = _unlisted(look, survey, path)
+    folder = _unlisted(cache, survey, path)
     if folder.files or folder.folders:
         return folder, "ignored: readable, but not searched"
-    if survey.scope.confined or not look.is_folder(path):
+    if survey.scope.confined or not cache.is_folder(path):
         raise missing()
     return folder, "no files to show"
 
 
-def _unlisted(look: Look, survey: Survey, path: str) -> Folder:
+def _unlisted(cache: FileCache, survey: Survey, path: str) -> Folder:
     """A folder that is not indexed, from the disk and one level deep."""
-    repo, found = survey.repo, listing(look, path)
+    repo, found = survey.repo, list_folder(cache, path)
     config = repo.configs.at(f"{path}/")
 
     def shown(names: Iterable[str]) -> list[str]:

@@ -3,15 +3,15 @@
 import posixpath
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cache, partial
+from functools import lru_cache, partial
 
 from waypost.guide.domains.domain import Domain
-from waypost.guide.domains.inference import MINOR_SHARE, Part, has_own_source
+from waypost.guide.domains.inference import MINOR_SHARE, DomainFolder, has_own_source
 from waypost.guide.domains.owners import owners_of
 from waypost.guide.domains.survey import Survey
 from waypost.guide.domains.tree import Folder
-from waypost.guide.file_cache import Look
-from waypost.guide.maps.rows import Row, contents_of, joined, listed
+from waypost.guide.file_cache import FileCache
+from waypost.guide.maps.rows import MapRow, contents_of, joined, listed
 from waypost.guide.maps.summaries import summary_of
 from waypost.model.locator import printed
 from waypost.model.text import clip, plural
@@ -29,11 +29,11 @@ _SUPPORTING_SHARE = 0.25
 _MIN_GROUP = 3
 
 
-def domain_lines(look: Look, survey: Survey, tokens: int) -> str:
-    """As many domains as can have a useful line, in the order of their paths, and then the others by name."""
+def domain_lines(cache: FileCache, survey: Survey, tokens: int) -> str:
+    """A line for as many domains as can have a useful one, in the order of their paths, then the others' names."""
     ranked = sorted(survey.domains, key=lambda domain: _rank(survey, domain))
     worthy = [each for each in ranked if each.declared or deserves_line(survey.inferred[each], survey)] or ranked
-    row = cache(lambda domain: row_of(look, survey, domain))
+    row = lru_cache(maxsize=None)(partial(row_of, cache, survey))
     order = {domain: position for position, domain in enumerate(sorted(survey.domains, key=partial(_place_in, survey)))}
     budget = Budget(tokens)
 
@@ -54,7 +54,7 @@ def domain_lines(look: Look, survey: Survey, tokens: int) -> str:
     return result if count_tokens(result) <= tokens else ""
 
 
-def deserves_line(part: Part, survey: Survey) -> bool:
+def deserves_line(part: DomainFolder, survey: Survey) -> bool:
     folder = part.folder
     is_package = bool(folder.path) and folder.path in survey.packages
     if part.divided:
@@ -81,43 +81,43 @@ def _grouped(lines: Sequence[str]) -> Iterator[str]:
         yield f"  {line.removeprefix(f'{above}/')}" if above and folder != above else line
 
 
-def row_of(look: Look, survey: Survey, domain: Domain) -> Row:
+def row_of(cache: FileCache, survey: Survey, domain: Domain) -> MapRow:
     if not domain.declared:
         part = survey.inferred[domain]
-        return folder_row(look, survey, part.folder, f"{printed(part.folder.path) or '.'}/", divided=part.divided)
+        return folder_row(cache, survey, part.folder, f"{printed(part.folder.path) or '.'}/", divided=part.divided)
     paths = survey.declared[domain]
     tree = survey.tree_of(paths, own_only=True)
     tops = tops_of(tree, survey.tree)
     if not tops:
-        return Row(domain.name, summary=domain.summary or "no files")
+        return MapRow(domain.name, summary=domain.summary or "no files")
     # A line that opens with a folder may be indented below its parent, where a second path would be misread.
     is_namesake = domain.name in (tops[0].name, tops[0].path) and _place(tops[0], survey.tree).endswith("/")
     places = [_place(top, survey.tree) for top in tops[: 1 if is_namesake else 2]]
     further = [f"+{plural(len(tops) - len(places), 'folder')}"] if len(tops) > len(places) else []
     label = " ".join([*([] if is_namesake else [domain.name]), *places, *further])
-    contents, more = contents_of(look, tops[0])
-    summary = domain.summary or own_summary(look, survey, tops[0])
-    return Row(label, tree.count, summary, contents, more, owners(survey, next(tops[0].paths())))
+    contents, more = contents_of(cache, tops[0])
+    summary = domain.summary or own_summary(cache, survey, tops[0])
+    return MapRow(label, tree.count, summary, contents, more, owners(survey, next(tops[0].paths())))
 
 
-def folder_row(look: Look, survey: Survey, folder: Folder, label: str, *, divided: bool = False) -> Row:
+def folder_row(cache: FileCache, survey: Survey, folder: Folder, label: str, *, divided: bool = False) -> MapRow:
     package = survey.packages.get(folder.path) if folder.path else None
     if package and package.name and package.name.lower().rpartition("/")[2] != folder.name.lower():
         label += f" {clip(printed(package.name).replace('%40', '@'), 50)}"
-    summary = own_summary(look, survey, folder)
-    contents, more = contents_of(look, folder, files_only=divided and bool(folder.sources()))
+    summary = own_summary(cache, survey, folder)
+    contents, more = contents_of(cache, folder, files_only=divided and bool(folder.sources()))
     count = folder.count if folder.path else len(folder.files)
-    return Row(label, count, summary, contents, more, owners(survey, f"{folder.path}/" if folder.path else "."))
+    return MapRow(label, count, summary, contents, more, owners(survey, f"{folder.path}/" if folder.path else "."))
 
 
-def own_summary(look: Look, survey: Survey, folder: Folder) -> str:
-    """Nothing where it would repeat what the map's first line says of the project."""
-    summary = summary_of(look, folder, survey.packages.get(folder.path)) if folder.path else ""
-    return summary if summary and summary != summary_of(look, survey.tree, survey.packages.get("")) else ""
+def own_summary(cache: FileCache, survey: Survey, folder: Folder) -> str:
+    """The folder's summary, or nothing where it would repeat the project's."""
+    summary = summary_of(cache, folder, survey.packages.get(folder.path)) if folder.path else ""
+    return summary if summary and summary != summary_of(cache, survey.tree, survey.packages.get("")) else ""
 
 
 def owners(survey: Survey, path: str) -> tuple[str, ...]:
-    """CODEOWNERS speaks of the whole repository, so a confined caller gets none of it."""
+    """The path's owners. CODEOWNERS speaks of the whole repository, so a confined caller gets none."""
     return () if survey.scope.confined else tuple(clip(owner, 60) for owner in owners_of(survey.repo, path))
 
 
@@ -149,7 +149,7 @@ def _short_label(survey: Survey, domain: Domain) -> str:
 
 
 def _rank(survey: Survey, domain: Domain) -> tuple[int, int]:
-    """Declared domains keep the order in which the team wrote them."""
+    """The sort key by which domains get a line: declared ones as the team wrote them, then the heaviest."""
     if domain.declared:
         return 0, 0
     part = survey.inferred[domain]
@@ -159,7 +159,7 @@ def _rank(survey: Survey, domain: Domain) -> tuple[int, int]:
 
 
 def _place_in(survey: Survey, domain: Domain) -> tuple[int, Sequence[str]]:
-    """Declared domains, then the source, then the rest."""
+    """The sort key by which lines are printed: declared domains, then the source, then the rest."""
     if domain.folder is None:
         return 0, ()
     names = domain.folder.split("/")

@@ -9,7 +9,7 @@ from waypost.config.trust import reaches
 from waypost.guide.domains.manifests import manifest_names
 from waypost.guide.domains.survey import Survey, is_generated
 from waypost.guide.domains.tree import Folder, is_source
-from waypost.guide.file_cache import Look
+from waypost.guide.file_cache import FileCache
 from waypost.guide.maps.domain_rows import domain_lines
 from waypost.guide.maps.entry_points import entry_points
 from waypost.guide.maps.rows import fitted, joined, listed, shortened
@@ -43,35 +43,35 @@ class Surroundings:
 
 
 def entry_map(survey: Survey, around: Surroundings, tokens: int = MAP_TOKENS) -> str:
-    """Every line but the domains' has a fixed share of `tokens` at most, and the domains get all that is left."""
-    look = Look(survey.repo)
+    """The map's text. Each other line has a fixed share of `tokens` at most, and the domains get the rest."""
+    cache = FileCache(survey.repo)
 
     def share(percent: int) -> int:
         return tokens * percent // 100
 
     head = [
-        fitted(_title(look, survey), max(share(7), _MIN_LINE)),
+        fitted(_title(cache, survey), max(share(7), _MIN_LINE)),
         fitted(_revision(survey, share(5)), max(share(10), 2 * _MIN_LINE)),
         fitted(_size(survey), share(6)),
         _problems(survey, share(14)),
     ]
     tail = [
-        listed("entry points", _entry_points(look, survey), share(9)),
+        listed("entry points", _entry_points(cache, survey), share(9)),
         listed("rules", _rules(survey, around.rule_files), share(8)),
-        listed("top files", _top_files(look, survey.tree, around.rule_files), share(5)),
+        listed("top files", _top_files(cache, survey.tree, around.rule_files), share(5)),
         listed("other repositories", _other_repos(survey, around.other_repos), share(5), ", "),
         listed("open tasks", [fitted(task, share(4)) for task in around.open_tasks[:20]], share(11), "; "),
     ]
     heading = "domains (files):\n"
     room = tokens - count_tokens(joined([*head, *tail]) + heading)
-    lines = domain_lines(look, survey, room) if room > 0 else ""
+    lines = domain_lines(cache, survey, room) if room > 0 else ""
     return joined(head) + (heading + lines if lines else "") + joined(tail)
 
 
-def _title(look: Look, survey: Survey) -> str:
+def _title(cache: FileCache, survey: Survey) -> str:
     manifest = survey.packages.get("")
     name = manifest.name if manifest else ""
-    summary = shortened(summary_of(look, survey.tree, manifest), 160)
+    summary = shortened(summary_of(cache, survey.tree, manifest), 160)
     return summary if summary.lower().startswith(name.lower()) else ": ".join(filter(None, (name, summary)))
 
 
@@ -111,9 +111,9 @@ def _problems(survey: Survey, tokens: int) -> str:
     return fitted(f"{label}: {problems[0]}{closing}", tokens)
 
 
-def _entry_points(look: Look, survey: Survey) -> list[str]:
+def _entry_points(cache: FileCache, survey: Survey) -> list[str]:
     declared = [entry for domain in survey.declared for entry in domain.entry if is_present(survey, entry)]
-    return list(dict.fromkeys([*declared, *entry_points(look, survey, survey.tree)]))
+    return list(dict.fromkeys([*declared, *entry_points(cache, survey, survey.tree)]))
 
 
 def is_present(survey: Survey, written: str) -> bool:
@@ -126,7 +126,7 @@ def is_present(survey: Survey, written: str) -> bool:
 
 
 def _rules(survey: Survey, files: Sequence[str]) -> list[str]:
-    """The outermost first. A folder that holds many stands for them."""
+    """The rule files to list, outermost first. A folder that holds many stands for them."""
     constitution = survey.snapshot.config.constitution
     by_folder = Counter(path.rpartition("/")[0] for path in files)
     items: dict[str, None] = {}
@@ -137,11 +137,11 @@ def _rules(survey: Survey, files: Sequence[str]) -> list[str]:
     return list(items)
 
 
-def _top_files(look: Look, root: Folder, shown: Sequence[str]) -> list[str]:
+def _top_files(cache: FileCache, root: Folder, shown: Sequence[str]) -> list[str]:
     """What a newcomer opens first; in a root with few files, all that the domains do not show."""
     first = [*filter(None, [readme_of(root)]), *manifest_names(root), *filter(_NOTABLE.fullmatch, root.files)]
     others = [name for name in root.files if not name.startswith((".", "LICEN", "PKG-INFO")) and not is_source(name)]
-    few = [name for name in others if not is_generated(look, name)] if len(others) <= 8 or not root.weight else []
+    few = [name for name in others if not is_generated(cache, name)] if len(others) <= 8 or not root.weight else []
     return [printed(name) for name in dict.fromkeys([*first, *few]) if name not in shown]
 
 

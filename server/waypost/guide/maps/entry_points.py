@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from waypost.guide.domains.survey import Survey, is_generated
 from waypost.guide.domains.tree import Folder
-from waypost.guide.file_cache import Look, by_stat
+from waypost.guide.file_cache import FileCache, cached_by_stat
 from waypost.model.file_class import classify
 from waypost.model.locator import Locator
 
@@ -22,25 +22,25 @@ _MODULE = re.compile(r"([\w.]+):(\w+)")
 _ENOUGH = 40
 
 
-def entry_points(look: Look, survey: Survey, within: Folder) -> list[str]:
-    """Printed locators: the root's own, then programs, then those of the heaviest packages."""
+def entry_points(cache: FileCache, survey: Survey, within: Folder) -> list[str]:
+    """The entry points as printed locators: the root's own, then programs, then those of the heaviest packages."""
     packages = [folder for folder in within.walk() if folder is within or folder.path in survey.packages]
     packages = sorted((each for each in packages if not each.supporting), key=lambda each: -each.weight.bit_length())
     programs = [folder.join(name) for folder in within.walk() if not folder.supporting for name in _programs(folder)]
     started = [Locator(path) for path in sorted(programs, key=lambda path: (path.count("/"), path))[:_ENOUGH]]
     candidates = [
-        *_declared(look, survey, within),
+        *_declared(cache, survey, within),
         *started,
         *(
             locator
             for folder in packages[:_ENOUGH]
-            for locator in (*_declared(look, survey, folder), *map(Locator, _usual(survey, folder)))
+            for locator in (*_declared(cache, survey, folder), *map(Locator, _usual(survey, folder)))
         ),
     ]
     found: dict[str, Locator] = {}
     for locator in candidates:
         found.setdefault(locator.target, locator)
-    return [str(locator) for locator in list(found.values())[:_ENOUGH] if not is_generated(look, locator.target)]
+    return [str(locator) for locator in list(found.values())[:_ENOUGH] if not is_generated(cache, locator.target)]
 
 
 def _programs(folder: Folder) -> Iterator[str]:
@@ -49,7 +49,7 @@ def _programs(folder: Folder) -> Iterator[str]:
 
 
 def _is_script(name: str) -> bool:
-    """Shell scripts in bin are chores such as release.sh."""
+    """Whether a file in bin is a program. Shell scripts there are chores such as release.sh."""
     return "." not in name or classify(name).language not in ("", "Shell")
 
 
@@ -68,26 +68,26 @@ def _usual(survey: Survey, package: Folder) -> Iterator[str]:
         yield package.join("config/routes.rb")
 
 
-def _declared(look: Look, survey: Survey, package: Folder) -> Iterator[Locator]:
+def _declared(cache: FileCache, survey: Survey, package: Folder) -> Iterator[Locator]:
     manifest = survey.packages.get(package.path)
     for entry in manifest.entries[:_ENOUGH] if manifest else ():
         if found := _MODULE.match(entry):
-            yield from _python(look, package, found[1].replace(".", "/"), found[2])
+            yield from _python(cache, package, found[1].replace(".", "/"), found[2])
         elif path := _source_of(package, posixpath.normpath(entry)):
             yield Locator(package.join(path))
 
 
-def _python(look: Look, package: Folder, module: str, function: str) -> Iterator[Locator]:
+def _python(cache: FileCache, package: Folder, module: str, function: str) -> Iterator[Locator]:
     tops = ("", *(f"{name}/" for name in package.folders))
     paths = (f"{top}{module}{ending}" for top in tops for ending in (".py", "/__init__.py"))
     if path := next(filter(package.has, paths), None):
         path = package.join(path)
-        yield Locator(path, name=function if _defines(look, path, function) else "")
+        yield Locator(path, name=function if _defines(cache, path, function) else "")
 
 
-@by_stat
-def _defines(look: Look, path: str, function: str) -> bool:
-    document = look.read(path)
+@cached_by_stat
+def _defines(cache: FileCache, path: str, function: str) -> bool:
+    document = cache.read(path)
     return bool(document and re.search(rf"^(?:async )?def {function}\b", document.text, re.MULTILINE))
 
 

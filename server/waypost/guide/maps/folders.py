@@ -7,9 +7,9 @@ from itertools import islice
 
 from waypost.guide.domains.survey import Survey, is_generated
 from waypost.guide.domains.tree import Folder
-from waypost.guide.file_cache import Look
+from waypost.guide.file_cache import FileCache
 from waypost.guide.maps.domain_rows import folder_row
-from waypost.guide.maps.rows import Row, joined
+from waypost.guide.maps.rows import MapRow, joined
 from waypost.model.call import checkpoint
 from waypost.model.errors import WaypostError
 from waypost.model.evidence import View
@@ -26,10 +26,10 @@ _NAMES_PER_LINE = 10
 
 
 @dataclass(frozen=True)
-class Contents:
+class FolderMap:
     head: Sequence[str]
-    folders: Sequence[Row]
-    files: Sequence[Row]
+    folders: Sequence[MapRow]
+    files: Sequence[MapRow]
 
     def text(self, detail: int = _DETAIL) -> str:
         rows = [row.text(detail) for row in (*self.folders, *self.files) if row.summary or row.contents]
@@ -45,47 +45,46 @@ class Contents:
         counts = f"{plural(len(self.files), 'file')} here: {files}" if files else ""
         hint = "to list the files, search with mode=files and this folder as domain"
         yield View(joined([*self.head, *_packed(self.folders), counts]), "list", hint)
-        yield View(joined([*_packed([Row(row.label) for row in self.folders]), counts]), "list", hint)
+        yield View(joined([*_packed([MapRow(row.label) for row in self.folders]), counts]), "list", hint)
         largest = sorted(self.folders, key=lambda row: -row.count)[:_NAMES_PER_LINE]
         folders = f"{plural(len(self.folders), 'folder')}, the largest: {' '.join(_packed(largest))}" if largest else ""
         yield View(joined([folders, counts]), "list", hint)
 
 
-def folder_contents(look: Look, survey: Survey, folder: Folder, head: Sequence[str] = ()) -> Contents:
+def folder_contents(cache: FileCache, survey: Survey, folder: Folder, head: Sequence[str] = ()) -> FolderMap:
     inner = sorted(folder.folders.values(), key=lambda each: -each.count)
     folders = [
-        folder_row(look, survey, each, f"{printed(each.name)}/")
+        folder_row(cache, survey, each, f"{printed(each.name)}/")
         if position < MAX_DESCRIBED
-        else Row(f"{printed(each.name)}/", each.count)
+        else MapRow(f"{printed(each.name)}/", each.count)
         for position, each in enumerate(inner)
     ]
     by_size = sorted(folder.files, key=lambda name: (-folder.files[name].bit_length(), name))
     # Beside the source, a test file's name says what it tests.
-    telling = (
-        name for name in by_size if folder.files[name] and not (folder.weight and Role.TEST in classify(name).role)
-    )
-    described = set(islice(telling, MAX_DESCRIBED))
+    wanted = (name for name in by_size if not (folder.weight and Role.TEST in classify(name).role))
+    described = set(islice(filter(folder.files.get, wanted), MAX_DESCRIBED))
     files = [
-        _file_row(look, survey, folder.join(name)) if name in described else Row(printed(name)) for name in folder.files
+        _file_row(cache, survey, folder.join(name)) if name in described else MapRow(printed(name))
+        for name in folder.files
     ]
-    return Contents(head, sorted(folders, key=lambda row: row.label), files)
+    return FolderMap(head, sorted(folders, key=lambda row: row.label), files)
 
 
-def _file_row(look: Look, survey: Survey, path: str) -> Row:
+def _file_row(cache: FileCache, survey: Survey, path: str) -> MapRow:
     checkpoint()
     name = path.rpartition("/")[2]
-    if is_generated(look, path):
-        return Row(printed(name), summary="generated")
+    if is_generated(cache, path):
+        return MapRow(printed(name), summary="generated")
     symbols = _parse(survey, path).symbols
     if not classify(name).language:
         title = next((symbol.signature for symbol in symbols if symbol.kind == "section"), "")
-        return Row(printed(name), summary=" ".join(title.split()))
+        return MapRow(printed(name), summary=" ".join(title.split()))
     names = _main_names(symbols)
-    return Row(printed(name), contents=tuple(clip(printed(each), 60) for each in names))
+    return MapRow(printed(name), contents=tuple(clip(printed(each), 60) for each in names))
 
 
 def _parse(survey: Survey, path: str) -> Parse:
-    """The same whether or not the index has come to the file."""
+    """The file's parse, from the index if it has come to the file, and else from disk."""
     entry = survey.snapshot.entry(path)
     if entry and entry.blob is not None:
         return survey.snapshot.parse(path)
@@ -114,6 +113,6 @@ def _main_names(symbols: Sequence[Symbol]) -> list[str]:
     return sorted(sizes, key=lambda name: (name.startswith("_"), -sizes[name].bit_length()))
 
 
-def _packed(rows: Sequence[Row]) -> list[str]:
-    labels = [Row(row.label.partition(" ")[0], row.count).text(0) for row in rows]
+def _packed(rows: Sequence[MapRow]) -> list[str]:
+    labels = [MapRow(row.label.partition(" ")[0], row.count).text(0) for row in rows]
     return [" ".join(labels[start : start + _NAMES_PER_LINE]) for start in range(0, len(labels), _NAMES_PER_LINE)]

@@ -8,7 +8,7 @@ from itertools import accumulate, islice
 
 from waypost.guide.domains.survey import is_generated
 from waypost.guide.domains.tree import Folder, is_source
-from waypost.guide.file_cache import Look
+from waypost.guide.file_cache import FileCache
 from waypost.model.locator import printed
 from waypost.model.text import clip
 from waypost.render.budget import Budget
@@ -21,12 +21,12 @@ _CHARACTERS_PER_TOKEN = 5
 # A sentence cut shorter than this says nothing.
 _MIN_SUMMARY = 60
 # A sub-folder with this share of a folder's source is all there is to say of it; for `src` or `lib`, half will do.
-_HEART, _USUAL_HEART = 0.9, 0.5
+_DOMINANT, _DOMINANT_SRC = 0.9, 0.5
 _PLUMBING = frozenset({"__init__.py", "package-info.java", "doc.go", "mod.rs", "conftest.py", "setup.py"})
 
 
 @dataclass(frozen=True)
-class Row:
+class MapRow:
     label: str
     count: int = 0
     summary: str = ""
@@ -60,23 +60,21 @@ def shortened(sentence: str, length: int) -> str:
     return (sentence[:length].rpartition(" ")[0] or sentence[:length]).rstrip(" ,;:(") + "…"
 
 
-def contents_of(look: Look, folder: Folder, *, files_only: bool = False) -> tuple[tuple[str, ...], bool]:
+def contents_of(cache: FileCache, folder: Folder, *, files_only: bool = False) -> tuple[tuple[str, ...], bool]:
     """The names that say most of what a folder holds, and whether there are more."""
-    heart = folder if files_only else _heart(folder)
-    own = bool(heart.weight)
-    files = {name: weight for name, weight in heart.files.items() if not own or is_source(name)}
-    inner = (
-        {} if files_only else {f"{name}/": each.weight if own else each.bulk for name, each in heart.folders.items()}
-    )
+    main = folder if files_only else _dominant_folder(folder)
+    own = bool(main.weight)
+    files = {name: weight for name, weight in main.files.items() if not own or is_source(name)}
+    inner = {} if files_only else {f"{name}/": each.weight if own else each.bulk for name, each in main.folders.items()}
     weights = {name: weight for name, weight in (files | inner).items() if weight and name not in _PLUMBING}
-    weights = weights or {**heart.files, **inner}
+    weights = weights or {**main.files, **inner}
     # Folders too are compared in steps, so that one file's growth seldom reorders them.
     ranked = sorted(weights, key=lambda name: (-(weights[name] ** 2).bit_length(), name))
     if own:
         ranked = _without_headers(ranked)
-    written = (name for name in ranked[: 3 * MAX_NAMES] if name in inner or not is_generated(look, heart.join(name)))
+    written = (name for name in ranked[: 3 * MAX_NAMES] if name in inner or not is_generated(cache, main.join(name)))
     names = tuple(clip(printed(name), 60) for name in islice(written, MAX_NAMES))
-    way = heart.path[len(folder.path) :].strip("/")
+    way = main.path[len(folder.path) :].strip("/")
     if way and names:
         names = (f"in {printed(way)}/: {names[0]}", *names[1:])
     return names, len(ranked) > MAX_NAMES
@@ -102,18 +100,18 @@ def joined(lines: Iterable[str]) -> str:
     return "".join(f"{line}\n" for line in lines if line)
 
 
-def _heart(folder: Folder) -> Folder:
+def _dominant_folder(folder: Folder) -> Folder:
     while folder.folders:
         inner = max(folder.folders.values(), key=lambda each: (each.weight, each.bulk))
         part, whole = (inner.weight, folder.weight) if folder.weight else (inner.bulk, folder.bulk)
         share = part / whole if whole else inner.count / folder.count
-        if share < (_USUAL_HEART if inner.name in ("src", "lib") else _HEART):
+        if share < (_DOMINANT_SRC if inner.name in ("src", "lib") else _DOMINANT):
             break
         folder = inner
     return folder
 
 
 def _without_headers(names: list[str]) -> list[str]:
-    """`a.h` says nothing that `a.c` has not said."""
+    """The names without the headers and stubs whose source is among them: `a.h` beside `a.c`."""
     stems = {name.rpartition(".")[0] for name in names if name.endswith((".c", ".cc", ".cpp", ".py"))}
     return [name for name in names if not (name.endswith((".h", ".hpp", ".pyi")) and name.rpartition(".")[0] in stems)]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from waypost.guide.domains.manifests import Manifest
 from waypost.guide.domains.tree import Folder
-from waypost.guide.file_cache import Look, by_stat
+from waypost.guide.file_cache import FileCache, cached_by_stat
 from waypost.model.markdown import classified, read_front_matter
 from waypost.model.text import split_lines
 
@@ -13,7 +13,7 @@ from waypost.model.text import split_lines
 _OPENING = 8000
 _MAX_SENTENCE = 400
 # Fewer words of its own, and the sentence only repeats the folder's name.
-_MIN_TELLING_WORDS = 2
+_MIN_OWN_WORDS = 2
 
 _README = re.compile(r"readme(?:\.(?:md|markdown|rst|rdoc|txt))?", re.IGNORECASE)
 _COMMENTS = {
@@ -50,12 +50,12 @@ _FILLER = re.compile(
 )
 
 
-def summary_of(look: Look, folder: Folder, manifest: Manifest | None = None) -> str:
+def summary_of(cache: FileCache, folder: Folder, manifest: Manifest | None = None) -> str:
     """One sentence in the repository's words, or nothing if it has none that says more than the folder's name."""
     known = set(re.findall(r"[^\W_]+", folder.path.lower()))
-    for sentence in _candidates(look, folder, manifest):
+    for sentence in _candidates(cache, folder, manifest):
         words = set(re.findall(r"[^\W_]+", _FILLER.sub("", sentence.lower()))) - known
-        if (len(words) >= _MIN_TELLING_WORDS or not sentence.isascii()) and not _NO_SUMMARY.search(sentence):
+        if (len(words) >= _MIN_OWN_WORDS or not sentence.isascii()) and not _NO_SUMMARY.search(sentence):
             return _LEAD_IN.sub("", sentence)
     return ""
 
@@ -64,35 +64,35 @@ def readme_of(folder: Folder) -> str | None:
     return next((folder.join(name) for name in folder.files if _README.fullmatch(name)), None)
 
 
-def _candidates(look: Look, folder: Folder, manifest: Manifest | None) -> Iterator[str]:
+def _candidates(cache: FileCache, folder: Folder, manifest: Manifest | None) -> Iterator[str]:
     if manifest:
         yield _first_sentence(manifest.description)
     own = f"{folder.name or (manifest.name if manifest else '')}.go"
     for name in ("__init__.py", "doc.go", own, "package-info.java", "mod.rs", "lib.rs", "src/lib.rs"):
         if folder.has(name):
-            yield _package_comment(look, folder.join(name))
+            yield _package_comment(cache, folder.join(name))
     # Among tests and docs, a README tells how to run or build them.
     if (readme := readme_of(folder)) and not folder.supporting:
-        yield _readme_sentence(look, readme)
+        yield _readme_sentence(cache, readme)
 
 
-@by_stat
-def _package_comment(look: Look, path: str) -> str:
-    document = look.read(path)
+@cached_by_stat
+def _package_comment(cache: FileCache, path: str) -> str:
+    document = cache.read(path)
     found = _COMMENTS[path[path.rfind(".") :]].search(document.text[:_OPENING]) if document else None
     comment = next(filter(None, found.groups()), "") if found else ""
     return _opening_sentence(split_lines(_COMMENT_MARKS.sub("", comment)))
 
 
-@by_stat
-def _readme_sentence(look: Look, path: str) -> str:
-    document = look.read(path)
+@cached_by_stat
+def _readme_sentence(cache: FileCache, path: str) -> str:
+    document = cache.read(path)
     lines = split_lines(document.text[:_OPENING]) if document else []
     return _opening_sentence(lines[read_front_matter(lines).end :])
 
 
 def _opening_sentence(lines: list[str]) -> str:
-    """From the first paragraph of prose. Further down other topics begin, and only a definition will do."""
+    """The first sentence of the first paragraph of prose, or else a later one that is a definition."""
     paragraph: list[str] = []
     headings, passed = 0, False
     for _, line, kind in (*classified(lines), (0, "", "prose")):

@@ -1,4 +1,4 @@
-"""The six built-in risk lenses: what each asks, and the paths and code that set it off.
+"""The six built-in risks: what each asks, and the paths and code that set it off.
 
 A trigger is something that the code does, such as a write or a lock, and not a word that it mentions.
 """
@@ -31,7 +31,7 @@ FAMILY_OF_LANGUAGE = {language: family for family, languages in _FAMILIES.items(
 
 
 @dataclass(frozen=True, eq=False)
-class Lens:
+class BuiltInRisk:
     name: str
     summary: str
     questions: tuple[str, ...]
@@ -51,7 +51,7 @@ class Lens:
         return self._compiled[family]
 
 
-PERMISSION = Lens(
+PERMISSION = BuiltInRisk(
     "permission",
     "Who may do what: authentication, authorisation and credentials",
     (
@@ -90,7 +90,7 @@ PERMISSION = Lens(
     },
 )
 
-DATA = Lens(
+DATA = BuiltInRisk(
     "data",
     "Writes to stored data: schemas, migrations and transactions",
     (
@@ -140,7 +140,7 @@ DATA = Lens(
     },
 )
 
-ASYNC = Lens(
+ASYNC = BuiltInRisk(
     "async",
     "Work that runs concurrently or later: threads, locks, queues and background jobs",
     (
@@ -191,7 +191,7 @@ ASYNC = Lens(
     },
 )
 
-CACHE = Lens(
+CACHE = BuiltInRisk(
     "cache",
     "Copies that can go stale: caches, their keys and their invalidation",
     (
@@ -221,7 +221,7 @@ CACHE = Lens(
     },
 )
 
-PROVIDER = Lens(
+PROVIDER = BuiltInRisk(
     "provider",
     "Calls to outside services: HTTP clients, vendors' SDKs and mail",
     (
@@ -261,7 +261,7 @@ PROVIDER = Lens(
     },
 )
 
-RELEASE = Lens(
+RELEASE = BuiltInRisk(
     "release",
     "What ships and how: pipelines, packaging, deployment and feature flags",
     (
@@ -289,4 +289,4 @@ RELEASE = Lens(
     },
 )
 
-BUILT_IN = {lens.name: lens for lens in (PERMISSION, DATA, ASYNC, CACHE, PROVIDER, RELEASE)}
+BUILT_IN = {risk.name: risk for risk in (PERMISSION, DATA, ASYNC, CACHE, PROVIDER, RELEASE)}

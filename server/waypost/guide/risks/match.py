@@ -1,4 +1,4 @@
-"""Which risks a span hits, by the built-in lenses and the team's own triggers."""
+"""Finds the risks that a span hits, by the built-in triggers and the team's own."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from waypost.config.settings import RiskSpec
-from waypost.guide.risks.built_in import BUILT_IN, FAMILY_OF_LANGUAGE, Lens
+from waypost.guide.risks.built_in import BUILT_IN, FAMILY_OF_LANGUAGE, BuiltInRisk
 from waypost.model.file_class import Role, classify
 from waypost.model.globs import compiled
 
@@ -23,7 +23,7 @@ _INERT = re.compile(
 
 
 @dataclass(frozen=True)
-class Hit:
+class RiskHit:
     """One risk that one span hits."""
 
     name: str
@@ -33,18 +33,18 @@ class Hit:
     """Of the first match, counted from 0 in the span's text. None where the path is what hit."""
 
 
-def hits(path: str, text: str, specs: Sequence[RiskSpec], names: Iterable[str]) -> list[Hit]:
-    """Those of the named risks that the span hits. The team's triggers add to a built-in lens's own."""
+def hits(path: str, text: str, specs: Sequence[RiskSpec], names: Iterable[str]) -> list[RiskHit]:
+    """Those of the named risks that the span hits. The team's triggers add to the built-in ones."""
     found = []
     for name in names:
         here = tuple(spec for spec in specs if spec.name == name and spec.reaches(path))
         if any(_excludes(spec, path) for spec in here if not spec.folder):
             continue
-        lens = BUILT_IN.get(name) if ships(path) else None
-        if any(spec.covers(path) for spec in here) or (lens and lens.globs.matches(path)):
-            found.append(Hit(name, here, None))
-        elif (line := _first_match(path, text, here, lens)) is not None:
-            found.append(Hit(name, here, line))
+        built_in = BUILT_IN.get(name) if ships(path) else None
+        if any(spec.covers(path) for spec in here) or (built_in and built_in.globs.matches(path)):
+            found.append(RiskHit(name, here, None))
+        elif (line := _first_match(path, text, here, built_in)) is not None:
+            found.append(RiskHit(name, here, line))
     return found
 
 
@@ -62,7 +62,7 @@ def ships(path: str) -> bool:
     return found.is_own and found.kind != "doc" and not found.role & (Role.TEST | Role.EXAMPLE)
 
 
-def _first_match(path: str, text: str, specs: Sequence[RiskSpec], lens: Lens | None) -> int | None:
+def _first_match(path: str, text: str, specs: Sequence[RiskSpec], built_in: BuiltInRisk | None) -> int | None:
     patterns = [pattern for spec in specs if not _excludes(spec, path) for pattern in spec.patterns]
     if patterns and classify(path).kind != "doc":
         import regex
@@ -74,14 +74,14 @@ def _first_match(path: str, text: str, specs: Sequence[RiskSpec], lens: Lens | N
             except TimeoutError:
                 return 0
     family = FAMILY_OF_LANGUAGE.get(classify(path).language)
-    if lens is None or family is None:
+    if built_in is None or family is None:
         return None
     code = _active(text)
-    found = lens.pattern(family).search(code)
+    found = built_in.pattern(family).search(code)
     return code.count("\n", 0, found.start()) if found else None
 
 
 @lru_cache(maxsize=1)
 def _active(text: str) -> str:
-    """The code with its inert lines emptied. Each lens asks for the same text in turn."""
+    """The code with its inert lines emptied. It is cached because each risk asks for the same text in turn."""
     return _INERT.sub(lambda found: "\n" * found[0].count("\n"), text)

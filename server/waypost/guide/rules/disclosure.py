@@ -41,14 +41,14 @@ class WithRules:
 
     def _rule(self, locator: Locator, scope: Scope) -> Passage | None:
         selection = Selection(self._repos, scope)
-        surveyed = (each for repo in self._repos.all() for each in survey(selection, selection.look(repo.name)))
+        surveyed = (each for repo in self._repos.all() for each in survey(selection, selection.cache(repo.name)))
         found = [each for each in surveyed if each.locator.whole() == locator.whole()]
         if not found:
             return None
         passage = self._files.resolve(locator, replace(scope, layers=()))
         if not all(each.section for each in found):
             return passage
-        sections = (rule_text(each.look, each.path, each.section, False, False) for each in found)
+        sections = (rule_text(each.cache, each.path, each.section, False, False) for each in found)
         return _only([section.ranges[0] for section in sections if section], passage)
 
 

@@ -1,4 +1,4 @@
-"""Finds the rule files that govern a folder, by looking only where the formats keep them."""
+"""Finds rule files: those that the formats keep above a folder, and those that the config names."""
 
 import json
 import posixpath
@@ -8,17 +8,16 @@ from functools import lru_cache
 
 from waypost.config.loading import Config
 from waypost.guide.file_cache import (
-    Look,
-    by_stat,
+    FileCache,
+    cached_by_stat,
     folders_above,
     is_marked_vendored,
     is_own,
     is_own_package,
-    listing,
+    list_folder,
     walk,
 )
-from waypost.guide.rules.formats import all_formats
-from waypost.guide.rules.formats.format import ON_REQUEST, Client, Format, Reach
+from waypost.guide.rules.formats import FORMATS, ON_REQUEST, Client, RuleFormat, Trigger
 from waypost.guide.rules.patterns import Patterns, depth, fixed_start, nearness
 from waypost.guide.rules.text import imported_by, pointed_to
 from waypost.model.errors import TooLarge, WaypostError
@@ -27,6 +26,9 @@ from waypost.model.globs import Globs
 from waypost.model.markdown import read_front_matter
 from waypost.model.text import Document
 
+# A folder or glob of rules is listed on each read that it applies to, so it has to be a small one.
+MAX_LISTED = 500
+
 
 @dataclass(frozen=True)
 class RuleFile:
@@ -34,8 +36,8 @@ class RuleFile:
     """Through a symlink, its target's."""
     base: str
     """The folder that it governs."""
-    format: Format
-    reach: Reach = ON_REQUEST
+    format: RuleFormat
+    trigger: Trigger = ON_REQUEST
     patterns: Patterns = Patterns()  # noqa: RUF009 - immutable
     loaded_by: tuple[Client, ...] = ()
     importer: str = ""
@@ -44,57 +46,57 @@ class RuleFile:
     problems: tuple[str, ...] = ()
 
     def applies_to(self, path: str) -> bool:
-        """For a path below `base`."""
-        return self.reach.always or (bool(self.reach.globs) and self.patterns.matches(path))
+        """Whether the rule comes with a read of `path`, which lies below `base`."""
+        return self.trigger.always or (bool(self.trigger.globs) and self.patterns.matches(path))
 
     def nearness(self, path: str) -> float:
         return max(depth(self.base), nearness(self.patterns.include.patterns, path))
 
 
-def governing(look: Look, path: str) -> Iterator[RuleFile]:
+def governing(cache: FileCache, path: str) -> Iterator[RuleFile]:
     """The rule files of the folders above `path`, whether or not they apply to it."""
     for folder in folders_above(path):
-        yield from rule_files_of(look, folder)
+        yield from rule_files_of(cache, folder)
 
 
-@by_stat
-def rule_files_of(look: Look, base: str) -> tuple[RuleFile, ...]:
-    found = [(path, each) for each in all_formats() for path in _candidates(look, base, each)]
-    if not found or not is_own(look, base):
+@cached_by_stat
+def rule_files_of(cache: FileCache, base: str) -> tuple[RuleFile, ...]:
+    found = [(path, each) for each in FORMATS for path in _candidates(cache, base, each)]
+    if not found or not is_own(cache, base):
         return ()
-    return tuple(rule for path, each in found for rule in _with_imports(look, path, base, each))
+    return tuple(rule for path, each in found for rule in _with_imports(cache, path, base, each))
 
 
-def _candidates(look: Look, base: str, form: Format) -> Iterator[str]:
-    if (base and form.root_only) or (form.place and form.place.split("/")[0] not in listing(look, base).folders):
+def _candidates(cache: FileCache, base: str, form: RuleFormat) -> Iterator[str]:
+    if (base and form.root_only) or (form.place and form.place.split("/")[0] not in list_folder(cache, base).folders):
         return
     pending, entered = [(posixpath.join(base, form.place).rstrip("/"), 0)], set()
     while pending:
         folder, level = pending.pop(0)
-        status = look.status(folder)
+        status = cache.status(folder)
         if status is None or (identity := status.st_ino or folder) in entered:
             continue
         entered.add(identity)
-        found = listing(look, folder)
+        found = list_folder(cache, folder)
         if found.files.isdisjoint(form.unless):
             yield from (posixpath.join(folder, name) for name in sorted(filter(form.takes, found.files)))
         if level < form.depth:
             pending += ((posixpath.join(folder, name), level + 1) for name in sorted(found.folders))
 
 
-@by_stat
-def _with_imports(look: Look, path: str, base: str, form: Format) -> tuple[RuleFile, ...]:
-    if _disowned(look, path) or _switched_off(look, path, form):
+@cached_by_stat
+def _with_imports(cache: FileCache, path: str, base: str, form: RuleFormat) -> tuple[RuleFile, ...]:
+    if _disowned(cache, path) or _switched_off(cache, path, form):
         return ()
-    document = look.read(path)
+    document = cache.read(path)
     if document is None:
-        unreadable = look.admit(path) is not None and look.is_file(path)
+        unreadable = cache.admit(path) is not None and cache.is_file(path)
         problem = "it is not text, or cannot be read. Save it as UTF-8."
         return (RuleFile(path, base, form, has_text=False, problems=(problem,)),) if unreadable else ()
-    if _disowned(look, document.path):
+    if _disowned(cache, document.path):
         return ()
     first = _rule_file(document, base, form)
-    if (target := pointed_to(look, document)) and not _disowned(look, target) and (linked := look.read(target)):
+    if (target := pointed_to(cache, document)) and not _disowned(cache, target) and (linked := cache.read(target)):
         # The client read the name, and not the rules.
         document, first = linked, replace(_rule_file(linked, base, form), loaded_by=())
     rules: dict[str, RuleFile] = {}
@@ -103,59 +105,55 @@ def _with_imports(look: Look, path: str, base: str, form: Format) -> tuple[RuleF
         rule, document, hops = pending.pop(0)
         if rule.path in rules:
             continue
-        paths, only = imported_by(look, document) if hops < form.import_hops else ([], False)
+        paths, only = imported_by(cache, document) if hops < form.import_hops else ([], False)
         rules[rule.path] = replace(rule, has_text=rule.has_text and not only)
         for each in paths:
-            if _may_import(look, each) and (imported := look.read(each)):
+            if _may_import(cache, each) and (imported := cache.read(each)):
                 child = replace(first, path=imported.path, importer=rule.path, problems=())
                 pending.append((child, imported, hops + 1))
     return tuple(rules.values())
 
 
-def _rule_file(document: Document, base: str, form: Format) -> RuleFile:
+def _rule_file(document: Document, base: str, form: RuleFormat) -> RuleFile:
     front = read_front_matter(document.lines)
-    reach, patterns, problems = form.reach(front), Patterns(), front.problems
+    trigger, patterns, problems = form.trigger(front), Patterns(), front.problems
     try:
-        patterns = Patterns.written(reach.globs, base)
+        patterns = Patterns.written(trigger.globs, base)
     except TooLarge as error:
-        reach, problems = ON_REQUEST, (*problems, error.message)
+        trigger, problems = ON_REQUEST, (*problems, error.message)
     void = form.void(document.text)
     size = len(document.text.encode("utf-8", "replace"))
-    clients = form.loaded_by if reach.always and not base else ()
+    clients = form.loaded_by if trigger.always and not base else ()
     loaded_by = tuple(client for client in clients if size <= form.load_limits.get(client, size))
     return RuleFile(
-        document.path, base, form, reach, patterns, loaded_by, "", not void, (*problems, void) if void else problems
+        document.path, base, form, trigger, patterns, loaded_by, "", not void, (*problems, void) if void else problems
     )
 
 
-def _disowned(look: Look, path: str) -> bool:
-    return not classify(path).is_own or look.config(path).ignores(path) or is_marked_vendored(look, path)
+def _disowned(cache: FileCache, path: str) -> bool:
+    return not classify(path).is_own or cache.config(path).ignores(path) or is_marked_vendored(cache, path)
 
 
-def _may_import(look: Look, path: str) -> bool:
-    """A tool's own folder, such as `.claude`, is often ignored by git and is still the team's."""
-    real = look.admit(path) or path
+def _may_import(cache: FileCache, path: str) -> bool:
+    """Whether `@path` may import the file. A tool's folder, such as `.claude`, counts even if git ignores it."""
+    real = cache.admit(path) or path
     folder = posixpath.dirname(real)
-    return not _disowned(look, real) and is_own(look, f"/{folder}".partition("/.")[0].lstrip("/"))
+    return not _disowned(cache, real) and is_own(cache, f"/{folder}".partition("/.")[0].lstrip("/"))
 
 
-def _switched_off(look: Look, path: str, form: Format) -> bool:
-    absolute = (look.repo.root / path).as_posix().lstrip("/")
-    return any(_excludes(look, file, form.excludes_key).matches(absolute) for file in form.settings)
+def _switched_off(cache: FileCache, path: str, form: RuleFormat) -> bool:
+    absolute = (cache.repo.root / path).as_posix().lstrip("/")
+    return any(_excludes(cache, file, form.excludes_key).matches(absolute) for file in form.settings)
 
 
-@by_stat
-def _excludes(look: Look, file: str, key: str) -> Globs:
-    document = look.read(file)
+@cached_by_stat
+def _excludes(cache: FileCache, file: str, key: str) -> Globs:
+    document = cache.read(file)
     try:
         patterns = json.loads(document.text)[key] if document else []
         return Globs.of([patterns] if isinstance(patterns, str) else patterns)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError, WaypostError):
         return Globs()
-
-
-# A folder or glob of rules is listed on each read that it applies to, so it has to be a small one.
-MAX_LISTED = 500
 
 
 def entries(config: Config) -> Iterator[tuple[str, str, str]]:
@@ -170,33 +168,33 @@ def entries(config: Config) -> Iterator[tuple[str, str, str]]:
             yield goal.procedure, f"goals.{goal.name}.procedure", ""
 
 
-@by_stat
-def files_named(look: Look, written: str) -> tuple[str, ...]:
+@cached_by_stat
+def files_named(cache: FileCache, written: str) -> tuple[str, ...]:
     """The file at this path, or the docs in this folder or glob."""
-    if look.is_file(written):
+    if cache.is_file(written):
         return (written,)
     pattern = _pattern(written)
-    docs, _ = walk(look, fixed_start(f"/{written}"), lambda path: _among(pattern, path), MAX_LISTED)
+    docs, _ = walk(cache, fixed_start(f"/{written}"), lambda path: _among(pattern, path), MAX_LISTED)
     return tuple(docs)
 
 
-def configured_sections(look: Look, path: str) -> list[str]:
+def configured_sections(cache: FileCache, path: str) -> list[str]:
     """The sections of `path` that the config declares to be rules. The whole file is the empty one."""
-    exact, broad = _declarations(look.config(path))
+    exact, broad = _declarations(cache.config(path))
     found = [*exact.get(path, ()), *(("", package) for pattern, package in broad if _among(pattern, path))]
-    return [section for section, package in found if is_own_package(look, package)]
+    return [section for section, package in found if is_own_package(cache, package)]
 
 
 def configured_paths(config: Config) -> tuple[str, ...]:
     return tuple(_declarations(config)[0])
 
 
-def rule_file_at(look: Look, path: str) -> RuleFile | None:
-    return next((rule for rule in governing(look, path) if rule.path == path), None)
+def rule_file_at(cache: FileCache, path: str) -> RuleFile | None:
+    return next((rule for rule in governing(cache, path) if rule.path == path), None)
 
 
-def is_rule(look: Look, path: str) -> bool:
-    return bool(configured_sections(look, path)) or rule_file_at(look, path) is not None
+def is_rule(cache: FileCache, path: str) -> bool:
+    return bool(configured_sections(cache, path)) or rule_file_at(cache, path) is not None
 
 
 @lru_cache(maxsize=64)

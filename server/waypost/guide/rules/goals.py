@@ -30,7 +30,7 @@ class Goal:
 
 
 def goals_of(config: Config) -> list[Goal]:
-    """The config adds to a built-in goal of the same name. Any other has a change's stages by default."""
+    """All goals. The config adds to a built-in one of the same name; any other has a change's stages by default."""
     return [_goal(name, config) for name in {**BUILT_IN, **config.goals}]
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from waypost.config.settings import RiskSpec
-from waypost.guide.file_cache import Look, by_stat
+from waypost.guide.file_cache import FileCache, cached_by_stat
 from waypost.guide.risks.built_in import BUILT_IN
 from waypost.guide.rules.files import rule_files_of
 from waypost.guide.rules.selection import Rule, Selection, of_file
@@ -19,15 +19,15 @@ MAX_DESCRIPTION = 160
 
 def constitution_page(selection: Selection) -> Passage:
     """The constitution, or without one the rule files for the whole repository; then the rules to be asked for."""
-    look = selection.look()
-    files = [file for file in rule_files_of(look, "") if file.has_text]
-    global_files = (of_file(look, file) for file in files if file.reach.always)
-    rules = selection.rules(selection.constitution(look)) or selection.rules(global_files)
+    cache = selection.cache()
+    files = [file for file in rule_files_of(cache, "") if file.has_text]
+    global_files = (of_file(cache, file) for file in files if file.trigger.always)
+    rules = selection.rules(selection.constitution(cache)) or selection.rules(global_files)
     parts = [*_texts(rules)] or ["There is no constitution. A team names one under `constitution` in waypost.yaml."]
     waiting = [
-        f"{look.locator(file.path)} {_description(look, file.path)}".rstrip()
+        f"{cache.locator(file.path)} {_description(cache, file.path)}".rstrip()
         for file in files
-        if not (file.reach.always or file.reach.globs or file.importer) and selection.scope.allows(file.path)
+        if not (file.trigger.always or file.trigger.globs or file.importer) and selection.scope.allows(file.path)
     ]
     if waiting:
         more = [f"and {len(waiting) - MAX_ON_REQUEST} more"] if len(waiting) > MAX_ON_REQUEST else []
@@ -36,9 +36,9 @@ def constitution_page(selection: Selection) -> Passage:
 
 
 def risk_page(selection: Selection, name: str, specs: Sequence[RiskSpec]) -> Passage:
-    lens = BUILT_IN.get(name)
+    built_in = BUILT_IN.get(name)
     lines = [f"Risk {escape(name)}: {risk_summary(name, specs)}".rstrip(": ")]
-    lines += (f"- {question}" for question in (lens.questions if lens else ()))
+    lines += (f"- {question}" for question in (built_in.questions if built_in else ()))
     if any(spec.approve for spec in specs):
         lines.append("A change that hits it needs the user's approval.")
     if not selection.scope.confined:
@@ -46,7 +46,7 @@ def risk_page(selection: Selection, name: str, specs: Sequence[RiskSpec]) -> Pas
             if triggers := [each for spec in specs for each in getattr(spec, kind)]:
                 lines.append(f"The team's {kind}: {', '.join(triggers)}")
     entries = (entry for spec in specs for entry in spec.rules)
-    rules = selection.rules(selection.declared(selection.look(), entries, f"risk {escape(name)}"))
+    rules = selection.rules(selection.declared(selection.cache(), entries, f"risk {escape(name)}"))
     return _page(f"risk/{escape(name)}", ["\n".join(lines), *_texts(rules)])
 
 
@@ -65,9 +65,9 @@ def _page(name: str, parts: Sequence[str]) -> Passage:
     return Passage(Locator(f"//{name}", "waypost"), "\n\n".join(parts) + "\n", "rule", "rule", "P1")
 
 
-@by_stat
-def _description(look: Look, path: str) -> str:
-    document = look.read(path)
+@cached_by_stat
+def _description(cache: FileCache, path: str) -> str:
+    document = cache.read(path)
     if document is None:
         return ""
     front = read_front_matter(document.lines)

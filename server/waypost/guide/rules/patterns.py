@@ -16,7 +16,7 @@ class Patterns:
 
     @staticmethod
     def written(patterns: Iterable[str], base: str = "") -> "Patterns":
-        """Authors count a nested file's globs from its folder or from the root, so both are tried."""
+        """The patterns of a rule file in `base`. Authors count from that folder or from the root, so both match."""
         include: list[str] = []
         exclude: list[str] = []
         for pattern in map(_unescaped, patterns):
@@ -57,5 +57,5 @@ def _nearness(pattern: str) -> float:
 
 
 def _unescaped(pattern: str) -> str:
-    """A backslash is a Windows slash, except in a pair such as `\\[id\\]`."""
+    """The pattern with Windows backslashes made slashes. Those in a pair such as `\\[id\\]` are escapes."""
     return re.sub(r"\\([\[(])([^\\/]*)\\([\])])", r"\1\2\3", pattern).replace("\\", "/")

@@ -5,17 +5,16 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
 from waypost.config.settings import Config, RiskSpec
-from waypost.guide.authority.standing import Judge
-from waypost.guide.file_cache import Look, is_own_package
+from waypost.guide.authority.standing import DocJudge
+from waypost.guide.file_cache import FileCache, is_own_package
 from waypost.guide.risks.match import hits, names_of
 from waypost.guide.rules.files import configured_sections, rule_file_at
-from waypost.guide.rules.formats.format import client_of
+from waypost.guide.rules.formats import client_of
 from waypost.guide.rules.goals import Goal, goal_named, goals_of
 from waypost.guide.rules.pages import constitution_page, risk_page, risk_summary
 from waypost.guide.rules.selection import Rule, Selection
-from waypost.guide.rules.survey import may_hit, survey
+from waypost.guide.rules.survey import may_hit, rule_problems, survey
 from waypost.guide.rules.text import rule_text
-from waypost.guide.setup.doctor import rule_problems
 from waypost.model.errors import NotFound
 from waypost.model.evidence import Passage
 from waypost.model.file_class import classify
@@ -49,7 +48,7 @@ class Briefing:
 
 
 class Rules:
-    """Where a method takes `pinned`, that config stands in for the main repository's own on disk."""
+    """Answers for rules, risks and goals. A `pinned` config stands in for the main repository's own on disk."""
 
     def __init__(self, repos: Repos) -> None:
         self._repos = repos
@@ -59,19 +58,19 @@ class Rules:
         locator = passage.locator
         if locator.scheme != FILE or _is_folder(locator):
             return passage
-        look = Look(self._repos.get(locator.repo, scope))
-        if _is_rule(look, passage):
+        cache = FileCache(self._repos.get(locator.repo, scope))
+        if _is_rule(cache, passage):
             passage = replace(passage, source_type="rule", trust="rule", tier="P1")
         elif classify(locator.target).kind != "doc":
             return passage
-        return Judge(look, scope).standing(locator.target).mark(passage)
+        return DocJudge(cache, scope).standing(locator.target).mark(passage)
 
     def applying(
         self, passages: Sequence[Passage], scope: Scope = EVERYTHING, client: str = "", pinned: Config | None = None
     ) -> list[Rule]:
         """The rules for what was read, nearest first. `client` is the MCP client's name."""
         selection = Selection(self._repos, scope, pinned)
-        spans = [each for each in _in_reach(passages, scope) if each.locator.target != "."]
+        spans = [each for each in _in_scope(passages, scope) if each.locator.target != "."]
         texts = ((span.locator, "" if _is_folder(span.locator) else span.text) for span in spans)
         candidates = [each for locator, text in texts for each in selection.for_span(locator, text)]
         return selection.rules(candidates, client_of(client), spans)
@@ -81,13 +80,13 @@ class Rules:
         if classify(path).kind != "doc":
             return ""
         repo, inside = unqualified(path)
-        return Judge(Look(self._repos.get(repo, scope)), scope).standing(inside).reason
+        return DocJudge(FileCache(self._repos.get(repo, scope)), scope).standing(inside).reason
 
     def files(self, scope: Scope = EVERYTHING) -> list[str]:
         """The rule files that the caller may know of, the constitution first. This sweeps the tree."""
         selection = Selection(self._repos, scope)
-        found = (each for repo in self._repos.all() for each in survey(selection, selection.look(repo.name)))
-        return list(dict.fromkeys(each.locator.path for each in found if each.file or each.look.admit(each.path)))
+        found = (each for repo in self._repos.all() for each in survey(selection, selection.cache(repo.name)))
+        return list(dict.fromkeys(each.locator.path for each in found if each.file or each.cache.admit(each.path)))
 
     def constitution(self, scope: Scope = EVERYTHING) -> Passage:
         return constitution_page(Selection(self._repos, scope))
@@ -105,18 +104,18 @@ class Rules:
     def risks(self, passages: Sequence[Passage], scope: Scope = EVERYTHING, pinned: Config | None = None) -> list[Risk]:
         """The risks that these spans of files hit, whether or not the team has rules for them."""
         selection = Selection(self._repos, scope, pinned)
-        found: dict[str, list[tuple[Look, Locator, tuple[RiskSpec, ...]]]] = {}
-        for span in (each for each in _in_reach(passages, scope) if not _is_folder(each.locator)):
-            look, path = selection.look(span.locator.repo), span.locator.target
-            specs = [spec for spec in selection.config(look, path).risks if is_own_package(look, spec.folder)]
+        found: dict[str, list[tuple[FileCache, Locator, tuple[RiskSpec, ...]]]] = {}
+        for span in (each for each in _in_scope(passages, scope) if not _is_folder(each.locator)):
+            cache, path = selection.cache(span.locator.repo), span.locator.target
+            specs = [spec for spec in selection.config(cache, path).risks if is_own_package(cache, spec.folder)]
             for hit in hits(path, span.text, specs, names_of(specs)):
                 place = span.locator if hit.line is None else span.locator.over(_line_of(span, hit.line))
-                found.setdefault(hit.name, []).append((look, place, hit.specs))
+                found.setdefault(hit.name, []).append((cache, place, hit.specs))
         risks = []
         for name, places in found.items():
-            why, declared = f"risk {escape(name)}", [(look, spec) for look, _, specs in places for spec in specs]
+            why, declared = f"risk {escape(name)}", [(cache, spec) for cache, _, specs in places for spec in specs]
             rules = selection.rules(
-                each for look, spec in declared for each in selection.declared(look, spec.rules, why)
+                each for cache, spec in declared for each in selection.declared(cache, spec.rules, why)
             )
             specs = [spec for _, spec in declared]
             approve = any(spec.approve for spec in specs)
@@ -127,33 +126,33 @@ class Rules:
         return goals_of(pinned or self._repos.main.configs.at())
 
     def briefing(self, kind: str, scope: Scope = EVERYTHING, pinned: Config | None = None) -> Briefing:
-        """A goal's rules belong to no path, so a confined caller gets only those inside its scope."""
+        """What a task of this kind starts with. A confined caller gets only the goal's rules inside its scope."""
         selection = Selection(self._repos, scope, pinned)
-        look = selection.look()
-        goal = goal_named(kind, selection.config(look))
+        cache = selection.cache()
+        goal = goal_named(kind, selection.config(cache))
         own, steps = (
             [
                 each
-                for each in selection.declared(look, entries, f"goal {escape(kind)}", near=1)
+                for each in selection.declared(cache, entries, f"goal {escape(kind)}", near=1)
                 if not scope.confined or scope.allows(each.locator.path)
             ]
             for entries in (goal.rules, [goal.procedure] if goal.procedure else [])
         )
-        rules = selection.rules([*own, *selection.constitution(look)])
+        rules = selection.rules([*own, *selection.constitution(cache)])
         return Briefing(goal, tuple(rules), tuple(selection.rules(steps)))
 
     def problems(self) -> list[str]:
-        """For doctor, ready to print. They quote the repository, so they belong inside a fence."""
+        """What is wrong with the rules and docs, for doctor. It quotes the repository, so it belongs in a fence."""
         return rule_problems(Selection(self._repos, EVERYTHING))
 
     def _risk_specs(self, scope: Scope) -> list[RiskSpec]:
-        look, snapshot = Look(self._repos.main), self._repos.main.index.snapshot()
-        specs = (spec for spec in snapshot.config.risks if is_own_package(look, spec.folder))
+        cache, snapshot = FileCache(self._repos.main), self._repos.main.index.snapshot()
+        specs = (spec for spec in snapshot.config.risks if is_own_package(cache, spec.folder))
         return [spec for spec in specs if not scope.confined or may_hit(spec, snapshot.select(scope))]
 
 
-def _in_reach(passages: Sequence[Passage], scope: Scope) -> list[Passage]:
-    """A confined caller can name a path outside its scope, or read a rule there. That path's own rules stay hidden."""
+def _in_scope(passages: Sequence[Passage], scope: Scope) -> list[Passage]:
+    """The passages of files in scope. A confined caller may read a rule outside it, but gets no rules for that."""
     files = (each for each in passages if each.locator.scheme == FILE)
     return [each for each in files if not scope.confined or scope.allows(each.locator.path)]
 
@@ -162,14 +161,14 @@ def _is_folder(locator: Locator) -> bool:
     return locator.target == "." or locator.target.endswith("/")
 
 
-def _is_rule(look: Look, passage: Passage) -> bool:
+def _is_rule(cache: FileCache, passage: Passage) -> bool:
     path = passage.locator.target
-    sections = configured_sections(look, path)
+    sections = configured_sections(cache, path)
     # No program is a rule file, and asking would check each rule file above it.
-    file = None if classify(path).language else rule_file_at(look, path)
+    file = None if classify(path).language else rule_file_at(cache, path)
     if "" in sections or (file and (file.has_text or not file.problems)):
         return True
-    spans = (rule.ranges[0] for section in sections if (rule := rule_text(look, path, section, False, False)))
+    spans = (rule.ranges[0] for section in sections if (rule := rule_text(cache, path, section, False, False)))
     return any(span.start <= passage.ranges[0].start and passage.ranges[-1].end <= span.end for span in spans)
 
 

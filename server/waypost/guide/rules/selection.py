@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from waypost.config.loading import Config
-from waypost.guide.authority.standing import Judge
-from waypost.guide.file_cache import Look, by_stat, is_own_package
+from waypost.guide.authority.standing import DocJudge
+from waypost.guide.file_cache import FileCache, cached_by_stat, is_own_package
 from waypost.guide.risks.match import hits
 from waypost.guide.rules.files import RuleFile, files_named, governing, rule_files_of
-from waypost.guide.rules.formats.format import Client
+from waypost.guide.rules.formats import Client
 from waypost.guide.rules.patterns import depth, nearness
 from waypost.guide.rules.text import rule_text
 from waypost.model.errors import WaypostError
@@ -38,7 +38,7 @@ class Rule:
 
 @dataclass(frozen=True)
 class Candidate:
-    look: Look
+    cache: FileCache
     path: str
     why: str
     nearness: float = 0
@@ -47,7 +47,7 @@ class Candidate:
 
     @property
     def locator(self) -> Locator:
-        return self.look.locator(self.path).named(self.section)
+        return self.cache.locator(self.path).named(self.section)
 
     @property
     def summary_only(self) -> bool:
@@ -55,101 +55,103 @@ class Candidate:
 
 
 class Selection:
-    """Belongs to one call. `pinned` stands in for the main repository's config on disk."""
+    """Selects rules for one call. `pinned` stands in for the main repository's config on disk."""
 
     def __init__(self, repos: Repos, scope: Scope, pinned: Config | None = None) -> None:
         self.scope = scope
         self._repos = repos
         self._pinned = pinned
-        self._looks: dict[str, Look] = {}
+        self._caches: dict[str, FileCache] = {}
 
-    def look(self, repo: str = "") -> Look:
-        if repo not in self._looks:
-            self._looks[repo] = Look(self._repos.get(repo, self.scope))
-        return self._looks[repo]
+    def cache(self, repo: str = "") -> FileCache:
+        if repo not in self._caches:
+            self._caches[repo] = FileCache(self._repos.get(repo, self.scope))
+        return self._caches[repo]
 
-    def config(self, look: Look, path: str = "") -> Config:
-        return self._pinned if self._pinned and not look.repo.name else look.config(path)
+    def config(self, cache: FileCache, path: str = "") -> Config:
+        return self._pinned if self._pinned and not cache.repo.name else cache.config(path)
 
-    def declared(self, look: Look, entries: Iterable[str], why: str, near: float = 0) -> Iterator[Candidate]:
+    def declared(self, cache: FileCache, entries: Iterable[str], why: str, near: float = 0) -> Iterator[Candidate]:
         """The files behind these entries of a config."""
         for entry in entries:
             written, _, section = entry.partition("#")
             repo, written = unqualified(written)
             try:
-                home = self.look(repo) if repo else look
+                home = self.cache(repo) if repo else cache
             except WaypostError:
                 continue
             yield from (Candidate(home, path, why, near, section) for path in files_named(home, written))
 
-    def constitution(self, look: Look) -> Iterator[Candidate]:
-        entry = self.config(look).constitution
-        yield from self.declared(look, [entry] if entry else [], "constitution", CONSTITUTION)
-        files = (file for file in rule_files_of(look, "") if file.format.constitution and file.has_text)
-        yield from (Candidate(look, file.path, "constitution", CONSTITUTION, file=file) for file in files)
+    def constitution(self, cache: FileCache) -> Iterator[Candidate]:
+        entry = self.config(cache).constitution
+        yield from self.declared(cache, [entry] if entry else [], "constitution", CONSTITUTION)
+        files = (file for file in rule_files_of(cache, "") if file.format.constitution and file.has_text)
+        yield from (Candidate(cache, file.path, "constitution", CONSTITUTION, file=file) for file in files)
 
     def for_span(self, locator: Locator, text: str) -> Iterator[Candidate]:
-        look, path = self.look(locator.repo), locator.target
-        config = self.config(look, path)
-        risks = [spec for spec in config.risks if is_own_package(look, spec.folder)]
+        cache, path = self.cache(locator.repo), locator.target
+        config = self.config(cache, path)
+        risks = [spec for spec in config.risks if is_own_package(cache, spec.folder)]
         for hit in hits(path, text[:MAX_SCANNED], risks, dict.fromkeys(spec.name for spec in risks if spec.rules)):
             for spec in hit.specs:
                 near = IN_THE_SPAN if hit.line is not None else nearness(spec.paths, path) + 2 * DECLARED
-                yield from self.declared(look, spec.rules, f"risk {escape(hit.name)}", near)
-        yield from self._of_domains(look, config, path)
-        for file in governing(look, path):
+                yield from self.declared(cache, spec.rules, f"risk {escape(hit.name)}", near)
+        yield from self._of_domains(cache, config, path)
+        for file in governing(cache, path):
             if file.applies_to(path):
-                yield of_file(look, file, file.nearness(path))
-        yield from self.constitution(look)
+                yield of_file(cache, file, file.nearness(path))
+        yield from self.constitution(cache)
         if locator.repo:
-            main = self.look()
+            main = self.cache()
             yield from self._of_domains(main, self.config(main), qualified(locator.repo, path))
             yield from self.constitution(main)
 
     def rules(
         self, candidates: Iterable[Candidate], client: Client | None = None, read: Sequence[Passage] = ()
     ) -> list[Rule]:
-        """Those in force before those in doubt and those that lapsed. What is being `read` is not brought again."""
+        """The rules, each once: in force, then in doubt, then lapsed. What is being `read` is not brought again."""
         ordered = sorted(candidates, key=lambda candidate: -candidate.nearness)
         judges = {
-            look: Judge(look, self.scope, dict.fromkeys(each.path for each in ordered if each.look is look).keys())
-            for look in {each.look for each in ordered}
+            cache: DocJudge(
+                cache, self.scope, dict.fromkeys(each.path for each in ordered if each.cache is cache).keys()
+            )
+            for cache in {each.cache for each in ordered}
         }
         twins: dict[str, list[Candidate]] = {}
         for candidate in ordered:
-            if wording := _wording(candidate.look, candidate.path, candidate.section, candidate.summary_only):
+            if wording := _wording(candidate.cache, candidate.path, candidate.section, candidate.summary_only):
                 twins.setdefault(wording, []).append(candidate)
         wholes = {each.locator for each in ordered if not each.section and not each.summary_only}
         rules = []
         for same in twins.values():
-            found = [rule for each in same if (rule := _rule(each, judges[each.look]))]
+            found = [rule for each in same if (rule := _rule(each, judges[each.cache]))]
             contained = same[0].section and all(each.locator.whole() in wholes for each in same)
             if found and not contained and not any(_holds(passage, rule.passage) for passage in read for rule in found):
                 best = min(found, key=lambda rule: rule.passage.tier)
-                loaded = any(each.file and client in each.file.loaded_by and not each.look.repo.name for each in same)
+                loaded = any(each.file and client in each.file.loaded_by and not each.cache.repo.name for each in same)
                 rules.append(_flagged(best, "your client loads it", name_only=True) if loaded else best)
         return sorted(rules, key=lambda rule: rule.passage.tier)
 
-    def _of_domains(self, look: Look, config: Config, path: str) -> Iterator[Candidate]:
+    def _of_domains(self, cache: FileCache, config: Config, path: str) -> Iterator[Candidate]:
         for domain in config.domains.values():
-            if domain.rules and domain.covers(path) and is_own_package(look, domain.folder):
+            if domain.rules and domain.covers(path) and is_own_package(cache, domain.folder):
                 near = max(depth(domain.folder), nearness(domain.paths, path), 1) + DECLARED
-                yield from self.declared(look, domain.rules, f"domain {escape(domain.name)}", near)
+                yield from self.declared(cache, domain.rules, f"domain {escape(domain.name)}", near)
 
 
-def of_file(look: Look, file: RuleFile, near: float = 0) -> Candidate:
+def of_file(cache: FileCache, file: RuleFile, near: float = 0) -> Candidate:
     if file.importer:
-        why = f"imported by {look.locator(file.importer)}"
-    elif file.reach.always:
-        why = f"applies to {look.locator(f'{file.base}/')}" if file.base else "applies everywhere"
+        why = f"imported by {cache.locator(file.importer)}"
+    elif file.trigger.always:
+        why = f"applies to {cache.locator(f'{file.base}/')}" if file.base else "applies everywhere"
     else:
         why = "its glob matches"
-    return Candidate(look, file.path, why, near, file=file)
+    return Candidate(cache, file.path, why, near, file=file)
 
 
-def _rule(candidate: Candidate, judge: Judge) -> Rule | None:
+def _rule(candidate: Candidate, judge: DocJudge) -> Rule | None:
     drops_comments = candidate.file is not None and candidate.file.format.drops_comments
-    passage = rule_text(candidate.look, candidate.path, candidate.section, drops_comments, candidate.summary_only)
+    passage = rule_text(candidate.cache, candidate.path, candidate.section, drops_comments, candidate.summary_only)
     if passage is None or (candidate.file and not candidate.file.has_text):
         return None
     passage = judge.standing(passage.locator.target).mark(replace(passage, revision=judge.head))
@@ -168,12 +170,12 @@ def _flagged(rule: Rule, flag: str, *, name_only: bool = False) -> Rule:
 
 
 def _holds(read: Passage, rule: Passage) -> bool:
-    """Reading on in a rule that was cut must not bring its start again, so any part of its file counts."""
+    """Whether what was read holds the rule. Any part of its file counts, or reading on would bring its start again."""
     return read.locator.whole() == rule.locator.whole() and (not rule.locator.name or rule.text in read.text)
 
 
-@by_stat
-def _wording(look: Look, path: str, section: str, summary_only: bool) -> str:
-    """The same for two rules that differ only in front matter, comments and white space."""
-    passage = rule_text(look, path, section, True, summary_only)
+@cached_by_stat
+def _wording(cache: FileCache, path: str, section: str, summary_only: bool) -> str:
+    """A hash of the rule's words, which ignores front matter, comments and white space."""
+    passage = rule_text(cache, path, section, True, summary_only)
     return version_of(" ".join(passage.text.split())) if passage else ""

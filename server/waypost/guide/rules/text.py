@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from waypost.access.paths import normalised
-from waypost.guide.file_cache import Look, by_stat
+from waypost.guide.file_cache import FileCache, cached_by_stat
 from waypost.model.evidence import Passage
 from waypost.model.file_class import classify
 from waypost.model.locator import Lines
@@ -22,15 +22,15 @@ MAX_IMPORTS = 200
 _MAX_POINTER = 260
 
 
-@by_stat
-def rule_text(look: Look, path: str, section: str, drops_comments: bool, summary_only: bool) -> Passage | None:
-    """None if the file is not served, or has no words of its own."""
-    document = look.read(path)
+@cached_by_stat
+def rule_text(cache: FileCache, path: str, section: str, drops_comments: bool, summary_only: bool) -> Passage | None:
+    """The rule in a file or section; None if the file is not served, or has no words of its own."""
+    document = cache.read(path)
     if document is None:
         return None
-    whole = Passage(look.locator(document.path), document.text, "rule", "rule", "P1")
+    whole = Passage(cache.locator(document.path), document.text, "rule", "rule", "P1")
     if section:
-        return _section(look, document, whole, section)
+        return _section(cache, document, whole, section)
     end = read_front_matter(document.lines).end
     kept = [number for number, _, kind in classified(document.lines, end) if not (drops_comments and kind == "comment")]
     runs = [Lines(1, end)] if summary_only and end else _runs(document.lines, kept)
@@ -42,33 +42,33 @@ def rule_text(look: Look, path: str, section: str, drops_comments: bool, summary
     return replace(whole, text=text, ranges=tuple(runs), flags=("comments left out",), whole=document.text)
 
 
-def imported_by(look: Look, document: Document) -> tuple[list[str], bool]:
+def imported_by(cache: FileCache, document: Document) -> tuple[list[str], bool]:
     """The docs that `@path` names outside code, and whether the file says nothing else."""
     end = read_front_matter(document.lines).end
     lines = [CODE_SPAN.sub("``", line) for _, line in prose_lines(document.lines, end) if "@" in line]
     names = [found[1].replace("\\ ", " ") for line in lines for found in _IMPORT.finditer(line)]
     paths = [
-        _doc_named(look, document.path, name.partition("#")[0].rstrip(".,;:!?\"'")) for name in names[:MAX_IMPORTS]
+        _doc_named(cache, document.path, name.partition("#")[0].rstrip(".,;:!?\"'")) for name in names[:MAX_IMPORTS]
     ]
     only = bool(paths) and all(paths) and not _IMPORT.sub("", document.text).strip()
     return [path for path in paths if path], only
 
 
-def pointed_to(look: Look, document: Document) -> str | None:
+def pointed_to(cache: FileCache, document: Document) -> str | None:
     """Where a symlink led, before a checkout without symlinks made it a file that holds its target's name."""
     name = document.text.strip()
-    return _doc_named(look, document.path, name) if len(name) < _MAX_POINTER and len(name.split()) == 1 else None
+    return _doc_named(cache, document.path, name) if len(name) < _MAX_POINTER and len(name.split()) == 1 else None
 
 
-def _doc_named(look: Look, beside: str, name: str) -> str | None:
-    """Code and config are never rules: the text that imports them names them, and they are read as data."""
+def _doc_named(cache: FileCache, beside: str, name: str) -> str | None:
+    """The doc that `name` means in the file `beside`. Code and config are never rules, and give None."""
     path = normalised(posixpath.join(posixpath.dirname(beside), name.replace("\\", "/")))
     is_prose = path and (classify(path).kind == "doc" or path.endswith((".txt", ".cursorrules")))
-    return path if path and is_prose and look.is_file(path) else None
+    return path if path and is_prose and cache.is_file(path) else None
 
 
-def _section(look: Look, document: Document, whole: Passage, name: str) -> Passage | None:
-    symbol = next((each for each in look.repo.index.parse(document).symbols if each.name == name), None)
+def _section(cache: FileCache, document: Document, whole: Passage, name: str) -> Passage | None:
+    symbol = next((each for each in cache.repo.index.parse(document).symbols if each.name == name), None)
     if symbol is None:
         return None
     text, lines = document.span(symbol.start, symbol.end), Lines(symbol.start, symbol.end)

@@ -8,7 +8,7 @@ from waypost.guide.domains.domain import Domain
 from waypost.guide.domains.inference import has_own_source
 from waypost.guide.domains.survey import Survey
 from waypost.guide.domains.tree import Folder
-from waypost.guide.file_cache import Look
+from waypost.guide.file_cache import FileCache
 from waypost.guide.maps.domain_rows import deserves_line, own_summary
 from waypost.guide.maps.entry_points import entry_points
 from waypost.guide.maps.rows import shortened
@@ -73,18 +73,18 @@ def chosen_domains(survey: Survey) -> list[Domain]:
 
 
 def name_for(survey: Survey, domain: Domain) -> str:
-    """A domain for a folder's own files must not take the folder's name, which stands for all that is below it."""
+    """The domain's name in the draft. One for a folder's own files leaves the folder's name to the whole."""
     return f"{domain.name}-top" if domain.folder and survey.inferred[domain].divided else domain.name
 
 
 def draft(survey: Survey) -> str:
-    look = Look(survey.repo)
+    cache = FileCache(survey.repo)
     domains = chosen_domains(survey)
-    entries = entry_points(look, survey, survey.tree)
-    lines = [line for domain in domains for line in _domain(look, survey, domain, domains, entries)]
+    entries = entry_points(cache, survey, survey.tree)
+    lines = [line for domain in domains for line in _domain(cache, survey, domain, domains, entries)]
     example = '# domains:\n#   payments: {summary: Charges and refunds, paths: ["src/pay/**"]}\n'
     constitution = next(filter(survey.tree.has, _CONSTITUTIONS), None)
-    command = _test_command(look, survey)
+    command = _test_command(cache, survey)
     sections = (
         _HEAD,
         "# A short file of invariants that hold everywhere. AGENTS.md, CLAUDE.md and their like need no entry.\n"
@@ -97,7 +97,9 @@ def draft(survey: Survey) -> str:
     return "\n".join(sections)
 
 
-def _domain(look: Look, survey: Survey, domain: Domain, chosen: Sequence[Domain], entries: list[str]) -> Iterator[str]:
+def _domain(
+    cache: FileCache, survey: Survey, domain: Domain, chosen: Sequence[Domain], entries: list[str]
+) -> Iterator[str]:
     part = survey.inferred[domain]
     folder = part.folder
     if part.divided:
@@ -109,7 +111,7 @@ def _domain(look: Look, survey: Survey, domain: Domain, chosen: Sequence[Domain]
         if 2 * sum(bool(_tests_of(survey.tree, each.name)) for each in chosen) >= len(chosen):
             globs += [_glob(each, "**") for each in _tests_of(survey.tree, domain.name)]
     yield f"  {_scalar(name_for(survey, domain))}:"
-    if summary := own_summary(look, survey, folder):
+    if summary := own_summary(cache, survey, folder):
         yield f"    summary: {_scalar(shortened(summary, _SUMMARY_LENGTH))}"
     yield f"    paths: {json.dumps(globs, ensure_ascii=False)}"
     for entry in entries:
@@ -135,9 +137,9 @@ def _scalar(text: str) -> str:
     return text if is_plain else json.dumps(text, ensure_ascii=False)
 
 
-def _test_command(look: Look, survey: Survey) -> str | None:
+def _test_command(cache: FileCache, survey: Survey) -> str | None:
     def mentions(path: str, pattern: str) -> bool:
-        document = look.read(path)
+        document = cache.read(path)
         return document is not None and re.search(pattern, document.text) is not None
 
     for path, pattern, command in _TEST_COMMANDS:
@@ -146,5 +148,5 @@ def _test_command(look: Look, survey: Survey) -> str | None:
     # Beside another language's manifest, a package.json tests only the assets.
     only_node = not any(map(survey.tree.has, ("pyproject.toml", "setup.py", "Gemfile", "composer.json")))
     if only_node and mentions("package.json", r'"test":\s*"(?!echo )'):
-        return next((command for lock, command in _NODE_LOCKS.items() if look.is_file(lock)), "npm test")
+        return next((command for lock, command in _NODE_LOCKS.items() if cache.is_file(lock)), "npm test")
     return None

@@ -1,4 +1,4 @@
-"""Keeps count of what an exact search covered and what it left out, and puts that into words."""
+"""What the exact modes share: the limits on a query, the order of files, and the count of what was left out."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -24,9 +24,14 @@ NAMED = 5
 
 _LATER = (Role.DATA, Role.EXAMPLE, Role.TEST, Role.DOC, Role.OUTDATED)
 
+# Longer than any line or block that one would look for exactly.
+MAX_QUERY_LENGTH = 10_000
+# Up to here all hits are listed. Past it, a sample and the counts by place say more than a longer list would.
+WHOLE_LIST = 100
+
 
 def precedence(path: str, generated: bool) -> int:
-    """Source first, then configuration, examples, tests and docs, and last what a tool wrote."""
+    """A file's sort key: source, then configuration, examples, tests and docs, and last what a tool wrote."""
     return len(_LATER) + 1 if generated else _rank(classify(path).role)
 
 
@@ -64,7 +69,7 @@ class Coverage:
         self._note(repo, reason, [path])
 
     def left_out(self, *, in_full: bool) -> str:
-        """A sentence, or nothing. `in_full` is for an empty answer, whose reader must know where else to look."""
+        """A sentence that counts what was skipped, or nothing. `in_full` is for an empty answer, and says more."""
         parts = [f"{count} {reason}" for reason, count in sorted(self._counts.items()) if count]
         if in_full and self._outside and not self._scope.confined:
             parts.append(f"{plural(self._outside, 'file')} outside the domain")
@@ -77,7 +82,7 @@ class Coverage:
         """Lines for the fence, which name some of what was left out."""
         reasons = (TOO_LARGE, UNREADABLE, TIMED_OUT, *([IGNORED] if in_full else []))
         return [
-            f"{reason}: {' '.join(self._names[reason][:NAMED])}{' …' * (self._counts[reason] > NAMED)}"
+            f"{reason}: {' '.join(self._names[reason][:NAMED])}{' …' if self._counts[reason] > NAMED else ''}"
             for reason in reasons
             if self._counts[reason]
         ]
@@ -95,12 +100,6 @@ class Coverage:
         self._names[reason] += [
             qualified(repo.name, escape(path)) for path in paths[: NAMED - len(self._names[reason])]
         ]
-
-
-# Longer than any line or block that one would look for exactly.
-MAX_QUERY_LENGTH = 10_000
-# Up to here all hits are listed. Past it, a sample and the counts by place say more than a longer list would.
-WHOLE_LIST = 100
 
 
 def query_of(request: Request) -> str:

@@ -27,7 +27,7 @@ def snippet_around(text: str, offset: int) -> str:
         return line
     first = max(start, min(offset - LEAD, end - SNIPPET_LENGTH))
     last = min(end, first + SNIPPET_LENGTH)
-    return "…" * (first > start) + text[first:last].strip() + "…" * (last < end)
+    return ("…" if first > start else "") + text[first:last].strip() + ("…" if last < end else "")
 
 
 def with_text(hits: Sequence[Hit]) -> str:
@@ -35,12 +35,12 @@ def with_text(hits: Sequence[Hit]) -> str:
 
 
 def by_holder(definition: Hit) -> Hit:
-    """A line that defines a name shows that name, so it is labelled only with what holds it."""
+    """The hit, labelled only with what holds the definition: its line shows the name already."""
     return replace(definition, symbol=(definition.symbol or "").rpartition(".")[0])
 
 
 def generated_apart(layout: Layout) -> Layout:
-    """Bundles repeat the source, often many times, so their hits get line numbers and no text."""
+    """The layout, with hits in generated files last and without text: bundles repeat the source many times."""
 
     def apart(hits: Sequence[Hit]) -> str:
         generated = [hit for hit in hits if hit.group == GENERATED]
@@ -74,7 +74,7 @@ def places(counts: Mapping[str, int]) -> str:
     ranked = sorted(groups.items(), key=lambda each: (-each[1], each[0]))
     cells = [f"{escape(place, keep=':')} {count}" for place, count in ranked[:PLACES]]
     rest = sum(count for _, count in ranked[PLACES:])
-    return "all, by place: " + ", ".join(cells + [f"elsewhere {rest}"] * bool(rest))
+    return "all, by place: " + ", ".join([*cells, f"elsewhere {rest}"] if rest else cells)
 
 
 def _within(folder: str, counts: Mapping[str, int]) -> Counter[str]:

@@ -23,7 +23,7 @@ _ODD_CASES = {"İ": "i", "ı": "i", "ſ": "s", "\u212a": "k"}
 
 
 class Match(NamedTuple):
-    """The first on its line."""
+    """The first match on a line."""
 
     line: int
     start: int
@@ -86,7 +86,7 @@ class Regex:
         self._whole = None if widened is None else _compile(widened, self.ignores_case)
 
     def starts(self, text: str) -> list[int]:
-        """By the quickest way that is right for this pattern: from its literals, over the whole text, or by line."""
+        """Each line's first match, found the quickest right way: from literals, over the whole text, or by line."""
         search = partial(_search, time.thread_time() + FILE_SECONDS)
         if self._spans_lines:
             return _one_a_line(text, lambda at: search(self._pattern, text, at)[0])
@@ -148,7 +148,7 @@ def lines_at(text: str, offsets: Iterable[int]) -> list[str]:
 
 
 def _lowered(text: str) -> bytes:
-    """One byte a character, so offsets hold; a question mark stands for each that is not ASCII."""
+    """The text in lower case at one byte a character, so offsets hold. What is not ASCII becomes `?`."""
     for odd, plain in () if text.isascii() else _ODD_CASES.items():
         text = text.replace(odd, plain)
     return text.encode("ascii", "replace").lower()

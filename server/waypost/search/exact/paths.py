@@ -51,7 +51,7 @@ def find_files(repos: Sequence[Repo], request: Request) -> Findings:
 
 
 def _path_test(query: str) -> Callable[[str], bool]:
-    """A glob if it has wildcards; else the path must hold each of its words."""
+    """A test for paths: the query as a glob if it has wildcards, or else as words that a path must all hold."""
     fold = query == query.lower()
     words = query.removeprefix("./").split()
 
@@ -71,7 +71,7 @@ def _path_test(query: str) -> Callable[[str], bool]:
 
 
 def _file_order(wanted: str, file: _File) -> tuple[int, int, str, str, str]:
-    """Files of that very name first, then those whose name has it, then those whose folder has."""
+    """A sort key: files of that very name, then those whose name has it, then those whose folder has."""
     folder, _, name = file.path.rpartition("/")
     closeness = 0 if wanted in (name.lower(), name.lower().partition(".")[0]) else 1 if wanted in name.lower() else 2
     return closeness, precedence(file.path, file.entry.generated), file.repo.name, folder, name

@@ -29,11 +29,6 @@ KEPT_HITS = 500
 KEPT_CHARACTERS = 1 << 22
 
 
-class Reading(NamedTuple):
-    document: Document
-    matches: Sequence[Match]
-
-
 class FileMatches(NamedTuple):
     repo: Repo
     path: str
@@ -63,10 +58,10 @@ class Scan:
         """Whether it is generated, while a file that people wrote matches too. Those come first."""
         return file.generated and not self.files[0].generated
 
-    def reading(self, file: FileMatches) -> Reading:
+    def read(self, file: FileMatches) -> tuple[Document, list[Match]]:
         document = file.kept or file.repo.gate.read(file.path, self.scope, known=file.version)
         starts = file.starts if document.version == file.version else self.matcher.starts(document.text)[: file.lines]
-        return Reading(document, numbered(document.text, starts))
+        return document, numbered(document.text, starts)
 
     def add(self, repo: Repo, document: Document, starts: list[int], *, generated: bool) -> None:
         name, text = qualified(repo.name, escape(document.path)), document.text

@@ -2,7 +2,7 @@
 
 from waypost.search.graph.callees import find_callees
 from waypost.search.graph.callers import find_callers
-from waypost.search.graph.chains import Chain, Lost, Route, Trace, route_through, trace_from
+from waypost.search.graph.chains import Chain, EffectTrace, Lost, Route, route_through, trace_from
 from waypost.search.graph.graph import CallGraph
 from waypost.search.graph.nodes import Edge, Node
 from waypost.search.graph.references import find_references
@@ -12,10 +12,10 @@ __all__ = [
     "CallGraph",
     "Chain",
     "Edge",
+    "EffectTrace",
     "Lost",
     "Node",
     "Route",
-    "Trace",
     "find_callees",
     "find_callers",
     "find_references",

@@ -24,8 +24,8 @@ _MAX_OVERRIDES = 8
 # A step by name counts as this many resolved ones, so sure chains come first.
 _GUESS_COST = 3
 # Nearly every function logs and asserts, so what those do is told only after everything else.
-_ASIDE_COST = _GUESS_COST * _MAX_DEPTH
-_ASIDES = frozenset({"log", "assert", "panic", "abort", "fatal", "debug"})
+_DIAGNOSTIC_COST = _GUESS_COST * _MAX_DEPTH
+_DIAGNOSTICS = frozenset({"log", "assert", "panic", "abort", "fatal", "debug"})
 
 # Called on a value of unknown type, these are nearly always the standard library's strings and collections.
 _EVERYDAY = """
@@ -39,19 +39,9 @@ _EVERYDAY = """
     unwrap update upper value values warn warning write
 """
 _EVERYDAY_METHODS = frozenset(_EVERYDAY.split())
-# Not worth naming among the library calls that a reader must judge. The few exceptions may reach a service.
-_SILENT_METHODS = _EVERYDAY_METHODS - {
-    "add",
-    "fetch",
-    "get",
-    "insert",
-    "push",
-    "put",
-    "remove",
-    "set",
-    "update",
-    "write",
-}
+_MAY_REACH_A_SERVICE = {"add", "fetch", "get", "insert", "push", "put", "remove", "set", "update", "write"}
+# Not worth naming among the library calls that a reader must judge.
+_SILENT_METHODS = _EVERYDAY_METHODS - _MAY_REACH_A_SERVICE
 
 
 @dataclass(frozen=True)
@@ -69,7 +59,7 @@ class Lost:
 
 
 @dataclass(frozen=True)
-class Trace:
+class EffectTrace:
     chains: tuple[Chain, ...]
     """Shortest first, one for each call that has a side effect."""
     lost: tuple[Lost, ...]
@@ -88,10 +78,10 @@ class Route:
     """From an entry point down to the function. None if nothing but tests calls it: then it is one itself."""
     unsure: tuple[Edge, ...]
     """Calls that may lead to it, but by a name too common to follow."""
-    onward: Trace
+    onward: EffectTrace
 
 
-def trace_from(graph: CallGraph, entries: Iterable[Node]) -> Trace:
+def trace_from(graph: CallGraph, entries: Iterable[Node]) -> EffectTrace:
     """The side effects that these functions reach."""
     ticket = count()
     queue: list[tuple[int, int, Node, tuple[Edge, ...]]] = [(0, next(ticket), node, ()) for node in entries]
@@ -118,11 +108,9 @@ def trace_from(graph: CallGraph, entries: Iterable[Node]) -> Trace:
                 lost.append(Lost((*path, edge), reason))
             for step in steps:
                 if len(path) < _MAX_DEPTH:
-                    heapq.heappush(
-                        queue, (cost + _price(step, len(path)), next(ticket), step.targets[0], (*path, step))
-                    )
+                    heapq.heappush(queue, (cost + _cost(step, len(path)), next(ticket), step.targets[0], (*path, step)))
                 cut |= len(path) >= _MAX_DEPTH and step.targets[0] not in seen
-    return Trace(
+    return EffectTrace(
         tuple(chains), tuple(lost), tuple(outside), len(seen), cut or any(each[2] not in seen for each in queue)
     )
 
@@ -158,17 +146,17 @@ def _function_of(edge: Edge) -> Node | None:
     return next((node for node in reversed(around) if node.symbol.kind in ("function", "method")), None)
 
 
-def _price(step: Edge, depth: int) -> int:
-    """What the entry itself calls is never an aside: an audit log may be the very thing that is asked about."""
-    return _ASIDE_COST if depth and is_aside(step) else _GUESS_COST if step.how == "name" else 1
+def _cost(step: Edge, depth: int) -> int:
+    """What a step adds to a chain's length. The entry's own logging costs no more: it may be what is asked about."""
+    return _DIAGNOSTIC_COST if depth and is_diagnostic(step) else _GUESS_COST if step.how == "name" else 1
 
 
-def is_aside(edge: Edge) -> bool:
-    return not _ASIDES.isdisjoint(parts_of(edge.call.name))
+def is_diagnostic(edge: Edge) -> bool:
+    return not _DIAGNOSTICS.isdisjoint(parts_of(edge.call.name))
 
 
 def _own_calls(graph: CallGraph, node: Node) -> Iterator[Edge]:
-    """Without its decorators, and without calls of its closures, whose own calls are here already."""
+    """The function's calls, without its decorators and its calls of closures, whose own calls are here already."""
     symbol = node.symbol
     for edge in graph.callees(node):
         closure = any(
@@ -224,7 +212,7 @@ def _steps(graph: CallGraph, edge: Edge) -> tuple[list[Edge], str]:
 
 
 def _leads_nowhere(edge: Edge) -> bool:
-    """A promise is settled, or the constructor of a library's class is run."""
+    """Whether the call only settles a promise, or runs the constructor of a library's class."""
     call, language = edge.call, edge.file.language
     if edge.how == "dynamic":
         return edge.file.family == "javascript" and call.name in ("resolve", "reject")
@@ -238,5 +226,5 @@ def is_everyday(edge: Edge) -> bool:
 
 
 def _outside_tests(edge: Edge, nodes: list[Node]) -> list[Node]:
-    """A test's doubles do not run in the product."""
+    """The definitions outside tests, or in the call's own file: a test's doubles do not run in the product."""
     return [node for node in nodes if Role.TEST not in node.file.role or node.file is edge.file]

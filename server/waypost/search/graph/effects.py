@@ -108,7 +108,7 @@ def effect_of(dotted: str) -> Effect | None:
 
 
 def removes_record(name: str, line: str, family: str) -> bool:
-    """For the names in `REMOVALS`, which the call's line and language must decide."""
+    """Whether a call of a name in `REMOVALS` deletes stored data, going by its line and language."""
     return (name.startswith("destroy") and family in _RECORDS_ARE_DESTROYED) or bool(_RECORD_REMOVAL.search(line))
 
 

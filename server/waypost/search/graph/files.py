@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 from time import monotonic
 
+from cachetools import LRUCache
+
 from waypost.index.snapshot import Snapshot
 from waypost.model.call import checkpoint
 from waypost.model.errors import Stale
@@ -15,11 +17,11 @@ from waypost.sources.repo import Repo
 # A graph from half an index misleads, so it is worth more of a wait than a ranked search is.
 INDEX_WAIT = 20.0
 # About the files of one page. A common name stands in thousands, whose texts together are a repository's worth.
-KEPT_DOCUMENTS = 32
+CACHED_DOCUMENTS = 32
 
 
-class Files:
-    """A domain only filters answers, so names resolve past it. Nothing resolves past a confined scope."""
+class ParsedFiles:
+    """The files that names resolve in: past a domain, which only filters answers, but never past a confined scope."""
 
     def __init__(self, repos: Sequence[Repo], scope: Scope, wait: float = INDEX_WAIT) -> None:
         deadline = monotonic() + wait
@@ -31,7 +33,7 @@ class Files:
         self._definitions: dict[str, list[Node]] = {}
         self._defined: dict[str, bool] = {}
         self._versions: dict[File, str] = {}
-        self._documents: dict[File, Document] = {}
+        self._documents: LRUCache[File, Document] = LRUCache(CACHED_DOCUMENTS)
 
     def exists(self, repo: Repo, path: str) -> bool:
         return path in self.snapshots[repo].entries and self.visible.allows(qualified(repo.name, path))
@@ -54,7 +56,7 @@ class Files:
             self._files[repo, document.path] = File(repo, document.path, repo.index.parse(document), False)
         file = self.file(repo, document.path)
         self._versions[file] = document.version
-        self._keep(file, document)
+        self._documents[file] = document
         return file
 
     def document(self, file: File) -> Document:
@@ -65,13 +67,8 @@ class Files:
             document = file.repo.gate.read(file.path, self.visible, known=known, config=snapshot.config)
             if document.version != known:
                 raise Stale("A file changed during the search. Search again.")
-            self._keep(file, document)
+            self._documents[file] = document
         return self._documents[file]
-
-    def _keep(self, file: File, document: Document) -> None:
-        self._documents[file] = document
-        if len(self._documents) > KEPT_DOCUMENTS:
-            del self._documents[next(iter(self._documents))]
 
     def definitions(self, leaf: str) -> list[Node]:
         if leaf not in self._definitions:
@@ -80,7 +77,7 @@ class Files:
         return self._definitions[leaf]
 
     def is_defined(self, leaf: str) -> bool:
-        """Quicker than `definitions`, as it stops at the first file."""
+        """Whether a visible file defines the name. Unlike `definitions`, it stops at the first."""
         if leaf not in self._defined:
             self._defined[leaf] = any(
                 self.exists(repo, path) and self.file(repo, path).named(leaf)

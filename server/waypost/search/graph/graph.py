@@ -7,9 +7,9 @@ from dataclasses import replace
 from waypost.model.call import checkpoint
 from waypost.model.scope import Scope
 from waypost.model.symbols import COMPUTED, FUNCTION_KINDS, Call
-from waypost.search.graph.files import INDEX_WAIT, Files
+from waypost.search.graph.files import INDEX_WAIT, ParsedFiles
 from waypost.search.graph.nodes import UNKNOWN, Edge, File, How, Meaning, Node, defined
-from waypost.search.graph.resolver import Resolver
+from waypost.search.graph.resolver import NameResolver
 from waypost.sources.repo import Repo
 
 # These call whatever their argument names.
@@ -17,11 +17,11 @@ _REFLECTIVE = frozenset({"public_send", "__send__", "call_user_func", "call_user
 
 
 class CallGraph:
-    """It describes the moment at which it was made, and is for one thread: make one for each call."""
+    """Resolves calls as of the moment at which it was made. It is for one thread: make one for each call."""
 
     def __init__(self, repos: Sequence[Repo], scope: Scope, wait: float = INDEX_WAIT) -> None:
-        self.files = Files(repos, scope, wait)
-        self._resolver = Resolver(self.files)
+        self.files = ParsedFiles(repos, scope, wait)
+        self._resolver = NameResolver(self.files)
 
     def within(self, repo: str, path: str, start: int, end: int) -> list[Node]:
         """The outermost functions that overlap these lines."""
@@ -172,7 +172,7 @@ class CallGraph:
         return defined(meaning.nodes) if language and call.name in language.selves else meaning
 
     def _named_in(self, file: File, name: str, defining: Collection[Node], *, by_name: bool) -> Iterator[Edge]:
-        """Without `by_name`, the file can call it only by a name that it imports. Most need no look at their calls."""
+        """The file's calls of `name`. Without `by_name`, only those by an imported name, which most files lack."""
         checkpoint()
         aliases = {each.alias for each in file.parse.imports if each.name == name and each.module}
         defaults = {each.alias for each in file.parse.imports if each.name in ("default", "")} if defining else set()
@@ -185,7 +185,7 @@ class CallGraph:
                     yield edge
 
     def _inherits_it(self, file: File, call: Call, receiver: Meaning) -> bool:
-        """A method that the receiver's known type lacks comes from its foreign base. On `self` it may be a mixin's."""
+        """Whether a method that the receiver's type lacks comes from a foreign base. On `self` it may be a mixin's."""
         own = file.language and call.receiver in file.language.selves | file.language.supers
         return receiver.instance and not own and any(map(self._resolver.has_foreign_base, receiver.nodes))
 
@@ -205,21 +205,21 @@ class CallGraph:
 
 
 def is_reflective(file: File, call: Call) -> bool:
-    """Elsewhere than in Python, `exec` starts a program."""
+    """Whether the call runs what its argument names. Elsewhere than in Python, `exec` starts a program."""
     return call.name in _REFLECTIVE or (call.name == "exec" and not call.receiver and file.family == "python")
 
 
 def _makes(call: Call, name: str) -> bool:
-    """Ruby's `Cart.new` calls `Cart`."""
+    """Whether the call makes an instance of `name`, as Ruby's `Cart.new` does."""
     return call.name == "new" and call.receiver.rpartition(".")[2] == name
 
 
 def _is_same(one: Node, other: Node) -> bool:
-    """A prototype stands for the function that it declares."""
+    """Whether two nodes are one definition. A prototype stands for the function that it declares."""
     declared = "declaration" in (one.symbol.kind, other.symbol.kind)
     return one.symbol.name == other.symbol.name and (one.file is other.file or declared)
 
 
 def _may_be_default(node: Node) -> bool:
-    """A file's default export is imported under any name."""
+    """Whether the node may be its file's default export, which is imported under any name."""
     return node.symbol.parent < 0 and node.file.family == "javascript"

@@ -39,9 +39,9 @@ class Marks:
         self._marks = {how: _LABELS[how][1] for how, _ in self._counts.most_common()[1:]}
 
     def legend(self, *, marked: bool = True) -> str:
-        """`2 resolved (*), 68 by name`."""
+        """The counts of each kind of call, with their marks: `2 resolved (*), 68 by name`."""
         return ", ".join(
-            f"{self._counts[how]} {label}" + f" ({mark})" * (marked and how in self._marks)
+            f"{self._counts[how]} {label}" + (f" ({mark})" if marked and how in self._marks else "")
             for how, (label, mark) in _LABELS.items()
             if self._counts[how]
         )
@@ -66,18 +66,18 @@ def digest_row(edge: Edge) -> str:
     """A call without its line number, so that it is the same row after an edit above it."""
     caller, call = edge.caller, edge.call
     place = caller.locator if caller else escape(edge.file.qualified, keep=":")
-    return f"{place}: {call.receiver}{'.' * bool(call.receiver)}{call.name}"
+    return f"{place}: {call.receiver}{'.' if call.receiver else ''}{call.name}"
 
 
 def marked_snippets(marks: Marks, hits: Sequence[Hit]) -> str:
-    """With the text of each line, after its mark."""
+    """Prints the hits with the text of each line, after its mark."""
     return with_snippets(
         [replace(hit, snippet=((hit.start_line, f"{marks.of(hit)} {hit.snippet[0][1]}".lstrip()),)) for hit in hits]
     )
 
 
 def marked_symbols(marks: Marks, hits: Sequence[Hit]) -> str:
-    """One row a file. A class is named once, and its methods follow it as `.name`."""
+    """Prints one row a file. A class is named once, and its methods follow it as `.name`."""
     rows = []
     for heading, group in by_file(hits):
         cells, owner = [heading], ""

@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 
 from waypost.index.snapshot import Selector
 from waypost.model.errors import WaypostError
-from waypost.search.graph.files import Files
+from waypost.search.graph.files import ParsedFiles
 from waypost.search.graph.nodes import File, Node
 from waypost.search.graph.tsconfig import PathAliases
 from waypost.search.hits import shared_depth
@@ -31,7 +31,7 @@ _stems: WeakKeyDictionary[Selector, dict[str, list[str]]] = WeakKeyDictionary()
 
 
 class Modules:
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: ParsedFiles) -> None:
         self._files = files
         self._aliases = PathAliases(files)
         self._found: dict[tuple[Repo, str, str, bool], File | None] = {}

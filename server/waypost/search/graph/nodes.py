@@ -24,7 +24,7 @@ How = Literal["resolved", "override", "name", "outside", "dynamic"]
 
 @dataclass(frozen=True, eq=False)
 class File:
-    """One graph has one of these for each path, so they compare by identity."""
+    """A parsed file. A graph has one for each path, so they compare by identity."""
 
     repo: Repo
     path: str
@@ -45,7 +45,7 @@ class File:
 
     @property
     def family(self) -> str:
-        """The languages of one family can call each other."""
+        """The name of the group of languages that can call this file's."""
         return self.language.family if self.language else ""
 
     def has(self, trait: str) -> bool:
@@ -60,7 +60,7 @@ class File:
 
     @cached_property
     def order(self) -> tuple[int, str, str]:
-        """Source before tests, and tests before docs."""
+        """A sort key: source before tests, and tests before docs."""
         return precedence(self.path, self.generated), self.repo.name, self.path
 
     def named(self, leaf: str) -> list["Node"]:
@@ -123,7 +123,7 @@ class Node:
 
     @property
     def locator(self) -> Locator:
-        """Without a version. A name that the file repeats stands for all its definitions."""
+        """The locator, without a version. A name that the file repeats stands for all its definitions."""
         return Locator(self.file.path, repo=self.file.repo.name, name=self.symbol.name)
 
     @property
@@ -155,7 +155,7 @@ class Edge:
 
 @dataclass(frozen=True)
 class Meaning:
-    """With no field set, nothing is known."""
+    """What an expression stands for. With no field set, nothing is known."""
 
     nodes: tuple[Node, ...] = ()
     """Definitions in the repository."""

@@ -57,7 +57,7 @@ def find_references(repos: Sequence[Repo], request: Request) -> Findings:
     references: list[_Reference] = []
     for each in found.files:
         checkpoint()
-        document, matches = found.reading(each)
+        document, matches = found.read(each)
         in_file = sorter.references(graph.files.opened(each.repo, document), [match.line for match in matches])
         references += map(sorter.as_echo, in_file) if found.is_echo(each) else in_file
     references.sort(key=lambda each: _GROUPS.index(each.group))
@@ -135,7 +135,7 @@ class _Sorter:
                 yield _Reference(file, line, group, note, snippet_of(document, line), subject.leaf in text[line - 1])
 
     def as_echo(self, reference: _Reference) -> _Reference:
-        """In a generated file, only a definition that the source lacks is worth its text."""
+        """The reference regrouped as generated, unless it is a definition that the source lacks."""
         if reference.group == DEFINITION and self._subject.nodes and self._subject.nodes[0].file.generated:
             return reference
         return reference._replace(group=GENERATED, note="")
@@ -167,7 +167,7 @@ def _hit(graph: CallGraph, subject: Subject, reference: _Reference) -> Hit:
 
 
 def _grouped(layout: Layout) -> Layout:
-    """A heading for each group. Longer names take one short row under their file, where it is listed already."""
+    """The layout with a heading for each group. Longer names take one short row under their file, if it is listed."""
 
     def grouped(hits: Sequence[Hit]) -> str:
         longer = dict(by_file([hit for hit in hits if hit.group == _LONGER]))

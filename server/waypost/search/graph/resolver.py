@@ -5,11 +5,10 @@ from collections.abc import Callable, Hashable, Iterator
 from functools import partial
 
 from waypost.model.symbols import FUNCTION_KINDS, VALUE_KINDS, Binding, Import
-from waypost.search.graph.files import Files
+from waypost.search.graph.files import ParsedFiles
 from waypost.search.graph.modules import Modules, is_top_level
 from waypost.search.graph.nodes import UNKNOWN, File, Meaning, Node, defined
-from waypost.search.graph.scoping import bound_name, is_field, linked, names_class, scope_at
-from waypost.search.graph.signatures import has_parameter, result_type
+from waypost.search.graph.scoping import bound_name, has_parameter, is_field, linked, names_class, result_type, scope_at
 
 # Past this many questions inside one another, the code is generated or the chain is endless.
 _MAX_NESTING = 40
@@ -17,15 +16,15 @@ _MAX_NESTING = 40
 _PYTHON_BUILTINS = frozenset(dir(builtins))
 
 
-class Resolver:
-    def __init__(self, files: Files) -> None:
+class NameResolver:
+    def __init__(self, files: ParsedFiles) -> None:
         self._files = files
         self.modules = Modules(files)
         self._known: dict[Hashable, Meaning] = {}
         self._nesting = 0
 
     def meaning(self, file: File, line: int, expression: str) -> Meaning:
-        """`expression` is dotted, with `()` after what is called. It ends in `::` if it is a path of modules."""
+        """What a dotted expression stands for. It has `()` after what is called, and ends in `::` if it is modules."""
         head, *rest = expression.removesuffix("::").split(".")
         name = head.removesuffix("()")
         if file.language and head in file.language.supers:
@@ -82,7 +81,7 @@ class Resolver:
         return self._once((node, "owners"), lambda: self._in_file(node.file, 0, node.owner_name)).nodes
 
     def _once(self, key: Hashable, work: Callable[[], Meaning]) -> Meaning:
-        """Remembered. A question that depends on itself, as in `x = x.copy()`, has no answer."""
+        """The result of `work`, cached. A question that depends on itself, as in `x = x.copy()`, has no answer."""
         if key not in self._known:
             if self._nesting > _MAX_NESTING:
                 return UNKNOWN
@@ -98,7 +97,7 @@ class Resolver:
         ]
 
     def _type(self, file: File, line: int, name: str) -> Meaning:
-        """In the name of a type, what stands before a dot and is not known can only be a namespace."""
+        """What a type's name stands for. An unknown name before a dot can only be a namespace."""
         return self.meaning(file, line, f"{name}::" if "." in name and not file.has("file-modules") else name)
 
     def _self_in(self, node: Node) -> tuple[Node, ...]:
@@ -176,7 +175,7 @@ class Resolver:
         return UNKNOWN
 
     def _in_file(self, file: File, line: int, name: str) -> Meaning:
-        """A name that is looked up at the top of a file."""
+        """What a name stands for at the top of a file."""
         imports = [each for each in file.parse.imports if bound_name(file, each) == name]
         scopes = {None, *file.around(line)}
         imports = [each for each in imports if each.module != "" or not file.has("file-modules")]
@@ -285,7 +284,7 @@ class Resolver:
         return self._bound(file, fields) if fields else UNKNOWN
 
     def _is_same_type(self, owner: Node, others: tuple[Node, ...]) -> bool:
-        """A partial class, or one that is opened again, has a definition in each of its files."""
+        """Whether one of `others` is `owner`. A partial or reopened class has a definition in each of its files."""
         return owner in others or any(
             other.symbol.kind == owner.symbol.kind and "partial " in other.symbol.signature for other in others
         )

@@ -11,7 +11,7 @@ from waypost.model.text import plural
 from waypost.search.findings import Findings
 from waypost.search.graph.graph import CallGraph
 from waypost.search.graph.nodes import Edge, File, Node
-from waypost.search.near import near_names
+from waypost.search.ranked.search import near_names
 from waypost.sources.spans import passage_in
 from waypost.sources.spellings import written_forms
 
@@ -71,11 +71,8 @@ def opened(graph: CallGraph, subject: Subject) -> tuple[list[Node], str, str]:
     if not rest:
         return nodes, "", ""
     more = f" {plural(len(nodes) - MAX_SUBJECTS, 'more definition')} of that name not opened: pass a locator."
-    return (
-        nodes[:MAX_SUBJECTS],
-        more,
-        "not opened: " + " ".join(rest[:MAX_SUBJECTS]) + " …" * (len(rest) > MAX_SUBJECTS),
-    )
+    shown = rest if len(rest) <= MAX_SUBJECTS else [*rest[:MAX_SUBJECTS], "…"]
+    return nodes[:MAX_SUBJECTS], more, f"not opened: {' '.join(shown)}"
 
 
 def is_written_with(edge: Edge, subject: Subject) -> bool:
@@ -85,7 +82,7 @@ def is_written_with(edge: Edge, subject: Subject) -> bool:
 
 
 def not_found(graph: CallGraph, subject: Subject, what: str, left_out: str = "") -> Findings:
-    """Nothing answers to the name. That is an answer, which can be cited and can go stale."""
+    """The findings for a name that nothing answers to. They can be cited, and can go stale."""
     files = graph.files
     namesakes = [node.symbol.name for node in files.definitions(subject.leaf) if files.in_scope(node.file)]
     near = list(dict.fromkeys(namesakes))[:5] or near_names(files.repos, subject.leaf, files.scope)
@@ -107,7 +104,7 @@ def unindexed(graph: CallGraph) -> str:
 
 
 def _qualified(graph: CallGraph, nodes: list[Node], qualifier: str, leaf: str) -> list[Node]:
-    """Those whose name, with their path before it, ends so; else what a type of that name inherits."""
+    """The definitions whose path and name end in `qualifier.leaf`; else what a type of that name inherits."""
     ending = f".{qualifier}.{leaf}"
     if found := [node for node in nodes if f".{node.symbol.name}".endswith(ending)]:
         return found
@@ -122,7 +119,7 @@ def _qualified(graph: CallGraph, nodes: list[Node], qualifier: str, leaf: str) -
 
 
 def _long_names(node: Node) -> list[str]:
-    """As a module's member and as a package's."""
+    """The node's dotted names as a member of its module and of its package."""
     places = (posixpath.splitext(node.file.path)[0], node.file.folder)
     return [f".{place.replace('/', '.')}.{node.symbol.name}".lower() for place in places]
 

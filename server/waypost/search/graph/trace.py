@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from waypost.model.symbols import COMPUTED
 from waypost.model.text import clip, plural
 from waypost.search.findings import Findings, Hit, Request
-from waypost.search.graph.chains import Chain, Lost, Trace, is_aside, trace_from
+from waypost.search.graph.chains import Chain, EffectTrace, Lost, is_diagnostic, trace_from
 from waypost.search.graph.graph import CallGraph
 from waypost.search.graph.layouts import WHOLE_LIST, call_hit, digest_row
 from waypost.search.graph.nodes import Edge
@@ -77,7 +77,7 @@ def find_trace(repos: Sequence[Repo], request: Request) -> Findings:
     )
 
 
-def _summary(trace: Trace, shown: int) -> str:
+def _summary(trace: EffectTrace, shown: int) -> str:
     kinds = ", ".join(f"{number} {kind}" for kind, number in Counter(each.effect for each in trace.chains).items())
     found = f"{plural(len(trace.chains), 'side effect')} ({kinds})" if kinds else "No known side effect"
     summary = f"{found} in {plural(trace.functions, 'function')}."
@@ -90,16 +90,16 @@ def _summary(trace: Trace, shown: int) -> str:
     return summary
 
 
-def _outside(trace: Trace) -> str:
-    """With no known side effect, the reader must judge the library calls. Those of a module come before built-ins."""
+def _outside(trace: EffectTrace) -> str:
+    """A line of the library calls, a module's before built-ins, for a reader to judge when no effect is known."""
     names = sorted(trace.outside, key=lambda name: "." not in name)
     listed = " ".join(clip(name, _CALL_LENGTH) for name in names[:_NAMED_OUTSIDE])
-    return f"outside the repository: {listed}{' …' * (len(names) > _NAMED_OUTSIDE)}" if names else ""
+    return f"outside the repository: {listed}{' …' if len(names) > _NAMED_OUTSIDE else ''}" if names else ""
 
 
 def _first_chains(chains: Sequence[Chain]) -> list[Chain]:
-    """The nearest, with one of each kind. Those by way of logging or an assertion only if there is no other."""
-    direct = [chain for chain in chains if not any(map(is_aside, chain.edges[1:-1]))] or chains[:1]
+    """The nearest chains, with one for each effect. Those through logging or asserts only if there is no other."""
+    direct = [chain for chain in chains if not any(map(is_diagnostic, chain.edges[1:-1]))] or chains[:1]
     nearest = {chain.effect: chain for chain in reversed(direct)}
     return sorted(direct, key=lambda chain: nearest[chain.effect] is not chain)[:_FIRST_CHAINS]
 
@@ -117,7 +117,7 @@ def _rows(chains: Sequence[Chain], lost: Sequence[Lost]) -> Iterator[tuple[int, 
     yield from _walk(roots, 0)
     for each in lost:
         name = each.edges[-1].call.name
-        yield 0, _Branch(each.edges[-1], _LOST, f"lost{f' at {name}' * (name != COMPUTED)}: {each.reason}")
+        yield 0, _Branch(each.edges[-1], _LOST, f"lost{'' if name == COMPUTED else f' at {name}'}: {each.reason}")
 
 
 def _walk(level: dict[object, _Branch], depth: int) -> Iterator[tuple[int, _Branch]]:
@@ -127,7 +127,7 @@ def _walk(level: dict[object, _Branch], depth: int) -> Iterator[tuple[int, _Bran
 
 
 def _tree(rows: Sequence[tuple[Hit, int, _Branch]]) -> str:
-    """A line for each function, with its path if that is not its caller's; below it, its calls."""
+    """Prints a line for each function, with its path if that is not its caller's, and below it its calls."""
     lines = []
     above: dict[int, Hit] = {}
     for hit, depth, branch in rows:

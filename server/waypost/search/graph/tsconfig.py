@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from waypost.model import jsonc
 from waypost.model.errors import WaypostError
-from waypost.search.graph.files import Files
+from waypost.search.graph.files import ParsedFiles
 from waypost.search.graph.nodes import File
 from waypost.sources.repo import Repo
 
@@ -25,7 +25,7 @@ class _Settings(NamedTuple):
 
 
 class PathAliases:
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: ParsedFiles) -> None:
         self._files = files
         self._settings: dict[tuple[Repo, str], _Settings] = {}
 
@@ -75,7 +75,7 @@ def _overlaid(under: _Settings, over: _Settings) -> _Settings:
 
 
 def _targets(paths: dict[str, Any], module: str) -> list[str]:
-    """Those of the pattern that is the module's very name, or else of the one with the longest start."""
+    """Where `paths` sends a module: by the pattern that is its very name, or else the one with the longest start."""
     if module in paths:
         return _strings(paths[module])
     for pattern in sorted(paths, key=lambda each: -each.find("*")):

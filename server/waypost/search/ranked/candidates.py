@@ -10,18 +10,32 @@ from waypost.index.postings.reader import Floats, Ints
 from waypost.model.file_class import Role
 from waypost.search.ranked.corpus import Corpus
 from waypost.search.ranked.matching import Field, Matched, totals
-from waypost.search.ranked.query import Place, Query
-from waypost.search.ranked.weights import ASIDE, NOT_ASKED, OLDER, ROLE_SHARES, Weight
+from waypost.search.ranked.query import FileMention, ParsedQuery
+from waypost.search.ranked.weights import NOT_ASKED, OLDER, ROLE_PENALTY, ROLE_SHARES, Weight
 
 # How many files get a closer look.
 CANDIDATES = Weight(50, 100)
 # BM25's k1 and b, for a file's words and for its symbols' names. Files are long, so repeats count for long.
 TEXT_SATURATION, TEXT_LENGTH = 3.0, 0.85
 NAMES_SATURATION, NAMES_LENGTH = 1.0, 0.5
-# Added to the uses of each word, so that a single use does not make a file its home.
+# Added to the uses of each word, so that a single use does not give a file the whole share.
 UNSEEN_USES = 2
 # How much more a path or a module counts when it is the whole query.
 ONLY_A_PATH = 6.0
+# How much more it counts in a question than in a report, which names the reporter's own files too.
+PATH_IN_QUESTION = 2
+# What each signal, scaled to at most 1, adds to a file's rough score. These are set by hand.
+ROUGH_WEIGHTS = {"text": 3, "names": 1, "phrases": 1, "defines": 2, "path": 1.5, "place": 2}
+# What a term counts in a folder's name, where it counts 1 in the file's own.
+FOLDER_SHARE = 0.5
+# A long file has more phrases by chance, so their sum is divided by (offset + relative length) ** power.
+PHRASE_LENGTH_OFFSET, PHRASE_LENGTH_POWER = 0.5, 0.25
+# A role penalty of this size divides the rough score by e.
+ROLE_SOFTNESS = 6
+# What a bare file name and a traceback's innermost frame count, where a path counts 1.
+BARE_NAME, LAST_FRAME = 0.5, 0.5
+# The most that several roles cost together, in units of `ROLE_PENALTY`.
+MAX_ROLE_SHARES = 1.5
 
 # Who asks for docs is glad of a tutorial, and the other way round.
 _FORGIVEN = {Role.DOC: Role.EXAMPLE, Role.EXAMPLE: Role.DOC}
@@ -34,34 +48,36 @@ class Candidates:
     signals: Mapping[str, Floats]
     role: Floats
     """What each loses for being a test, a doc or the like."""
-    places: list[tuple[Place, list[int]]]
+    places: list[tuple[FileMention, list[int]]]
     """The files that each place in the query surely means."""
 
 
-def candidates(corpus: Corpus, query: Query, matched: Matched) -> Candidates:
+def candidates(corpus: Corpus, query: ParsedQuery, matched: Matched) -> Candidates:
     defined = matched.defined
     by_text = {
         "text": _bm25(matched.body, matched.weights, corpus.length, TEXT_SATURATION, TEXT_LENGTH),
         "names": _bm25(matched.name, matched.weights, corpus.unit_count, NAMES_SATURATION, NAMES_LENGTH),
         "phrases": _sum(matched.phrase, matched.phrase_weights, corpus.texts)
-        / (0.5 + _relative(corpus.length)) ** 0.25,
+        / (PHRASE_LENGTH_OFFSET + _relative(corpus.length)) ** PHRASE_LENGTH_POWER,
     }
     defines = np.zeros(corpus.texts)
     np.maximum.at(defines, corpus.text_of_unit[defined.unit], matched.defined_weights[defined.key])
     place, places = _places(corpus, query)
-    path = corpus.paths.stems.weigh(matched.worth) + corpus.paths.folders.weigh(matched.telling) / 2
-    rough = 3 * scaled(by_text["text"]) + scaled(by_text["names"]) + scaled(by_text["phrases"]) + 2 * scaled(defines)
-    rough = rough[corpus.text_of_file] + 1.5 * scaled(path) + 2 * place
+    path = corpus.paths.stems.weigh(matched.worth) + FOLDER_SHARE * corpus.paths.module_folders.weigh(
+        matched.term_weights
+    )
+    rough = np.sum([ROUGH_WEIGHTS[name] * scaled(each) for name, each in {**by_text, "defines": defines}.items()], 0)
+    rough = rough[corpus.text_of_file] + ROUGH_WEIGHTS["path"] * scaled(path) + ROUGH_WEIGHTS["place"] * place
 
     # A question that names a file means that file, whatever it is for. A report names the reporter's own files too.
-    role = _role_losses(corpus, query) * np.where(place > 0, query.report, 1)
-    place *= ONLY_A_PATH if query.one_word else 1 + 2 * (1 - query.report)
+    role = _role_penalties(corpus, query) * np.where(place > 0, query.report, 1)
+    place *= ONLY_A_PATH if query.one_word else 1 + PATH_IN_QUESTION * (1 - query.report)
     files = np.flatnonzero((rough > 0) & (corpus.unit_count[corpus.text_of_file] > 0))
     # Shrinking by role, not subtracting, lets a strong match in a test in before a faint one in the source.
-    files = files[np.argsort(-(rough * np.exp(role / 6))[files], kind="stable")]
+    files = files[np.argsort(-(rough * np.exp(role / ROLE_SOFTNESS))[files], kind="stable")]
     files = _first_of_each_text(corpus, files, round(CANDIDATES.at(query.report)))
     if query.report > 0:
-        by_text["title"] = _sum(matched.body, matched.title_weights * matched.body.text_rarity, corpus.texts)
+        by_text["title"] = _sum(matched.body, matched.title_weights * matched.body.text_idf, corpus.texts)
     if query.report < 1:
         by_text["share"] = _share(matched, role[corpus.first_file] >= -OLDER)
     signals = {name: scaled(values[corpus.text_of_file[files]]) for name, values in by_text.items()}
@@ -69,7 +85,7 @@ def candidates(corpus: Corpus, query: Query, matched: Matched) -> Candidates:
 
 
 def scaled(values: Floats) -> Floats:
-    """As shares of the largest, so that a weight means the same for every query and repository."""
+    """The values as shares of the largest, so that a weight means the same for every query and repository."""
     return values / (values.max(initial=0) or 1)
 
 
@@ -98,20 +114,23 @@ def _bm25(field: Field, weights: Floats, lengths: Floats | Ints, saturation: flo
     values = (saturation * (1 - by_length + by_length * _relative(lengths)))[text]
     values += times
     np.divide(times, values, out=values)
-    values *= (weights * field.text_rarity)[key]
+    values *= (weights * field.text_idf)[key]
     return totals(text, values, len(lengths))
 
 
 def _share(matched: Matched, welcome: NDArray[np.bool_]) -> Floats:
-    """The file that has most of a word's uses is its home. Tests and docs take nothing from the source's share."""
+    """Each text's share of the uses of the query's words. Tests and docs take nothing from the source's share."""
     key, text, times = matched.body.texts
     size = len(matched.terms)
     uses = np.where(welcome[text], np.bincount(key, times * welcome[text], size)[key], np.bincount(key, times)[key])
     return totals(text, matched.weights[key] * np.sqrt(times / (uses + UNSEEN_USES)), len(welcome))
 
 
-def _places(corpus: Corpus, query: Query) -> tuple[Floats, list[tuple[Place, list[int]]]]:
-    """A path that the writer chose counts in full, a bare file name half, and a frame by how near the end it is."""
+def _places(corpus: Corpus, query: ParsedQuery) -> tuple[Floats, list[tuple[FileMention, list[int]]]]:
+    """How strongly the query points at each file, and the files that each mention surely means.
+
+    A path that the writer chose counts in full, a bare file name half, and a frame by how near the end it is.
+    """
     values = np.zeros(len(corpus.text_of_file))
     sure = []
     frames = 0
@@ -122,7 +141,7 @@ def _places(corpus: Corpus, query: Query) -> tuple[Floats, list[tuple[Place, lis
         if not files or (place.frame and not whole):
             continue
         frames += place.frame
-        value = 0.5 / frames**0.5 if place.frame else 1.0 if depth > 1 else 0.5
+        value = LAST_FRAME / frames**0.5 if place.frame else 1.0 if depth > 1 else BARE_NAME
         values[files] = np.maximum(values[files], value / len(files))
         if whole:
             sure.append((place, files))
@@ -133,17 +152,17 @@ def _places(corpus: Corpus, query: Query) -> tuple[Floats, list[tuple[Place, lis
     return values, sure
 
 
-def _role_losses(corpus: Corpus, query: Query) -> Floats:
+def _role_penalties(corpus: Corpus, query: ParsedQuery) -> Floats:
     welcome = query.asks | sum(other for role, other in _FORGIVEN.items() if role in query.asks)
     wanted = query.asks & ~Role.OUTDATED
     every = np.arange(2 * max(Role))
     unwelcome = np.sum(
         [share * (every & role.value > 0) for role, share in ROLE_SHARES.items() if role not in welcome], 0
     )
-    losses = ASIDE.at(query.report) * np.minimum(unwelcome, 1.5) + NOT_ASKED * bool(wanted) * (
-        every & wanted.value == 0
-    )
+    penalties = ROLE_PENALTY.at(query.report) * np.minimum(unwelcome, MAX_ROLE_SHARES)
+    if wanted:
+        penalties += np.where(every & wanted.value, 0, NOT_ASKED)
     paths = corpus.paths
     older = OLDER * np.array([bool(version) and version not in query.terms for version in paths.older.names])
-    found: Floats = -losses[paths.roles] - older[paths.older.of_file][paths.homes.of_file]
+    found: Floats = -penalties[paths.roles] - older[paths.older.of_file][paths.folders.of_file]
     return found

@@ -24,7 +24,7 @@ MAX_POSTINGS = 1_500_000
 
 
 @dataclass(frozen=True)
-class Part:
+class Shard:
     """One repository as it is now."""
 
     name: str
@@ -44,13 +44,13 @@ class _Listing:
     too_large: int = 0
 
 
-def _list(parts: Sequence[Part], scope: Scope, *, generated: bool) -> _Listing:
+def _list(shards: Sequence[Shard], scope: Scope, *, generated: bool) -> _Listing:
     """The files to rank, and counts of those that are left out."""
     listing = _Listing()
-    for number, part in enumerate(parts):
+    for number, shard in enumerate(shards):
         listing.first_files.append(len(listing.paths))
-        entries = part.snapshot.entries
-        for path in part.snapshot.select(scope):
+        entries = shard.snapshot.entries
+        for path in shard.snapshot.select(scope):
             entry = entries[path]
             if entry.skipped:
                 listing.too_large += entry.skipped == TOO_LARGE
@@ -60,22 +60,22 @@ def _list(parts: Sequence[Part], scope: Scope, *, generated: bool) -> _Listing:
                 listing.pending += 1
             else:
                 listing.paths.append(path)
-                listing.blobs.append(entry.blob * len(parts) + number)
+                listing.blobs.append(entry.blob * len(shards) + number)
     return listing
 
 
 class Corpus:
-    """Files are numbered in order of repository and path. Files with the same content share one *text*."""
+    """The files to rank, numbered by repository and path. Files with the same content share one *text*."""
 
-    def __init__(self, parts: Sequence[Part], scope: Scope, before: Paths | None) -> None:
-        self.parts = parts
+    def __init__(self, shards: Sequence[Shard], scope: Scope, before: Paths | None) -> None:
+        self.shards = shards
         self._scoped = bool(scope.layers)
         self.imported: dict[int, list[int]] = {}
         """The files that a file imports, once that has been worked out."""
-        listing = _list(parts, scope, generated=False)
+        listing = _list(shards, scope, generated=False)
         if listing.generated and not listing.paths and not listing.pending:
             # Whoever names a vendored folder wants it searched.
-            listing = _list(parts, scope, generated=True)
+            listing = _list(shards, scope, generated=True)
         self.pending, self.generated, self.too_large = listing.pending, listing.generated, listing.too_large
         self._first_files = listing.first_files
         paths, blobs = listing.paths, listing.blobs
@@ -84,10 +84,10 @@ class Corpus:
             np.array(blobs, np.int64), return_index=True, return_inverse=True
         )
         self.texts = len(texts)
-        tables = [part.postings.units for part in parts]
-        self.units: NDArray[Any] = tables[0] if len(parts) == 1 else np.concatenate(tables)
+        tables = [shard.postings.units for shard in shards]
+        self.units: NDArray[Any] = tables[0] if len(shards) == 1 else np.concatenate(tables)
         self._first_units = np.cumsum([0, *map(len, tables)])
-        owners = np.concatenate([table["blob"] * len(parts) + number for number, table in enumerate(tables)])
+        owners = np.concatenate([table["blob"] * len(shards) + number for number, table in enumerate(tables)])
         starts = np.flatnonzero(np.diff(owners, prepend=-1))
         sizes = np.diff(starts, append=len(owners))
         live = np.isin(owners[starts], texts)
@@ -101,9 +101,9 @@ class Corpus:
         if len(starts):
             self.length[numbers[live]] = np.add.reduceat(self.units["length"], starts)[live]
 
-    def describes(self, parts: Sequence[Part]) -> bool:
-        return [(part.snapshot.generation, part.postings) for part in parts] == [
-            (part.snapshot.generation, part.postings) for part in self.parts
+    def describes(self, shards: Sequence[Shard]) -> bool:
+        return [(shard.snapshot.generation, shard.postings) for shard in shards] == [
+            (shard.snapshot.generation, shard.postings) for shard in self.shards
         ]
 
     def affordable(self, keys: Keys, worth: Floats) -> Ints:
@@ -111,15 +111,15 @@ class Corpus:
         if self._scoped:
             # The sizes count files outside the scope, which must not sway a ranking.
             return np.arange(len(keys))
-        sizes = np.sum([part.postings.sizes(keys) for part in self.parts], axis=0)
+        sizes = np.sum([shard.postings.sizes(keys) for shard in self.shards], axis=0)
         order = np.argsort(sizes / worth, kind="stable")
         return np.sort(order[: max(1, sizes[order].cumsum().searchsorted(MAX_POSTINGS, "right"))])
 
     def find(self, keys: Keys) -> Matches:
         """The postings of `keys` in the files of this corpus."""
         found = [
-            part.postings.find(part.snapshot.connection(), keys, live)
-            for part, live in zip(self.parts, self._live, strict=True)
+            shard.postings.find(shard.snapshot.connection(), keys, live)
+            for shard, live in zip(self.shards, self._live, strict=True)
         ]
         for matches, first in zip(found[1:], self._first_units[1:], strict=False):
             matches.unit[:] += int(first)
@@ -132,22 +132,22 @@ class Corpus:
     def units_of(self, texts: Ints) -> Ints:
         return spans(self.first_unit[texts], self.first_unit[texts] + self.unit_count[texts])
 
-    def part_of(self, file: int) -> Part:
-        return self.parts[bisect_right(self._first_files, file) - 1]
+    def shard_of(self, file: int) -> Shard:
+        return self.shards[bisect_right(self._first_files, file) - 1]
 
     def read(self, file: int, scope: Scope) -> Document | None:
         """The file from disk, unless it has changed in the moment since the snapshot and its units no longer hold."""
-        part, path = self.part_of(file), self.paths.paths[file]
-        entry = part.snapshot.entry(path)
+        shard, path = self.shard_of(file), self.paths.paths[file]
+        entry = shard.snapshot.entry(path)
         version = entry and entry.version
         try:
-            document = part.gate.read(path, scope, known=version, config=part.snapshot.config)
+            document = shard.gate.read(path, scope, known=version, config=shard.snapshot.config)
         except WaypostError:
             return None
         return document if document.version == version else None
 
     def parse(self, file: int) -> Parse:
-        return self.part_of(file).snapshot.parse(self.paths.paths[file])
+        return self.shard_of(file).snapshot.parse(self.paths.paths[file])
 
     def files_holding(self, units: Ints) -> Ints:
         return np.flatnonzero(np.isin(self.text_of_file, self.text_of_unit[units]))

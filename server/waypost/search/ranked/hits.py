@@ -17,18 +17,20 @@ from waypost.search.ranked.scoring import Ranking
 
 # A snippet only has to tell one hit from the next.
 SNIPPET_LENGTH = 100
-# A snippet is chosen by this many of the query's most telling terms, among this many of a hit's first lines.
+# A snippet is chosen by this many of the query's heaviest terms, among this many of a hit's first lines.
 SNIPPET_TERMS = 10
 SNIPPET_REACH = 10 * WINDOW_LINES
 
 
 class Pages:
-    """Reads each file once, and only when one of its hits is asked for."""
+    """Builds pages of hits. It reads each file once, and only when one of its hits is asked for."""
 
-    def __init__(self, corpus: Corpus, ranking: Ranking, telling: Mapping[str, float], scope: Scope, name: str) -> None:
+    def __init__(
+        self, corpus: Corpus, ranking: Ranking, term_weights: Mapping[str, float], scope: Scope, name: str
+    ) -> None:
         self._corpus = corpus
         self._ranking = ranking
-        self._telling = dict(sorted(telling.items(), key=lambda item: -item[1])[:SNIPPET_TERMS])
+        self._term_weights = dict(sorted(term_weights.items(), key=lambda item: -item[1])[:SNIPPET_TERMS])
         self._scope = scope
         self._name = name
         self._files: dict[int, tuple[Document, Parse] | None] = {}
@@ -54,14 +56,14 @@ class Pages:
         span: Symbol | Lines = Lines(int(unit["start"]), int(unit["end"]))
         if unit["symbol"] >= 0:
             span = _named_within(parse, int(unit["symbol"]), self._name)
-        hit = span_hit(self._corpus.part_of(file).name, document, parse, span)
+        hit = span_hit(self._corpus.shard_of(file).name, document, parse, span)
         parts = self._ranking.parts_of(position)
-        snippet = _snippet(document, span, self._telling, self._name)
+        snippet = _snippet(document, span, self._term_weights, self._name)
         return replace(hit, snippet=snippet, score=round(float(self._ranking.scores[position]), 3), parts=parts)
 
 
 def _named_within(parse: Parse, position: int, name: str) -> Symbol:
-    """A closure is ranked as part of its function, but is the hit itself when it is asked for by name."""
+    """The closure called `name` inside the symbol, or else the symbol. A closure is ranked with its function."""
     outer = parse.symbols[position]
     if name and outer.kind in ("function", "method") and outer.leaf != name:
         for symbol in parse.symbols[position + 1 :]:
@@ -73,13 +75,15 @@ def _named_within(parse: Parse, position: int, name: str) -> Symbol:
 
 
 def _snippet(
-    document: Document, span: Symbol | Lines, telling: Mapping[str, float], name: str
+    document: Document, span: Symbol | Lines, term_weights: Mapping[str, float], name: str
 ) -> tuple[tuple[int, str], ...]:
     """The line that best shows why this is a hit. What the symbol's name already shows counts for little."""
     head = span.line if isinstance(span, Symbol) else span.start
     label = span.name.lower() if isinstance(span, Symbol) else ""
     # A stem such as `verifi` is spelled `verify` too.
-    worth = {term.removesuffix("i") or term: weight / (4 if term in label else 1) for term, weight in telling.items()}
+    worth = {
+        term.removesuffix("i") or term: weight / (4 if term in label else 1) for term, weight in term_weights.items()
+    }
     found: defaultdict[int, list[str]] = defaultdict(list)
     if not (isinstance(span, Symbol) and span.leaf == name):
         lines = document.span(span.start, min(span.end, span.start + SNIPPET_REACH)).lower().split("\n")
@@ -94,11 +98,11 @@ def _snippet(
 def _around(line: str, at: int) -> str:
     start = 0 if at < SNIPPET_LENGTH * 3 // 4 else max(0, min(at - SNIPPET_LENGTH // 4, len(line) - SNIPPET_LENGTH))
     end = start + SNIPPET_LENGTH
-    return "…" * (start > 0) + line[start:end] + "…" * (end < len(line))
+    return ("…" if start else "") + line[start:end] + ("…" if end < len(line) else "")
 
 
 def with_snippets(hits: Sequence[Hit]) -> str:
-    """Each file once, where its best hit ranks; under it, each hit's fragment, lines and snippet."""
+    """Prints each file once, where its best hit ranks; under it, each hit's fragment, lines and snippet."""
     rows = []
     for heading, group in _by_file(hits):
         rows += [heading, *(f"{_label(hit)}: {hit.snippet[0][1]}" for hit in group)]

@@ -1,4 +1,4 @@
-"""Looks a query up in the postings, and works out how much each of its terms, names and phrases tells."""
+"""Looks a query up in the postings, and weighs each of its terms, names and phrases."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,12 +10,12 @@ from waypost.index.postings.reader import Floats, Ints, Matches
 from waypost.index.postings.terms import key_of, word_terms
 from waypost.model.call import checkpoint
 from waypost.search.ranked.corpus import Corpus
-from waypost.search.ranked.query import Query
+from waypost.search.ranked.query import ParsedQuery
 
 # "Seems" is as rare in code as "cookie", but nothing is named after it. This is how much that counts.
 TOPICALITY = 0.2
 # A mention of `get` or `Model` says less than one of `cycle_key`: the name's rarity, to this power.
-NAME_RARITY = 1.5
+NAME_IDF_POWER = 1.5
 # The rarity, from 0 to 1, that is assumed where it is not known.
 COMMON_NAME = 0.3
 # `Field.clean` says which `clean` is meant, and counts this many times as much.
@@ -32,7 +32,7 @@ class Field:
     """Its `unit` holds texts."""
     unit_counts: Ints
     """For each key, how many units have it."""
-    text_rarity: Floats
+    text_idf: Floats
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Matched:
     terms: list[str]
     weights: Floats
     title_weights: Floats
-    rarity: Floats
+    idf: Floats
     """Of each term among units."""
     body: Field
     name: Field
@@ -53,15 +53,15 @@ class Matched:
 
     @cached_property
     def worth(self) -> dict[str, float]:
-        return dict(zip(self.terms, (self.weights * self.rarity).tolist(), strict=True))
+        return dict(zip(self.terms, (self.weights * self.idf).tolist(), strict=True))
 
     @cached_property
-    def telling(self) -> dict[str, float]:
-        """The worth of the terms that occur at all."""
+    def term_weights(self) -> dict[str, float]:
+        """The weight times IDF of each term that occurs in the corpus."""
         return {term: self.worth[term] for term, count in zip(self.terms, self.body.unit_counts, strict=True) if count}
 
 
-def match(corpus: Corpus, query: Query) -> Matched:
+def match(corpus: Corpus, query: ParsedQuery) -> Matched:
     terms, stress = list(query.terms), np.array(list(query.terms.values()))
     keys = np.array([key_of(term) for term in terms], np.uint64)
     kept = corpus.affordable(keys, stress)
@@ -69,7 +69,7 @@ def match(corpus: Corpus, query: Query) -> Matched:
     body, name = _field(corpus, keys), _field(corpus, keys ^ NAME)
     topical = ((name.unit_counts + 0.3) / (body.unit_counts + 3)) ** TOPICALITY
     units = int(corpus.unit_count.sum())
-    rarity = rarity_of(body.unit_counts, units)
+    idf = idf_of(body.unit_counts, units)
 
     phrases: dict[int, float] = {}
     for text, weight in query.passages:
@@ -79,19 +79,19 @@ def match(corpus: Corpus, query: Query) -> Matched:
     phrase = _field(corpus, np.array(list(phrases), np.uint64))
 
     defined = corpus.find(np.array([definition_key(each) for each in query.names], np.uint64))
-    relative = dict(zip(terms, (rarity / rarity_of(np.zeros(1, int), units)).tolist(), strict=True))
+    relative = dict(zip(terms, (idf / idf_of(np.zeros(1, int), units)).tolist(), strict=True))
     mentions = [sure if query.name else sure * _name_worth(each, relative) for each, sure in query.names.items()]
     definitions = np.bincount(defined.key, corpus.paths.roles[corpus.file_of(defined.unit)] == 0, len(mentions))
     return Matched(
         terms=terms,
         weights=stress * topical,
         title_weights=np.array([query.title_terms.get(term, 0) for term in terms]) * topical,
-        rarity=rarity,
+        idf=idf,
         body=body,
         name=name,
         owner=corpus.find(keys ^ OWNER),
         phrase=phrase,
-        phrase_weights=np.array(list(phrases.values())) * phrase.text_rarity,
+        phrase_weights=np.array(list(phrases.values())) * phrase.text_idf,
         defined=defined,
         defined_weights=np.array(mentions) / np.sqrt(np.maximum(definitions, 1)),
     )
@@ -109,12 +109,12 @@ def _field(corpus: Corpus, keys: Keys) -> Field:
     starts = _run_starts(texts, units.key)
     times = np.add.reduceat(units.times, starts, dtype=np.int32)
     by_text = Matches(units.key[starts], texts[starts], times)
-    text_rarity = rarity_of(_counts(by_text.key, len(keys)), corpus.texts)
-    return Field(units, by_text, _counts(units.key, len(keys)), text_rarity)
+    text_idf = idf_of(_counts(by_text.key, len(keys)), corpus.texts)
+    return Field(units, by_text, _counts(units.key, len(keys)), text_idf)
 
 
 def _counts(keys: Ints, size: int) -> Ints:
-    """As `np.bincount`, which would first widen millions of keys. They come in a few long runs."""
+    """How often each key occurs. `np.bincount` would first widen millions of keys, which come in a few long runs."""
     starts = _run_starts(keys)
     return np.bincount(keys[starts], np.diff(starts, append=len(keys)), size).astype(int)
 
@@ -128,15 +128,15 @@ def _run_starts(*columns: Ints) -> Ints:
     return np.flatnonzero(fresh)
 
 
-def rarity_of(counts: Ints, among: int) -> Floats:
+def idf_of(counts: Ints, among: int) -> Floats:
     """BM25's inverse document frequency."""
-    rarity: Floats = np.log1p((among - counts + 0.5) / (counts + 0.5))
-    return rarity
+    idf: Floats = np.log1p((among - counts + 0.5) / (counts + 0.5))
+    return idf
 
 
 def _name_worth(name: str, relative: dict[str, float]) -> float:
-    """A name with no term of its own, such as `Q`, is taken for a common one."""
+    """The weight of a mention of the name, by its IDF. One with no term of its own, such as `Q`, counts as common."""
     owner, _, leaf = name.rpartition(".")
     terms = word_terms(leaf)
-    rarity = relative.get(terms[0], COMMON_NAME) if terms else COMMON_NAME
-    return float(rarity**NAME_RARITY) * (QUALIFIED if owner else 1)
+    idf = relative.get(terms[0], COMMON_NAME) if terms else COMMON_NAME
+    return float(idf**NAME_IDF_POWER) * (QUALIFIED if owner else 1)

@@ -1,4 +1,4 @@
-"""What the likeliest files say for their neighbours: a fault often lies one call or import beyond the obvious file."""
+"""Lets the likeliest files vote for their neighbours: a fault often lies one call or import beyond them."""
 
 import re
 from bisect import bisect_left
@@ -18,52 +18,54 @@ from waypost.search.ranked.paths import Paths, module_of
 from waypost.search.ranked.units import Units
 from waypost.search.ranked.weights import Weight
 
-# Files and functions further down have too little say to be worth the time: for imports, for folders, for calls.
+# Files and functions further down have too little weight to be worth the time: for imports, for folders, for calls.
 IMPORTERS, NEIGHBOURS, CALLING_FILES, CALLERS = 16, 8, Weight(1, 3), 5
 # A fault lies in what the obvious file uses more often than in what uses it.
 UPSTREAM = 0.5
-# Below 1, so that the functions after a file's best keep a voice.
+# Below 1, so that the functions after a file's best keep some weight.
 CALLER_SHARPNESS = 0.7
+
+_SEPARATOR = re.compile(r"[./\\:]+")
 
 
 class Neighbours:
-    """Votes are cast by plain, unfitted scores, so that no signal depends on the weights."""
+    """Computes the signals that come from votes. Voters have unfitted scores, so no signal depends on the weights."""
 
     def __init__(self, corpus: Corpus, units: Units, scores: Floats) -> None:
         self._corpus = corpus
         self._units = units
-        self._say = _say(scores)
+        self._weights = _softmax(scores)
 
     def siblings(self) -> Floats:
-        """The say of the other files in each file's folder."""
-        homes = self._corpus.paths.homes.of_file[self._units.files]
-        return _damped(totals(homes, self._say, 0)[homes] - self._say) / 2
+        """The softmax weight of the other files in each file's folder."""
+        folders = self._corpus.paths.folders.of_file[self._units.files]
+        return _damped(totals(folders, self._weights, 0)[folders] - self._weights) / 2
 
     def nearby(self) -> Floats:
-        """The say of the likeliest other files, by how much of the way from the root each shares with them."""
-        homes = self._corpus.paths.homes
-        numbers, home_of = np.unique(homes.of_file[self._units.files], return_inverse=True)
-        folders = [homes.names[number] for number in numbers.tolist()]
-        votes = np.zeros(len(home_of))
-        for voter in _first(self._say, NEIGHBOURS):
-            closeness = np.array([_shared(folder, folders[home_of[voter]]) for folder in folders])[home_of]
+        """The softmax weight of the likeliest other files, by how much of its path each file shares with them."""
+        folders = self._corpus.paths.folders
+        numbers, folder_of = np.unique(folders.of_file[self._units.files], return_inverse=True)
+        names = [folders.names[number] for number in numbers.tolist()]
+        votes = np.zeros(len(folder_of))
+        for voter in _top(self._weights, NEIGHBOURS):
+            closeness = np.array([_shared(name, names[folder_of[voter]]) for name in names])[folder_of]
             closeness[voter] = 0
-            votes += self._say[voter] * closeness**2
+            votes += self._weights[voter] * closeness**2
         return _damped(votes) / 2
 
     def linked(self) -> Floats:
-        """The say of the files that import each file, and less of those that it imports."""
+        """The softmax weight of the files that import each file, and less of those that it imports."""
         holders = {file: holder for holder, file in enumerate(self._units.files.tolist())}
         imports = np.zeros((len(holders), len(holders)))
-        for importer in _first(self._say, IMPORTERS):
+        for importer in _top(self._weights, IMPORTERS):
             files = imported_by(self._corpus, int(self._units.files[importer]))
             imports[importer, [holders[file] for file in files if file in holders]] = 1
-        return _damped((self._say[:, None] * np.maximum(imports, UPSTREAM * imports.T)).sum(0)) / 2
+        return _damped((self._weights[:, None] * np.maximum(imports, UPSTREAM * imports.T)).sum(0)) / 2
 
     def called(self, scores: Floats, report: float) -> Floats:
         """How strongly the best functions of its own file call each unit."""
         votes = np.zeros(len(scores))
-        for voter in _first(self._say, round(CALLING_FILES.at(report))):
+        for voter in _top(self._weights, round(CALLING_FILES.at(report))):
             inside = self._units.of_file(voter)
             parse = self._corpus.parse(int(self._units.files[voter]))
             votes[inside] = _called(parse, self._units.table[inside], scores[inside])
@@ -84,31 +86,28 @@ def _called(parse: Parse, table: NDArray[Any], scores: Floats) -> Floats:
         if symbol >= 0:
             named[parse.symbols[symbol].leaf].append(unit)
     calls = [call for call in parse.calls if call.name in named]
-    say = _say(CALLER_SHARPNESS * scores[functions])
-    for best in _first(say, CALLERS):
+    weights = _softmax(CALLER_SHARPNESS * scores[functions])
+    for best in _top(weights, CALLERS):
         caller = functions[best]
         start, end = int(table["start"][caller]), int(table["end"][caller])
         for name in {call.name for call in calls if start <= call.line <= end}:
-            votes[[unit for unit in named[name] if unit != caller]] += say[best] / len(named[name])
+            votes[[unit for unit in named[name] if unit != caller]] += weights[best] / len(named[name])
     return votes
 
 
 def _damped(votes: Floats) -> Floats:
-    """A little say already tells a neighbour from a stranger."""
+    """The votes on a log scale: a small vote already tells a neighbour from an unrelated file."""
     return np.log1p(10 * votes)
 
 
-def _say(scores: Floats) -> Floats:
+def _softmax(scores: Floats) -> Floats:
     odds = np.exp(scores - scores.max())
-    say: Floats = odds / odds.sum()
-    return say
+    weights: Floats = odds / odds.sum()
+    return weights
 
 
-def _first(scores: Floats, count: int) -> list[int]:
+def _top(scores: Floats, count: int) -> list[int]:
     return [int(each) for each in np.argsort(-scores, kind="stable")[:count]]
-
-
-_SEPARATOR = re.compile(r"[./\\:]+")
 
 
 def imported_by(corpus: Corpus, file: int) -> list[int]:
@@ -132,6 +131,6 @@ def _resolve(paths: Paths, file: int, imported: Import) -> int | None:
         around = found[max(0, at - 1) : at + 1]
         nearest = max(around, key=lambda other: shared_depth(paths.paths[file], paths.paths[other]))
         # One name alone, such as `json`, is more often a library's, unless the file lies next door.
-        if depth > 1 or relative or paths.homes.name(nearest) == paths.homes.name(file):
+        if depth > 1 or relative or paths.folders.name(nearest) == paths.folders.name(file):
             return nearest
     return None

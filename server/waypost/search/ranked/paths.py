@@ -30,7 +30,7 @@ def _part_terms(part: str) -> tuple[str, ...]:
 
 
 def module_of(path: str) -> str:
-    """`a/b.py` and `a/b/__init__.py` are both `a/b`."""
+    """The path as a module: `a/b.py` and `a/b/__init__.py` are both `a/b`."""
     folder, slash, name = path.rpartition("/")
     stem = name.rpartition(".")[0] or name
     return folder if folder and stem in _FOLDER_FILES else folder + slash + stem
@@ -87,15 +87,15 @@ class Names:
 class Paths:
     def __init__(self, paths: Sequence[str]) -> None:
         self.paths = paths
-        self.folders = Names(module_of(path).rpartition("/")[0] for path in paths)
+        self.module_folders = Names(module_of(path).rpartition("/")[0] for path in paths)
         self.stems = Names(module_of(path).rpartition("/")[2] for path in paths)
-        self.homes = Names(path.rpartition("/")[0] for path in paths)
-        """The folder that each file lies in, where `folders` has the one above its module."""
+        self.folders = Names(path.rpartition("/")[0] for path in paths)
+        """The folder that each file lies in, where `module_folders` has the one above its module."""
         self.roles = self._roles()
-        depths = np.array([folder.count("/") + bool(folder) for folder in self.homes.names])[self.homes.of_file]
+        depths = np.array([folder.count("/") + bool(folder) for folder in self.folders.names])[self.folders.of_file]
         self.depths = depths - depths.min(initial=depths.max(initial=0))
         self.older = Names(self._older_versions())
-        """For each of `homes`, the `v1` above it that has a `v2` beside it, or nothing."""
+        """For each of `folders`, the `v1` above it that has a `v2` beside it, or nothing."""
 
     def ending(self, path: str) -> tuple[list[int], int]:
         """The files that share the most last parts with `path`, and how many those are."""
@@ -103,29 +103,29 @@ class Paths:
         return _longest(path.split("/"), {file: self.paths[file] for file in files})
 
     def module(self, parts: Sequence[str]) -> tuple[list[int], int]:
-        """The same for the parts of a module's name."""
+        """The files that share the most last parts with a module's name, and how many those are."""
         files = self.stems.files(parts[-1])
         if not files:
             return [], 0
-        folders = map(self.folders.names.__getitem__, self.folders.of_file[files].tolist())
+        folders = map(self.module_folders.names.__getitem__, self.module_folders.of_file[files].tolist())
         closer, depth = _longest(parts[:-1], dict(zip(files, folders, strict=True)))
         return closer or files, depth + 1
 
     def _roles(self) -> NDArray[np.uint8]:
         """Each file's role. A package's subpackage `test` with no test in it is what the product offers for testing."""
         roles = np.array([classify(path).role for path in self.paths], np.uint8)
-        for folder in self.homes.names:
+        for folder in self.folders.names:
             above, _, name = folder.rpartition("/")
-            if name == "test" and f"{above}/__init__.py" in map(self.paths.__getitem__, self.homes.files(above)):
-                inside = (each for each in self.homes.names if f"{each}/".startswith(f"{folder}/"))
-                names = {at: self.paths[at].rpartition("/")[2] for each in inside for at in self.homes.files(each)}
+            if name == "test" and f"{above}/__init__.py" in map(self.paths.__getitem__, self.folders.files(above)):
+                inside = (each for each in self.folders.names if f"{each}/".startswith(f"{folder}/"))
+                names = {at: self.paths[at].rpartition("/")[2] for each in inside for at in self.folders.files(each)}
                 if not any(Role.TEST in classify(each).role for each in names.values()):
-                    files = self.homes.files(folder)
+                    files = self.folders.files(folder)
                     roles[files] = [classify(f"{above}/{names[file]}").role for file in files]
         return roles
 
     def _older_versions(self) -> list[str]:
-        found = [_VERSION_FOLDER.match(folder) for folder in self.homes.names]
+        found = [_VERSION_FOLDER.match(folder) for folder in self.folders.names]
         newest: dict[str, int] = {}
         for each in filter(None, found):
             newest[each[1]] = max(newest.get(each[1], 0), int(each[2]))

@@ -56,7 +56,7 @@ _ERROR_LINE = re.compile(r"^[^\w\n]{0,8}[\w.]{0,80}(?:Error|Exception|Warning|er
 
 
 @dataclass(frozen=True)
-class Place:
+class FileMention:
     """A file that the query points at, as in a traceback or a link."""
 
     path: str
@@ -66,7 +66,7 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Query:
+class ParsedQuery:
     terms: Mapping[str, float]
     """With their weights, heaviest first."""
     title_terms: Mapping[str, float]
@@ -75,7 +75,7 @@ class Query:
     """What may be a defined name, as spelled or as `Owner.name`, and how surely."""
     passages: tuple[tuple[str, float], ...]
     """The text to take phrases from, with its weight."""
-    places: tuple[Place, ...]
+    places: tuple[FileMention, ...]
     asks: Role
     report: float
     """0 for a question, 1 for a pasted report."""
@@ -87,7 +87,7 @@ class Query:
     """Whether `name` cannot be a plain word."""
 
 
-def parse_query(text: str) -> Query:
+def parse_query(text: str) -> ParsedQuery:
     text = text.strip().replace("\r\n", "\n")
     if len(text) > MAX_CHARACTERS:
         text = f"{text[: MAX_CHARACTERS * 2 // 3]}\n{text[-MAX_CHARACTERS // 3 :]}"
@@ -124,7 +124,7 @@ def parse_query(text: str) -> Query:
     for weight, passage, all_code in ((1.0, title, bool(name)), (1.0, prose, False), (CODE * 2 / 3, code, True)):
         for each, sure in _names(passage, all_code=all_code).items():
             names[each] += weight * sure
-    return Query(
+    return ParsedQuery(
         terms=_heaviest(terms, MAX_TERMS),
         title_terms=title_terms,
         names=_heaviest(names, MAX_NAMES),
@@ -154,7 +154,7 @@ def _only_name(text: str) -> str:
 
 
 def _link_words(link: re.Match[str]) -> str:
-    """Of a link only the anchor tells: a manual's anchors are the names that it documents."""
+    """The link's anchor, the only part that helps: a manual's anchors are the names that it documents."""
     return link[0].partition("#")[2]
 
 
@@ -185,7 +185,7 @@ def _is_code(line: str) -> bool:
 
 
 def _title_terms(title: str, *, question: bool) -> dict[str, float]:
-    """Besides its own terms a title has its neighbouring words joined: "connection pool" finds `ConnectionPool`."""
+    """The title's weighted terms, with neighbouring words joined too: "connection pool" finds `ConnectionPool`."""
     own = terms_of(title)
     words = ["".join(parts_of(word)) for word in re.findall(r"\w+", title, re.ASCII)]
     terms = {stem(first + second): JOINED for first, second in pairwise(words) if first not in STOP_WORDS}
@@ -211,10 +211,10 @@ def _heaviest(weights: Mapping[str, float], count: int) -> dict[str, float]:
     return dict(sorted(weights.items(), key=lambda item: -item[1])[:count])
 
 
-def _places(text: str) -> tuple[Place, ...]:
+def _places(text: str) -> tuple[FileMention, ...]:
     places = []
     for found in _PATH.finditer(text):
         path = re.sub(r"[/\\]+", "/", found[1])
         frame = bool(found[3]) or '", line' in found[0]
-        places.append(Place(path, int(found[2] or 0), found[3] or "", frame))
+        places.append(FileMention(path, int(found[2] or 0), found[3] or "", frame))
     return tuple(places[-MAX_PLACES:])

@@ -15,7 +15,7 @@ MAX_HITS = 500
 
 @dataclass(frozen=True)
 class Ranking:
-    """Parallel arrays, best hit first."""
+    """The hits as parallel arrays, best first."""
 
     files: Ints
     units: Ints
@@ -36,7 +36,7 @@ def weighed(values: Mapping[str, Floats], weights: Mapping[str, Weight], report:
 
 
 def order(signals: Signals, weights: Weights, text_of_file: Ints) -> Ranking:
-    """A file's best unit has the file's score. Its other units follow by a share of how far they fall short."""
+    """Ranks the units. A file's best has the file's score, and the others lose a share of their gap to it."""
     holder, report = signals.holder, signals.report
     unit_parts = weighed(signals.by_unit, weights.unit, report)
     bonus = sum(signals.bonuses.values(), np.zeros(len(holder)))
@@ -79,7 +79,7 @@ def _top(scores: Floats) -> Ints:
 
 
 def _with_copies(rows: Ints, files: Ints, better: Ints, text_of_file: Ints) -> tuple[Ints, Ints, Ints]:
-    """A text is ranked once, under its best path. Each other path then gets its first hit, as copy 1, 2 and so on."""
+    """Adds the copies of each ranked text: every other path gets the text's first hit, as copy 1, 2 and so on."""
     firsts = rows[better[rows] == 0]
     row_of_text = np.full(text_of_file.max() + 1, -1)
     row_of_text[text_of_file[files[firsts]]] = firsts

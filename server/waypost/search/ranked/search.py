@@ -1,4 +1,4 @@
-"""One ranked search from end to end."""
+"""Runs one ranked search from end to end, and caches the corpus that it runs on."""
 
 import threading
 from collections.abc import Iterator, Sequence
@@ -8,16 +8,18 @@ from itertools import pairwise
 from time import monotonic
 from weakref import WeakKeyDictionary
 
+from cachetools import LRUCache
+
 from waypost.index.postings.reader import Postings, reading
 from waypost.index.snapshot import Snapshot
 from waypost.model.scope import Scope
 from waypost.model.text import plural
 from waypost.search.findings import Findings, Request
 from waypost.search.ranked import weights
-from waypost.search.ranked.corpus import Corpus, Part
+from waypost.search.ranked.corpus import Corpus, Shard
 from waypost.search.ranked.hits import Pages, with_names, with_snippets
 from waypost.search.ranked.paths import Paths
-from waypost.search.ranked.query import parse_query
+from waypost.search.ranked.query import parse_query, split_name
 from waypost.search.ranked.scoring import order
 from waypost.search.ranked.signals import Signals, measure
 from waypost.search.ranked.suggestions import is_defined, nearest, occurs
@@ -29,8 +31,13 @@ BUILD_WAIT_SECONDS = 5.0
 PAGE = 10
 # Beside a clear winner and its body, a few runners-up are enough.
 CLEAR_PAGE = 4
+# A definition with this share of the best one's bonus is its rival.
+NAMESAKE_SHARE = 0.7
 
 _LAYOUTS = (with_snippets, with_names)
+
+# An agent moves between a few domains, and each costs some megabytes on a large tree.
+CACHED_SCOPES = 4
 
 
 def find(repos: Sequence[Repo], request: Request) -> Findings:
@@ -47,7 +54,7 @@ def find(repos: Sequence[Repo], request: Request) -> Findings:
             return _not_found(corpus, query.name[-1] if query.name else "")
     ranking = order(signals, weights.FITTED, corpus.text_of_file)
     clear = ranking.confidence >= weights.CLEAR and not corpus.pending and not _has_namesakes(signals)
-    page = Pages(corpus, ranking, signals.telling, request.scope, query.name[-1] if query.name else "")
+    page = Pages(corpus, ranking, signals.term_weights, request.scope, query.name[-1] if query.name else "")
     limit = CLEAR_PAGE if clear else PAGE
     first = page(0, limit)
     remark = "; no definition of that name" if undefined else ""
@@ -66,7 +73,7 @@ def find(repos: Sequence[Repo], request: Request) -> Findings:
 def _has_namesakes(signals: Signals) -> bool:
     """Whether the query is a name that the source defines in several files: then the caller must choose."""
     sure = signals.best(signals.bonuses["definition"])
-    return int((sure[signals.role == 0] > 0.7 * sure.max()).sum()) > 1
+    return int((sure[signals.role == 0] > NAMESAKE_SHARE * sure.max()).sum()) > 1
 
 
 def _not_found(corpus: Corpus, name: str, owner: str = "") -> Findings:
@@ -85,29 +92,28 @@ def _not_found(corpus: Corpus, name: str, owner: str = "") -> Findings:
 
 def _searched(corpus: Corpus) -> str:
     """How many files were searched, and how many were not."""
-    left_out = [f"{corpus.generated} generated left out"] * bool(corpus.generated)
-    left_out += [f"{corpus.too_large} too large to index"] * bool(corpus.too_large)
-    left_out += [f"{corpus.pending} more still being indexed: ask again soon"] * bool(corpus.pending)
+    counts = {
+        "generated left out": corpus.generated,
+        "too large to index": corpus.too_large,
+        "more still being indexed: ask again soon": corpus.pending,
+    }
+    left_out = [f"{count} {reason}" for reason, count in counts.items() if count]
     return plural(len(corpus.paths.paths), "file") + (f" ({'; '.join(left_out)})" if left_out else "")
 
 
-# An agent moves between a few domains, and each costs some megabytes on a large tree.
-CACHED_SCOPES = 4
-
-
 @dataclass
-class _Kept:
-    """What is kept for one repository. It holds no `Repo`, so that it goes when its repository does."""
+class _RepoCache:
+    """What is cached for one repository. It holds no `Repo`, so that it goes when its repository does."""
 
     lock: threading.Lock = field(default_factory=threading.Lock)
     stamps: tuple[int, ...] = ()
     postings: Postings | None = None
-    corpora: dict[Scope, Corpus] = field(default_factory=dict)
-    paths: dict[Scope, Paths] = field(default_factory=dict)
+    corpora: LRUCache[Scope, Corpus] = field(default_factory=lambda: LRUCache(CACHED_SCOPES))
+    paths: LRUCache[Scope, Paths] = field(default_factory=lambda: LRUCache(CACHED_SCOPES))
     """The part of a corpus that outlasts an edit."""
 
 
-_kept: WeakKeyDictionary[Repo, _Kept] = WeakKeyDictionary()
+_caches: WeakKeyDictionary[Repo, _RepoCache] = WeakKeyDictionary()
 
 
 @contextmanager
@@ -116,27 +122,31 @@ def open_corpus(repos: Sequence[Repo], scope: Scope, wait: float = 0) -> Iterato
     deadline = monotonic() + wait
     snapshots = [repo.index.snapshot(wait=max(0.0, deadline - monotonic())) for repo in repos]
     with ExitStack() as stack:
-        parts = [_part(repo, snapshot, stack) for repo, snapshot in zip(repos, snapshots, strict=True)]
-        kept = _kept[repos[0]]
-        with kept.lock:
-            corpus = kept.corpora.get(scope)
-            if corpus is None or not corpus.describes(parts):
-                corpus = kept.corpora[scope] = Corpus(parts, scope, kept.paths.get(scope))
-            kept.paths.pop(scope, None)
-            kept.paths[scope] = corpus.paths
-            if len(kept.paths) > CACHED_SCOPES:
-                del kept.paths[oldest := next(iter(kept.paths))]
-                kept.corpora.pop(oldest, None)
+        shards = [_shard(repo, snapshot, stack) for repo, snapshot in zip(repos, snapshots, strict=True)]
+        cached = _caches[repos[0]]
+        with cached.lock:
+            corpus = cached.corpora.get(scope)
+            if corpus is None or not corpus.describes(shards):
+                corpus = cached.corpora[scope] = Corpus(shards, scope, cached.paths.get(scope))
+            cached.paths[scope] = corpus.paths
         yield corpus
 
 
-def _part(repo: Repo, snapshot: Snapshot, stack: ExitStack) -> Part:
+def _shard(repo: Repo, snapshot: Snapshot, stack: ExitStack) -> Shard:
     db = snapshot.connection()
     stamps = stack.enter_context(reading(db))
-    kept = _kept.setdefault(repo, _Kept())
-    with kept.lock:
-        if kept.postings is None or kept.stamps != stamps:
+    cached = _caches.setdefault(repo, _RepoCache())
+    with cached.lock:
+        if cached.postings is None or cached.stamps != stamps:
             # The old goes before the new is read: each holds tens of megabytes on a large tree.
-            kept.postings, kept.corpora = None, {}
-            kept.stamps, kept.postings = stamps, Postings(db)
-        return Part(repo.name, repo.gate, snapshot, kept.postings)
+            cached.postings = None
+            cached.corpora.clear()
+            cached.stamps, cached.postings = stamps, Postings(db)
+        return Shard(repo.name, repo.gate, snapshot, cached.postings)
+
+
+def near_names(repos: Sequence[Repo], name: str, scope: Scope) -> list[str]:
+    """Up to five names defined in scope that are spelled much like the last part of `name`, nearest first."""
+    with open_corpus(repos, scope) as corpus:
+        *owners, leaf = split_name(name)
+        return nearest(corpus, leaf, owners[-1] if owners else "")

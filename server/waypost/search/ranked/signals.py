@@ -1,4 +1,4 @@
-"""The second pass: measures each candidate file, and each unit in it, against the query."""
+"""The second pass: measures each candidate file, its path and each unit in it against the query."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -12,19 +12,28 @@ from waypost.index.postings.reader import Floats, Ints, Matches
 from waypost.index.postings.units import Kind
 from waypost.search.ranked.candidates import ONLY_A_PATH, Candidates, candidates, scaled
 from waypost.search.ranked.corpus import Corpus
-from waypost.search.ranked.matching import Matched, match, rarity_of
+from waypost.search.ranked.matching import Matched, idf_of, match
 from waypost.search.ranked.neighbours import Neighbours
 from waypost.search.ranked.paths import Paths, name_terms
-from waypost.search.ranked.query import Query
+from waypost.search.ranked.query import ParsedQuery
 from waypost.search.ranked.units import Units, best_by_file
 from waypost.search.ranked.weights import DEFINITION, VERBATIM
 
 # BM25's k1 and b for a unit, and the length in terms of a usual one.
 UNIT_SATURATION, UNIT_LENGTH, USUAL_UNIT = 2.0, 0.7, 60
+# Hand-set weights for the scores by which files and units vote for their neighbours. They are apart from the fitted
+# ones, so that no signal depends on those. A file's text and its best unit's each count `VOTER_TEXT`.
+VOTER_SIGNALS, VOTER_TEXT = ("names", "title", "phrases", "path", "mention", "owner", "place"), 2
+CALLER_SIGNALS, CALLER_WEIGHT, CALLER_TEXT = ("name", "owner", "defines", "place"), 1.5, 4
+# How surely a unit is the definition asked for: its name in another naming style, as spelled, and with its owner.
+OTHER_STYLE, AS_SPELLED, WITH_OWNER = 0.4, 0.6, 1.0
 
 # How far a unit of each kind is *the* definition of its name. A constructor or an alias repeats its class's.
 _DEFINING = np.ones(len(Kind))
 _DEFINING[[Kind.FUNCTION, Kind.VALUE, Kind.DECLARATION]] = 0.9, 0.75, 0.5
+
+# Shorter pieces of a word match by chance.
+_PIECE = 3
 
 
 @dataclass(frozen=True)
@@ -45,15 +54,15 @@ class Signals:
     """What each unit gains, beside what is fitted, for being the very thing that the query spells."""
     shown: np.ndarray[tuple[int, ...], np.dtype[np.bool_]]
     """Whether a unit has anything to do with the query."""
-    telling: Mapping[str, float]
+    term_weights: Mapping[str, float]
 
     def best(self, values: Floats) -> Floats:
         """For each file, the largest of its units' `values`."""
         return best_by_file(self.holder, values)
 
 
-def measure(corpus: Corpus, query: Query) -> Signals | None:
-    """None if nothing matches."""
+def measure(corpus: Corpus, query: ParsedQuery) -> Signals | None:
+    """The signals of the query's candidate files and their units; None if nothing matches."""
     matched = match(corpus, query)
     chosen = candidates(corpus, query, matched)
     if not len(chosen.files):
@@ -67,10 +76,9 @@ def measure(corpus: Corpus, query: Query) -> Signals | None:
         "mention": scaled(units.best(by_unit["defines"])),
         "owner": units.best(by_unit["owner"]),
     }
-    # Rough scores, good enough to say whose neighbours count.
-    plain = sum(by_file.get(name, 0) for name in ("names", "title", "phrases", "path", "mention", "owner", "place"))
-    plain += 2 * (by_file["text"] + units.best(by_unit["text"])) + chosen.role
-    matching = 4 * by_unit["text"] + 1.5 * sum(by_unit[name] for name in ("name", "owner", "defines", "place"))
+    plain = sum(by_file.get(name, 0) for name in VOTER_SIGNALS)
+    plain += VOTER_TEXT * (by_file["text"] + units.best(by_unit["text"])) + chosen.role
+    matching = CALLER_TEXT * by_unit["text"] + CALLER_WEIGHT * sum(by_unit[name] for name in CALLER_SIGNALS)
     neighbours = Neighbours(corpus, units, plain)
     by_unit["called"] = neighbours.called(matching, query.report)
     if query.report < 1:
@@ -91,13 +99,13 @@ def measure(corpus: Corpus, query: Query) -> Signals | None:
         by_unit,
         {"definition": definition, "verbatim": _verbatim(units, matched)},
         shown,
-        matched.telling,
+        matched.term_weights,
     )
 
 
-def _unit_signals(units: Units, query: Query, matched: Matched, chosen: Candidates) -> dict[str, Floats]:
+def _unit_signals(units: Units, query: ParsedQuery, matched: Matched, chosen: Candidates) -> dict[str, Floats]:
     table = units.table
-    worth = matched.weights * matched.rarity
+    worth = matched.weights * matched.idf
     body, name, defined = units.own(matched.body.units), units.own(matched.name.units), units.own(matched.defined)
     damping = UNIT_SATURATION * (1 - UNIT_LENGTH + UNIT_LENGTH * table["length"] / USUAL_UNIT)
     # A compound's first term is the whole of it, which a query in plain words cannot be expected to have.
@@ -112,10 +120,10 @@ def _unit_signals(units: Units, query: Query, matched: Matched, chosen: Candidat
     saturated = body.times / (body.times + damping[body.unit])
     return {
         "text": scaled(units.sum(body, worth, saturated)),
-        "distinct": _levelled(units, units.sum(body, worth, saturated * units.rarity_in_file(body, len(worth)))),
+        "distinct": _levelled(units, units.sum(body, worth, saturated * units.idf_in_file(body, len(worth)))),
         "cover": scaled(units.sum(body, worth) + units.sum(owner, worth, implied * 1.0)),
         "name": _levelled(units, units.sum(name, worth) * np.sqrt(covered)),
-        "owner": scaled(units.sum(owner, matched.title_weights * matched.rarity)),
+        "owner": scaled(units.sum(owner, matched.title_weights * matched.idf)),
         "defines": defines,
         # Whoever gives only a class's name wants its definition and its uses, not a list of its methods.
         "member": units.handed_down(defines * (not query.name)),
@@ -127,14 +135,14 @@ def _unit_signals(units: Units, query: Query, matched: Matched, chosen: Candidat
 
 
 def _levelled(units: Units, values: Floats) -> Floats:
-    """Scaled halfway between the best of all units and the best in the file: a faint file has a right unit too."""
+    """The values scaled halfway between the best overall and the file's best: a faint file has a right unit too."""
     values = scaled(values)
     levelled: Floats = values / np.sqrt(units.best(values) + 0.01)[units.holder]
     return levelled
 
 
-def _pointed_at(units: Units, query: Query, defined: Matches, chosen: Candidates) -> Floats:
-    """A frame names its function, which holds even when the report is from another release. Else the line must do."""
+def _pointed_at(units: Units, query: ParsedQuery, defined: Matches, chosen: Candidates) -> Floats:
+    """How strongly the query points at each unit: by a frame's function, which outlasts a release, or else its line."""
     values = np.zeros(len(units.units))
     keys = {name: key for key, name in enumerate(query.names)}
     for position, (place, files) in enumerate(chosen.places):
@@ -148,21 +156,21 @@ def _pointed_at(units: Units, query: Query, defined: Matches, chosen: Candidates
 
 
 def _verbatim(units: Units, matched: Matched) -> Floats:
-    """A message has blanks that the query fills, so most of its pairs of words will do. One or two are chance."""
+    """Each unit's bonus for holding most of the query's word pairs, as a message does. One or two are chance."""
     pairs = units.sum(units.own(matched.phrase.units), np.ones(len(matched.phrase_weights)))
     gains: Floats = VERBATIM * (pairs / max(1, len(matched.phrase_weights))) ** 2 * np.clip((pairs - 2) / 2, 0, 1)
     return gains
 
 
-def _definition(corpus: Corpus, query: Query, units: Units, chosen: Candidates) -> Floats:
-    """In full for the name as it was spelled, with its owner if one was given; less for another naming style."""
+def _definition(corpus: Corpus, query: ParsedQuery, units: Units, chosen: Candidates) -> Floats:
+    """Each unit's bonus for defining the query's name: in full as spelled with its owner, less in another style."""
     sure = np.zeros(len(units.units))
     if not query.name or query.asks:
         return sure
     leaf = query.name[-1]
     keys = [definition_key(leaf, exact=False), definition_key(leaf), definition_key(".".join(query.name[-2:]))]
     found = units.own(corpus.find(np.array(keys, np.uint64)))
-    np.maximum.at(sure, found.unit, np.array([0.4 * query.is_code, 0.6, 1.0])[found.key])
+    np.maximum.at(sure, found.unit, np.array([OTHER_STYLE if query.is_code else 0, AS_SPELLED, WITH_OWNER])[found.key])
     if not query.is_code and leaf.islower():
         # A plain word may be a topic: then a test's fixture, or a field of that name, is not what was meant.
         sure *= (chosen.role == 0)[units.holder] * (units.table["kind"] != Kind.VALUE) / 2
@@ -174,23 +182,21 @@ def _definition(corpus: Corpus, query: Query, units: Units, chosen: Candidates) 
     return weighed
 
 
-# Shorter pieces of a word match by chance.
-_PIECE = 3
-
-
 def path_signals(paths: Paths, files: Ints, matched: Matched, report: float) -> dict[str, Floats]:
     stems = [name_terms(paths.stems.name(file)) for file in files.tolist()]
-    folders = [name_terms(paths.folders.name(file)) - stem for file, stem in zip(files.tolist(), stems, strict=True)]
+    folders = [
+        name_terms(paths.module_folders.name(file)) - stem for file, stem in zip(files.tolist(), stems, strict=True)
+    ]
     # A word that is in most paths, as the project's name is, tells none apart.
     counts = np.array(
-        [min(paths.stems.count(term) + paths.folders.count(term), len(paths.paths)) for term in matched.terms]
+        [min(paths.stems.count(term) + paths.module_folders.count(term), len(paths.paths)) for term in matched.terms]
     )
-    rare = dict(zip(matched.terms, matched.weights * matched.rarity * rarity_of(counts, len(paths.paths)), strict=True))
+    rare = dict(zip(matched.terms, matched.weights * matched.idf * idf_of(counts, len(paths.paths)), strict=True))
     signals = {"path": scaled(_worth_in(stems, rare) + _worth_in(folders, rare))}
     if report == 1:
         return signals
     worth = matched.worth
-    most = max(matched.telling.values(), default=0) or max(worth.values(), default=1)
+    most = max(matched.term_weights.values(), default=0) or max(worth.values(), default=1)
     in_part = cache(_Pieces(worth).worth_of)
     pieces = np.array([max(map(in_part, stem - worth.keys()), default=0) for stem in stems])
     # The first term of a compound is the whole of it, which plain words need not have.
@@ -208,7 +214,7 @@ def _worth_in(names: Sequence[set[str]], worth: Mapping[str, float]) -> Floats:
 
 
 class _Pieces:
-    """File names run words together and cut them short: `runserver`, `autodetector`, `conf`."""
+    """Weighs file names that run words together or cut them short: `runserver`, `autodetector`, `conf`."""
 
     def __init__(self, worth: Mapping[str, float]) -> None:
         self._worth = worth

@@ -17,7 +17,7 @@ NEAR_NAMES = 5
 # Below this likeness of spelling a suggestion is noise.
 LEAST_LIKENESS = 0.62
 # A test is named after what it tests, which is the better suggestion.
-ASIDE = 0.15
+ROLE_PENALTY = 0.15
 # Each file that is looked into costs a read, and past this many the answer hardly changes.
 OPENED_FILES = 24
 # More than all but the largest classes have.
@@ -34,7 +34,7 @@ def occurs(corpus: Corpus, word: str, scope: Scope) -> bool:
     terms = word_terms(word)
     if not terms:
         return True
-    if terms[0] in corpus.paths.stems.by_term or terms[0] in corpus.paths.folders.by_term:
+    if terms[0] in corpus.paths.stems.by_term or terms[0] in corpus.paths.module_folders.by_term:
         return True
     files = corpus.files_holding(corpus.find(np.array([key_of(terms[0])], np.uint64)).unit)
     spelled = re.compile("_*".join(map(re.escape, folded(word))) + r"(?![a-z0-9])")
@@ -45,28 +45,30 @@ def occurs(corpus: Corpus, word: str, scope: Scope) -> bool:
 def nearest(corpus: Corpus, name: str, owner: str = "") -> list[str]:
     """The defined names most like `name`, nearest first. Those in a class called `owner` are all considered."""
     wanted = folded(name)[:MAX_WORD]
-    units = np.concatenate([_one_slip_away(corpus, wanted), _members(corpus, owner), _sharing_parts(corpus, name)])
+    units = np.concatenate([_one_edit_away(corpus, wanted), _members(corpus, owner), _sharing_parts(corpus, name)])
     texts, firsts = np.unique(corpus.text_of_unit[units], return_index=True)
     likeness: dict[str, float] = {}
     for text in texts[np.argsort(firsts)][:OPENED_FILES]:
         file = int(corpus.first_file[text])
         symbols = corpus.parse(file).symbols
-        aside = ASIDE if corpus.paths.roles[file] else 0
+        penalty = ROLE_PENALTY if corpus.paths.roles[file] else 0
         for position in corpus.units["symbol"][units[corpus.text_of_unit[units] == text]].tolist():
             if position >= 0 and symbols[position].kind not in ("section", "cell"):
                 leaf = symbols[position].leaf
-                likeness[leaf] = max(likeness.get(leaf, 0), SequenceMatcher(None, wanted, folded(leaf)).ratio() - aside)
+                likeness[leaf] = max(
+                    likeness.get(leaf, 0), SequenceMatcher(None, wanted, folded(leaf)).ratio() - penalty
+                )
     near = [leaf for leaf, alike in likeness.items() if alike >= LEAST_LIKENESS and leaf != name]
     return sorted(near, key=lambda leaf: (-likeness[leaf], leaf))[:NEAR_NAMES]
 
 
-def _one_slip_away(corpus: Corpus, name: str) -> Ints:
+def _one_edit_away(corpus: Corpus, name: str) -> Ints:
     """The units that define `name` with one letter dropped, added, changed or swapped."""
     letters = ["", *string.ascii_lowercase]
     cuts = [(name[:at], name[at:]) for at in range(len(name) + 1)]
-    slips = {head + letter + rest for head, tail in cuts for letter in letters for rest in (tail, tail[1:])}
-    slips |= {head + tail[1] + tail[0] + tail[2:] for head, tail in cuts if len(tail) > 1}
-    units = corpus.find(np.array([definition_key(slip, exact=False) for slip in slips], np.uint64)).unit
+    edits = {head + letter + rest for head, tail in cuts for letter in letters for rest in (tail, tail[1:])}
+    edits |= {head + tail[1] + tail[0] + tail[2:] for head, tail in cuts if len(tail) > 1}
+    units = corpus.find(np.array([definition_key(edit, exact=False) for edit in edits], np.uint64)).unit
     return corpus.in_order(units, np.zeros(len(units)))
 
 
@@ -80,6 +82,6 @@ def _sharing_parts(corpus: Corpus, name: str) -> Ints:
     keys = np.array([key_of(term) for term in dict.fromkeys(word_terms(name))], np.uint64)
     key, unit, _ = corpus.find(keys ^ NAME)
     units, which = np.unique(unit, return_inverse=True)
-    rarity = np.log(2 + len(units) / np.bincount(key)[key])
-    shared = np.bincount(which, rarity) / (len(keys) + corpus.units["name_length"][units])
+    idf = np.log(2 + len(units) / np.bincount(key)[key])
+    shared = np.bincount(which, idf) / (len(keys) + corpus.units["name_length"][units])
     return corpus.in_order(units, shared)[: 2 * OPENED_FILES]

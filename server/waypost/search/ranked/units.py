@@ -51,10 +51,10 @@ class Units:
     def sum(self, own: Matches, weights: Floats, factor: Floats | float = 1.0) -> Floats:
         return totals(own.unit, weights[own.key] * factor, len(self.units))
 
-    def rarity_in_file(self, own: Matches, keys: int) -> Floats:
-        """For each match, from 0 to 1: a word that is all over a file does not tell its units apart."""
+    def idf_in_file(self, own: Matches, keys: int) -> Floats:
+        """Each match's IDF among its file's units, from 0 to 1: a word all over a file does not tell them apart."""
         files = self.holder[own.unit]
         sizes = np.bincount(self.holder)[files]
         cells = files * keys + own.key
-        rarity: Floats = np.log1p(sizes / np.bincount(cells)[cells]) / np.log1p(sizes)
-        return rarity
+        idf: Floats = np.log1p(sizes / np.bincount(cells)[cells]) / np.log1p(sizes)
+        return idf

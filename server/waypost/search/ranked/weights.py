@@ -62,9 +62,9 @@ FITTED = Weights(
 
 # The rest is set by judgement: the labelled sets never ask for a test or a doc, and would hide them for good.
 
-# What a file loses for each role that was not asked for, in units of `ASIDE`.
+# What a file loses for each role that was not asked for, in units of `ROLE_PENALTY`.
 ROLE_SHARES = {Role.TEST: 1.0, Role.DOC: 1.0, Role.EXAMPLE: 1.0, Role.DATA: 0.7, Role.OUTDATED: 0.5}
-ASIDE = Weight(4.0, 6.0)
+ROLE_PENALTY = Weight(4.0, 6.0)
 # What a file under `v1/` loses beside a `v2/`. The median log ratio of how much each changed, in seven packages.
 OLDER = 0.6
 # What a file loses for lacking the role that was asked for: more than any difference in matching.

@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from waypost.guide.rules.formats.format import client_of
+from waypost.guide.rules.formats import client_of
 from waypost.light.caller import Caller
 
 SUBAGENT = "waypost-worker"
