@@ -53,7 +53,7 @@ def hit(path, text=""):
         ("release", "sh", "docker push shop:latest"),
     ],
 )
-def test_code_that_does_the_risky_thing_hits_its_lens(risk, suffix, code):
+def test_code_that_does_the_risky_thing_hits_its_risk(risk, suffix, code):
     assert hit(f"src/shop.{suffix}", code) == [risk]
 
 
@@ -69,7 +69,7 @@ def test_code_that_does_the_risky_thing_hits_its_lens(risk, suffix, code):
         ("package.json", "release"),
     ],
 )
-def test_a_path_can_hit_a_lens(path, risk):
+def test_a_path_can_hit_a_risk(path, risk):
     assert hit(path) == [risk]
 
 
@@ -95,6 +95,30 @@ def test_mentions_look_alikes_and_tests_hit_nothing(path, code):
     assert hit(path, code) == []
 
 
+REFUND = "@Transactional @PreAuthorize(ADMIN) void refund() {}"
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "src/main/java/com/example/demo/Orders.java",
+        "app/src/main/kotlin/io/sample/test/Orders.kt",
+        "shared/src/commonMain/kotlin/demo/Orders.kt",
+        "core/src/main/scala-2.13/bench/Orders.scala",
+        "src/main/java/com/shop/vendor/Orders.java",
+        "src/org/example/Orders.java",
+        "java/com/example/Orders.java",
+    ],
+)
+def test_the_name_of_a_jvm_package_switches_no_risk_off(path):
+    assert hit(path, REFUND) == ["permission", "data"]
+
+
+@pytest.mark.parametrize("root", ["src/test/java", "app/src/androidTest/java", "samples/src/main/java", "javatests"])
+def test_a_folder_above_the_packages_still_marks_tests_and_samples(root):
+    assert hit(f"{root}/com/example/Orders.java", REFUND) == []
+
+
 SHOP = {
     "waypost.yaml": """\
 risks:
@@ -113,7 +137,7 @@ def risks(project, *locators, pinned=None):
     return {risk.name: risk for risk in found}
 
 
-def test_the_teams_triggers_add_to_a_lens_and_say_where_they_hit(repo):
+def test_the_teams_triggers_add_to_a_built_in_risk_and_say_where_they_hit(repo):
     found = risks(repo(SHOP), "src/a.py#a", "src/a.py#b", "src/money.py", "scripts/seed.py")
     assert {name: (risk.approve, [*map(str, risk.places)]) for name, risk in found.items()} == {
         "data": (True, ["src/a.py#L3", "src/a.py#L7"]),

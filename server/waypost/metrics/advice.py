@@ -8,8 +8,8 @@ from itertools import combinations
 
 from waypost.guide.domains import Domains
 from waypost.metrics.trace import Trace
+from waypost.model.file_class import classify
 from waypost.model.locator import FILE, Locator, file_of, parse_locator
-from waypost.search.ranked.roles import folder_role, name_role
 
 # Twice may be chance.
 MIN_TASKS = 3
@@ -61,8 +61,7 @@ def _coupled_domains(traces: Sequence[Trace], domains: Domains) -> Iterator[Advi
     @cache
     def narrowest(path: str) -> str:
         """The path's domain; none for tests and docs, which are read with whatever they are about."""
-        folder, _, name = path.rpartition("/")
-        if folder_role(folder) or name_role(name) or not traces[0].redactor.shows_path(path):
+        if classify(path).role or not traces[0].redactor.shows_path(path):
             return ""
         return next((each.name for each in (*domains.of(path), *inferred) if each.covers(path)), "")
 

@@ -5,9 +5,9 @@ from itertools import takewhile
 
 from waypost.metrics.trace import Tally, Trace
 from waypost.model.evidence import Evidence
+from waypost.model.file_class import classify
 from waypost.model.locator import FILE, parse_locator
 from waypost.model.text import split_lines
-from waypost.sources.kinds import kind_of
 from waypost.tasks.changes.drift import Drift
 from waypost.tasks.journal import Journal
 from waypost.tasks.model import Citation
@@ -123,7 +123,7 @@ def _stale_evidence(trace: Trace, call: Call) -> set[str]:
 def _is_source(citation: Citation) -> bool:
     place = citation.place
     if place.scheme == FILE:
-        return kind_of(place.target) != "doc"
+        return classify(place.target).kind != "doc"
     return place.scheme in ("query", "run") or place.base.startswith("git:diff")
 
 

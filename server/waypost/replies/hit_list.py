@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from waypost.model.evidence import View
+from waypost.model.file_class import classify
 from waypost.model.text import clip, split_lines
 from waypost.render.budget import Budget
 from waypost.render.fit import Piece, piece_of
 from waypost.replies.queries import HitList
 from waypost.replies.reader import Reader
 from waypost.search.findings import Hit, Layout
-from waypost.sources.kinds import kind_of
 
 # An outdated doc sinks below the current hits among this many: several pages.
 _DEMOTION_WINDOW = 30
@@ -46,7 +46,7 @@ def fit_page(listing: HitList, page: Page, budget: Budget) -> tuple[Piece, int] 
         rows = [layout(hits)] if hits else []
         rows += [f"{file} is outdated: {page.outdated[path]}" for path, file in stale.items()]
         end = listing.query.start + count
-        prose = hits and all(kind_of(hit.path) == "doc" for hit in hits)
+        prose = hits and all(classify(hit.path).kind == "doc" for hit in hits)
         passage = replace(listing, trust="reference") if prose else listing
         view = View("\n".join((*rows, *aside[:asides])), "list")
         return piece_of(passage, view, str(listing.page_at(end)) if end < findings.total else None)
@@ -66,7 +66,7 @@ def fit_page(listing: HitList, page: Page, budget: Budget) -> tuple[Piece, int] 
 
 
 def _outdated(hits: Sequence[Hit], reader: Reader) -> dict[str, str]:
-    docs = dict.fromkeys(hit.path for hit in hits if kind_of(hit.path) == "doc")
+    docs = dict.fromkeys(hit.path for hit in hits if classify(hit.path).kind == "doc")
     return {path: reason for path in docs if (reason := reader.why_outdated(path))}
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
 
 from waypost.model.evidence import Passage
+from waypost.model.file_class import Role
 from waypost.model.locator import FILE, Lines, Locator
 from waypost.replies.reader import Reader
 from waypost.sources.repo import Repo
@@ -119,8 +120,6 @@ def _chains(reader: Reader, spans: tuple[Locator, ...], said: frozenset[str]) ->
 
 def _functions(graph: "CallGraph", span: Locator, said: frozenset[str]) -> list["Node"]:
     """The functions in a span. Of a whole file or class, only those that a decision speaks of, if it speaks of any."""
-    from waypost.search.ranked.roles import Role
-
     assert span.lines
     inside = graph.within(span.repo, span.target, span.lines.start, span.lines.end)
     functions = [node for node in inside if Role.TEST not in node.file.role]

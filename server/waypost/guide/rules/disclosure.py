@@ -26,12 +26,12 @@ def disclosed_rule(files: Files, repos: Repos, locator: Locator, scope: Scope) -
         return None
     with suppress(WaypostError):
         selection = Selection(repos, scope)
-        surveyed = (each for repo in repos.all() for each in survey(selection, selection.look(repo.name)))
+        surveyed = (each for repo in repos.all() for each in survey(selection, selection.cache(repo.name)))
         if found := [each for each in surveyed if each.locator.whole() == locator.whole()]:
             passage = files.passage(locator, replace(scope, layers=()))
             if not all(each.section for each in found):
                 return passage
-            sections = (rule_text(each.look, each.path, each.section, False, False) for each in found)
+            sections = (rule_text(each.cache, each.path, each.section, False, False) for each in found)
             return _only([section.ranges[0] for section in sections if section], passage)
     return None
 

@@ -1,4 +1,4 @@
-"""Keeps count of what an exact search covered and what it left out, and puts that into words."""
+"""What the exact modes share: the limits on a query, the order of files, and the count of what was left out."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,11 +8,11 @@ from waypost.index.files.entry import TOO_LARGE, UNREADABLE
 from waypost.index.files.listing import HIDDEN, IGNORED
 from waypost.index.snapshot import Snapshot
 from waypost.model.errors import Invalid, TooLarge
+from waypost.model.file_class import Role, classify
 from waypost.model.locator import escape, qualified
 from waypost.model.scope import Scope
 from waypost.model.text import plural
 from waypost.search.findings import Request
-from waypost.search.ranked.roles import Role, folder_role, name_role
 from waypost.sources.repo import Repo
 
 TIMED_OUT = "timed out"
@@ -24,16 +24,20 @@ NAMED = 5
 
 _LATER = (Role.DATA, Role.EXAMPLE, Role.TEST, Role.DOC, Role.OUTDATED)
 
+# Longer than any line or block that one would look for exactly.
+MAX_QUERY_LENGTH = 10_000
+# Up to here all hits are listed. Past it, a sample and the counts by place say more than a longer list would.
+WHOLE_LIST = 100
+
 
 def precedence(path: str, generated: bool) -> int:
-    """Source first, then configuration, examples, tests and docs, and last what a tool wrote."""
-    folder, _, name = path.rpartition("/")
-    return len(_LATER) + 1 if generated else _rank(folder_role(folder), name_role(name))
+    """A file's sort key: source, then configuration, examples, tests and docs, and last what a tool wrote."""
+    return len(_LATER) + 1 if generated else _rank(classify(path).role)
 
 
 @lru_cache
-def _rank(*roles: Role) -> int:
-    return max((place for place, later in enumerate(_LATER, 1) if any(later in role for role in roles)), default=0)
+def _rank(role: Role) -> int:
+    return max((place for place, later in enumerate(_LATER, 1) if later in role), default=0)
 
 
 class Coverage:
@@ -65,7 +69,7 @@ class Coverage:
         self._note(repo, reason, [path])
 
     def left_out(self, *, in_full: bool) -> str:
-        """A sentence, or nothing. `in_full` is for an empty answer, whose reader must know where else to look."""
+        """A sentence that counts what was skipped, or nothing. `in_full` is for an empty answer, and says more."""
         parts = [f"{count} {reason}" for reason, count in sorted(self._counts.items()) if count]
         if in_full and self._outside and not self._scope.confined:
             parts.append(f"{plural(self._outside, 'file')} outside the domain")
@@ -78,7 +82,7 @@ class Coverage:
         """Lines for the fence, which name some of what was left out."""
         reasons = (TOO_LARGE, UNREADABLE, TIMED_OUT, *([IGNORED] if in_full else []))
         return [
-            f"{reason}: {' '.join(self._names[reason][:NAMED])}{' …' * (self._counts[reason] > NAMED)}"
+            f"{reason}: {' '.join(self._names[reason][:NAMED])}{' …' if self._counts[reason] > NAMED else ''}"
             for reason in reasons
             if self._counts[reason]
         ]
@@ -96,12 +100,6 @@ class Coverage:
         self._names[reason] += [
             qualified(repo.name, escape(path)) for path in paths[: NAMED - len(self._names[reason])]
         ]
-
-
-# Longer than any line or block that one would look for exactly.
-MAX_QUERY_LENGTH = 10_000
-# Up to here all hits are listed. Past it, a sample and the counts by place say more than a longer list would.
-WHOLE_LIST = 100
 
 
 def query_of(request: Request) -> str:

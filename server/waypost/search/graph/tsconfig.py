@@ -1,21 +1,17 @@
 """Reads where `tsconfig.json` and `jsconfig.json` send the imports that are not relative."""
 
-import json
 import posixpath
-import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from waypost.model import jsonc
 from waypost.model.errors import WaypostError
-from waypost.search.graph.files import Files
+from waypost.search.graph.files import ParsedFiles
 from waypost.search.graph.nodes import File
 from waypost.sources.repo import Repo
 
 # Vite's template keeps the paths in the second, beside a `tsconfig.json` that only refers to it.
 _NAMES = ("tsconfig.json", "tsconfig.app.json", "jsconfig.json")
-# Strings are matched to keep what is inside them.
-_COMMENT = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
-_TRAILING_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|,(?=\s*+[\]}])')
 # Longer than any chain of `extends` that people write.
 _MAX_CHAIN = 16
 
@@ -29,7 +25,7 @@ class _Settings(NamedTuple):
 
 
 class PathAliases:
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: ParsedFiles) -> None:
         self._files = files
         self._settings: dict[tuple[Repo, str], _Settings] = {}
 
@@ -61,8 +57,7 @@ class PathAliases:
 
     def _merged(self, repo: Repo, path: str, depth: int) -> _Settings:
         try:
-            text = repo.gate.read(path, self._files.visible).text
-            config = json.loads(_TRAILING_COMMA.sub(r"\1", _COMMENT.sub(r"\1", text)))
+            config = jsonc.loads(repo.gate.read(path, self._files.visible).text)
         except (WaypostError, ValueError, RecursionError):
             return _Settings()
         folder, settings = path.rpartition("/")[0], _Settings()
@@ -80,7 +75,7 @@ def _overlaid(under: _Settings, over: _Settings) -> _Settings:
 
 
 def _targets(paths: dict[str, Any], module: str) -> list[str]:
-    """Those of the pattern that is the module's very name, or else of the one with the longest start."""
+    """Where `paths` sends a module: by the pattern that is its very name, or else the one with the longest start."""
     if module in paths:
         return _strings(paths[module])
     for pattern in sorted(paths, key=lambda each: -each.find("*")):
