@@ -68,7 +68,9 @@ def run(arguments):
 
 def test(arguments):
     install("test")
-    return call("python", "-m", "pytest", "--numprocesses=auto", *arguments, cwd=ROOT)
+    # Without byte code, each process that the tests start would compile Waypost again.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    return call("python", "-m", "pytest", "--numprocesses=auto", "--dist=worksteal", *arguments, cwd=ROOT)
 
 
 def lint(_arguments):

@@ -6,12 +6,13 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from support.project import Project
+from support.project import PARSERS, Project
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
-# For --hypothesis-profile=long: twenty times the examples, and other ones at each run.
-settings.register_profile("long", max_examples=2000, deadline=None, database=None, print_blob=True)
-settings.load_profile("seeded")
+# Choose with --hypothesis-profile. CI runs `full`; `long` draws other examples at each run.
+settings.register_profile("quick", max_examples=25, derandomize=True, deadline=None, database=None)
+settings.register_profile("full", max_examples=100, derandomize=True, deadline=None, database=None)
+settings.register_profile("long", max_examples=2000, derandomize=False, deadline=None, database=None, print_blob=True)
+settings.load_profile("quick")
 
 
 @pytest.fixture(autouse=True)
@@ -24,13 +25,23 @@ def state_home(tmp_path_factory, monkeypatch):
     return home
 
 
+def pytest_sessionfinish():
+    PARSERS.close()
+
+
 @pytest.fixture
-def repo(tmp_path):
+def parsers():
+    """The pool that `repo` and `opened` use. A module whose subject is those processes overrides it with None."""
+    return PARSERS
+
+
+@pytest.fixture
+def repo(tmp_path, parsers):
     """`repo({"a.py": "..."})` is a committed git repository with those files."""
     made = []
 
     def make(files, *, git=True, name=None):
-        made.append(Project(tmp_path / (name or f"repo{len(made) or ''}"), files, git=git))
+        made.append(Project(tmp_path / (name or f"repo{len(made) or ''}"), files, git=git, parsers=parsers))
         return made[-1]
 
     yield make

@@ -29,7 +29,8 @@ jobs:
           check-latest: true
           cache: pip
       - run: python scripts/dev.py run search "where is a locator parsed"
-      - run: python scripts/dev.py test
+      - run: python scripts/dev.py test --hypothesis-profile=full
+      - run: python scripts/dev.py test -m process
 
   lint:
     runs-on: ubuntu-latest

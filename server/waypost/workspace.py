@@ -14,6 +14,7 @@ from waypost.guide.domains import Domains
 from waypost.guide.maps import Maps
 from waypost.guide.rules.disclosure import WithRules
 from waypost.guide.rules.rules import Rules
+from waypost.index.builder.pool import ParserPool
 from waypost.index.files.entry import IndexStatus
 from waypost.light.caller import Caller
 from waypost.light.checking import check
@@ -54,11 +55,15 @@ class Workspace:
     """
 
     def __init__(
-        self, root: str | os.PathLike[str] | None = None, *, repos: Mapping[str, str | os.PathLike[str]] | None = None
+        self,
+        root: str | os.PathLike[str] | None = None,
+        *,
+        repos: Mapping[str, str | os.PathLike[str]] | None = None,
+        _parsers: ParserPool | None = None,
     ) -> None:
         """`root` is by default the repository around the working folder. `repos` are served as `repo:NAME/`."""
         self.root: Path = find_root(root)
-        self.repos = Repos(self.root, {name: find_root(path) for name, path in (repos or {}).items()})
+        self.repos = Repos(self.root, {name: find_root(path) for name, path in (repos or {}).items()}, _parsers)
         self.domains = Domains(self.repos)
         self.rules = Rules(self.repos)
         self.maps = Maps(self.repos, self.domains, self.rules.files, self._open_tasks)

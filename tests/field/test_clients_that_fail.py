@@ -7,8 +7,10 @@ from contextlib import ExitStack
 
 import pytest
 
-from support.indexing import PATIENCE, alive, eventually, linux_only, modules, python, workers
+from support.indexing import PATIENCE, alive, eventually, linux_only, modules, parser_processes, python
 from support.raw import HELLO, serving
+
+pytestmark = pytest.mark.process
 
 # A search that runs until it is cancelled, and leaves a file at each end.
 ENDLESS = """
@@ -70,7 +72,7 @@ def test_a_server_ends_with_its_input_in_the_middle_of_a_call(repo, tmp_path):
 def test_however_a_server_ends_during_a_build_it_leaves_no_process(repo, end):
     with serving(repo(LONG_BUILD, git=False).root) as client:
         server = client.greet().process
-        left = eventually(lambda: workers(server.pid))
+        left = eventually(lambda: parser_processes(server.pid))
         if end == "input":
             server.stdin.close()
         elif end == "output":
@@ -86,7 +88,7 @@ def test_however_a_server_ends_during_a_build_it_leaves_no_process(repo, end):
 def test_a_server_follows_a_client_that_was_killed_while_its_pipes_stay_open(repo):
     with python(PARENT, cwd=repo(LONG_BUILD, git=False).root) as client:
         server = int(client.stdout.readline())
-        left = {server, *eventually(lambda: workers(server))}
+        left = {server, *eventually(lambda: parser_processes(server))}
         client.kill()
         eventually(lambda: not any(map(alive, left)))
 

@@ -10,7 +10,7 @@ from support.indexing import linux_only, modules
 from support.quick import cli
 from support.raw import command, serving
 
-pytestmark = linux_only
+pytestmark = [pytest.mark.process, linux_only]
 
 # No file may grow, as on a full disk. Pipes are not files.
 FULL = "import resource\nresource.setrlimit(resource.RLIMIT_FSIZE, (0, resource.RLIM_INFINITY))"

@@ -11,11 +11,13 @@ import threading
 from contextlib import closing, suppress
 from itertools import count
 
-from support.indexing import alive, eventually, linux_only, modules, workers
+import pytest
+
+from support.indexing import alive, eventually, linux_only, modules, parser_processes
 from support.quick import cli
 from support.raw import serving
 
-pytestmark = linux_only
+pytestmark = [pytest.mark.process, linux_only]
 
 KILLS = int(os.environ.get("WAYPOST_KILLS", "1"))
 SEED = random.randrange(2**32) if "WAYPOST_KILLS" in os.environ else 0
@@ -58,7 +60,7 @@ def test_an_index_heals_whenever_its_build_is_cut_short(repo, state_home):
         for path, text in files.items():
             project.write(path, text.replace("work", f"turn{turn}_") * 5)
         with serving(project.root) as client:
-            left = eventually(lambda: workers(client.process.pid))
+            left = eventually(lambda: parser_processes(client.process.pid))
             killer = threading.Timer(chance.uniform(0, 1), client.process.kill)
             killer.start()
             killer.join()

@@ -25,6 +25,7 @@ LEFT_OUT = {
 
 
 @pytest.mark.parametrize("git", [True, False])
+@pytest.mark.process
 def test_no_part_of_the_server_opens_an_ignored_folder(repo, tmp_path, git):
     project = repo(modules(3) | LEFT_OUT | {"AGENTS.md": "Use cents.\n"}, git=git)
     for folder in ("by_git", "pkg1/by_git", "by_config", "by_denial", "pkg0/by_package"):
@@ -42,6 +43,7 @@ def test_no_part_of_the_server_opens_an_ignored_folder(repo, tmp_path, git):
     assert [line for line in touched if "/by_" in line and not line.startswith("open")] == []
 
 
+@pytest.mark.process
 def test_a_second_question_reads_only_the_files_that_it_shows(repo, tmp_path):
     project = repo(modules(120) | {"pkg0/mod_fee.py": "restocking_fee = 1\n"})
     project.workspace.index()

@@ -15,6 +15,7 @@ from waypost.serve.guard import BURST_SECONDS, Rates
 from waypost.serve.http import MAX_BODY_BYTES, parse_address
 
 
+@pytest.mark.process
 def test_only_a_live_token_from_an_allowed_host_and_origin_gets_in(repo):
     project = repo(SCOPED_SHOP)
     token, expired = token_for(project, "ana"), token_for(project, "old", "--days", "1e-9")
@@ -55,6 +56,7 @@ def test_only_a_live_token_from_an_allowed_host_and_origin_gets_in(repo):
         assert os.name == "nt" or (taken.returncode, "Cannot listen" in taken.stderr) == (2, True)
 
 
+@pytest.mark.process
 def test_one_tokens_rate_does_not_limit_another(repo):
     project = repo(SCOPED_SHOP)
     busy, quiet = token_for(project, "busy"), token_for(project, "quiet")
@@ -72,6 +74,7 @@ def test_a_bucket_allows_a_burst_and_then_its_rate():
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows ends a process without a signal")
+@pytest.mark.process
 async def test_the_server_ends_its_subscriptions_and_exits_cleanly(repo):
     project = repo(SCOPED_SHOP)
     token = token_for(project, "ana")

@@ -11,6 +11,8 @@ from support.team import serving, token_for
 from support.wire import ERAS, JSON, text_of
 from support.workers import QUESTION, SCOPED_SHOP
 
+pytestmark = pytest.mark.process
+
 WORKER_TOOLS = ["read_locator", "search_domain", "check_freshness", "submit_report"]
 
 

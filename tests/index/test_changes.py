@@ -146,6 +146,7 @@ def test_with_inotify_an_unchanged_tree_is_not_swept(repo, opened, monkeypatch):
 
 
 @linux_only
+@pytest.mark.process
 def test_a_queue_that_overflows_loses_no_change(repo, opened):
     project = repo({"a.txt": "a", "b.txt": "b", "dir/c.txt": "c"})
     index = opened(project.root)
@@ -160,6 +161,7 @@ def test_a_queue_that_overflows_loses_no_change(repo, opened):
 
 
 @linux_only
+@pytest.mark.process
 def test_listing_a_large_tree_again_does_not_itself_overflow_the_queue(repo, opened, monkeypatch):
     project = repo({".gitignore": ""})
     for number in range(min(20_000, int(Path("/proc/sys/fs/inotify/max_queued_events").read_text()) + 1)):

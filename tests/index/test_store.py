@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from support.indexing import alive, eventually, linux_only, modules, python, workers
+from support.indexing import alive, eventually, linux_only, modules, parser_processes, python
 from waypost.index.builder import scheduler as builder
-from waypost.index.builder.pool import Pool
+from waypost.index.builder.pool import ParserPool
 from waypost.index.store import database as store
 from waypost.index.store import tables
 
@@ -48,7 +48,7 @@ def assert_whole(index, count):
 def test_a_restart_reads_no_file_again(repo, opened, monkeypatch):
     project = repo(modules(3))
     opened(project.root).build()
-    monkeypatch.delattr(Pool, "examine")
+    monkeypatch.delattr(ParserPool, "examine")
     assert_whole(opened(project.root), 3)
 
 
@@ -120,6 +120,7 @@ def test_damage_that_only_a_query_meets_does_not_fail_the_search(repo, fault, mo
     assert project.workspace.search("work2", mode=mode).hits[0].symbol == "work2"
 
 
+@pytest.mark.process
 def test_random_damage_to_any_page_loses_no_exact_hit(repo):
     project, chance = repo(modules(20)), random.Random(4)
     file = Path(project.workspace.index().store)
@@ -222,13 +223,14 @@ def test_endless_edits_do_not_grow_the_store_or_strand_another_process(repo, ope
 
 
 @linux_only
+@pytest.mark.process
 def test_a_build_killed_at_any_point_leaves_no_process_and_no_damage(repo, opened):
     project, chance = repo(modules(300)), random.Random(9)
     for _ in range(4):
         with python(BUILD, project.root) as process:
             for _ in range(chance.randint(1, 6)):
                 assert process.stdout.readline() == "writing\n"
-            left = workers(process.pid)
+            left = parser_processes(process.pid)
         assert left
         eventually(lambda left=left: not any(map(alive, left)))
     index = opened(project.root)
@@ -236,6 +238,7 @@ def test_a_build_killed_at_any_point_leaves_no_process_and_no_damage(repo, opene
     assert_whole(index, 300)
 
 
+@pytest.mark.process
 def test_eight_processes_share_one_build(repo, opened):
     project = repo(modules(200))
     with ExitStack() as stack:

@@ -95,6 +95,7 @@ def test_nothing_generated_vendored_or_denied_is_on_the_map(repo):
 
 
 @pytest.mark.parametrize("word", ["part", "𒀀𒁹" * 12], ids=["plain", "costly"])
+@pytest.mark.process
 def test_the_map_stays_small_with_200_domains_and_500_rule_files(repo, word):
     domains = "".join(f"  {word}{n}: {{summary: {f'{word} ' * 9}, paths: {word}{n}/**}}\n" for n in range(200))
     files = {"waypost.yaml": f"domains:\n{domains}", "README.md": f"{word} " * 99}

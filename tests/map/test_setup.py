@@ -31,6 +31,7 @@ def findings(project):
     return examine(survey(project), project.workspace.catalog)
 
 
+@pytest.mark.process
 def test_init_then_doctor_pass_and_init_never_overwrites(repo):
     project = repo(SHOP)
     assert cli(project, "init", "--dry-run").stdout.startswith("# Waypost")
@@ -54,6 +55,7 @@ def test_a_draft_gives_each_domain_its_tests_where_they_mirror_the_source(repo):
     assert 'paths: ["src/pay/**", "tests/pay/**"]' in draft(survey(project))
 
 
+@pytest.mark.process
 def test_doctor_exits_with_1_and_names_every_problem(repo):
     done = repo({**SHOP, "waypost.yaml": "constitution: gone.md\nstpo: {}"}).cli("doctor")
     assert done.returncode == 1
@@ -114,12 +116,14 @@ def test_a_packages_file_is_checked_from_its_own_folder(repo):
     assert finding.message.startswith("pay/waypost.yaml:1: domains.x.paths: `main.go` matches no file")
 
 
+@pytest.mark.process
 def test_the_round_trip_runs_no_code_from_the_repository(repo, monkeypatch):
     project = repo({"waypost/__init__.py": "raise SystemExit(3)"})
     monkeypatch.chdir(project.root)
     assert round_trip(project.root).map_tokens > 0
 
 
+@pytest.mark.process
 def test_a_failed_round_trip_is_explained(tmp_path):
     with pytest.raises(Unavailable, match="round trip to the server failed"):
         round_trip(tmp_path / "absent")

@@ -7,7 +7,6 @@ import socket
 
 import pytest
 
-from support.quick import lent_parsers  # noqa: F401
 from support.services import JiraIssue
 from support.standin import StandIn, trust
 

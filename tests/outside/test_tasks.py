@@ -53,6 +53,7 @@ def test_the_ticket_in_the_branch_name_is_p0_and_its_discussion_p2(standin, shop
     assert (pack["jira:PAY-12#body"], pack["jira:PAY-12#discussion"]) == ("P0", "P2")
 
 
+@pytest.mark.process
 async def test_changed_criteria_make_the_next_gate_stale_and_a_plus_one_does_not(standin, shop):
     issue = JiraIssue(str)
     project = shop(git=True, jira={"url": standin(issue.routes()).url})
@@ -73,6 +74,7 @@ async def test_changed_criteria_make_the_next_gate_stale_and_a_plus_one_does_not
 
 
 @pytest.mark.parametrize("earlier_comments", [0, 1])
+@pytest.mark.process
 async def test_in_strict_mode_even_a_plus_one_blocks(standin, repo, earlier_comments):
     issue = JiraIssue()
     del issue.comments[earlier_comments:]
@@ -86,6 +88,7 @@ async def test_in_strict_mode_even_a_plus_one_blocks(standin, repo, earlier_comm
         assert await task.verdict(finish=True) == "stale"
 
 
+@pytest.mark.process
 async def test_a_dead_page_leaves_the_working_set(standin, shop):
     server = standin({"/prd": page("<h1>Refund PRD</h1><p>Thirty days.</p>")})
     project, url = shop(git=True, web={"allow": [server.url]}), f"{server.url}/prd"
@@ -97,6 +100,7 @@ async def test_a_dead_page_leaves_the_working_set(standin, shop):
         assert "Thirty days" not in task.text
 
 
+@pytest.mark.process
 async def test_a_service_that_is_down_is_no_dead_end(jira):
     project, server, issue = jira
     async with working(project) as task:

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from support.quick import examples
 from waypost.index.parsing import parse_text
 from waypost.index.parsing.languages import languages
 from waypost.model.locator import Locator, parse_locator
@@ -22,7 +23,7 @@ PIECES = [
 
 
 @pytest.mark.parametrize("path", PATHS)
-@settings(max_examples=40)
+@settings(max_examples=examples(40))
 @given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join))
 def test_symbols_nest_in_order_inside_the_file_and_their_locators_read_back(path, text):
     parse = parse_text(path, text)

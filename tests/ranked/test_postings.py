@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from support.quick import examples
 from waypost.index.parsing import parse_text
 from waypost.index.postings import segments, writer
 from waypost.index.postings.extract import MAX_COUNT, extract
@@ -49,7 +50,7 @@ def stamps(db):
         return held
 
 
-@settings(max_examples=60)
+@settings(max_examples=examples(60))
 @given(st.lists(st.lists(st.sampled_from([*WORDS, "\n" * 50]), max_size=30) | st.integers(0, 9), max_size=25))
 def test_stores_deletions_and_merges_keep_every_live_posting(steps):
     live = {}

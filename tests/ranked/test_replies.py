@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import waypost
+from support.quick import examples
 from waypost.model.scope import EVERYTHING
 from waypost.search.findings import Request
 from waypost.search.near import near_names
@@ -157,7 +158,7 @@ def project(repo):
     return repo(FILES)
 
 
-@settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=examples(150), suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=12).map("".join))
 def test_any_query_gets_hits_in_order_of_score(project, query):
     found = findings(project, query)

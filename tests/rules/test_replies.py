@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from support.rules import doc
 from waypost.render.tokens import count_tokens
 
@@ -61,6 +63,7 @@ def test_a_huge_root_file_leaves_room_for_the_nearest_rule_and_its_cut_is_marked
     assert rest.trust == "rule" and rest.text.startswith(f"Rule {cut.end_line}:")
 
 
+@pytest.mark.process
 def test_with_200_domains_and_500_rule_files_a_read_brings_only_its_own(repo):
     files = {f"src/d{n}/a.py": "x = 1\n" for n in range(200)}
     files |= {f"docs/d{n}.md": f"Contract {n}.\n" for n in range(200)}

@@ -8,6 +8,7 @@ import regex
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+from support.quick import examples
 from waypost.index.store import tables
 from waypost.index.store.filters import Signatures, text_signature
 from waypost.model.errors import Invalid, TooLarge
@@ -51,7 +52,7 @@ def may_hold(text, options):
         return any(Signatures("trigrams").with_text(db, option) != [] for option in options)
 
 
-@settings(max_examples=500)
+@settings(max_examples=examples(500))
 @given(patterns, st.lists(texts, min_size=4, max_size=4))
 def test_a_regex_finds_exactly_the_lines_that_it_matches_one_by_one(pattern, samples):
     try:
@@ -68,7 +69,7 @@ def test_a_regex_finds_exactly_the_lines_that_it_matches_one_by_one(pattern, sam
     assert not matcher.starts(text) or may_hold(text, matcher.options)
 
 
-@settings(max_examples=300)
+@settings(max_examples=examples(300))
 @given(words, words, words, st.sampled_from([str.lower, str.upper, str.swapcase]))
 def test_a_literal_in_any_script_and_case_passes_the_filter(before, needle, after, recase):
     assume(needle)

@@ -33,6 +33,7 @@ async def test_a_client_maps_searches_reads_and_hears_of_an_edit(repo, era):
         assert "+    return 0" in text_of(check)
 
 
+@pytest.mark.process
 async def test_arguments_are_forgiven_and_bad_ones_fail_in_words(repo):
     project = repo(FILES | {"a.png": b"\0\1"})
     async with connect(project.root, "--light") as client:
@@ -65,6 +66,7 @@ async def test_arguments_are_forgiven_and_bad_ones_fail_in_words(repo):
             assert "def refund" in text_of(await client.call_tool("read_locator", loose))
 
 
+@pytest.mark.process
 async def test_a_wrong_root_is_reported_by_the_tools_and_can_be_mended(tmp_path):
     async with connect(tmp_path / "later") as client:
         assert (await client.list_resources()).resources == []
@@ -74,6 +76,7 @@ async def test_a_wrong_root_is_reported_by_the_tools_and_can_be_mended(tmp_path)
         assert not (await client.call_tool("read_locator", {"locators": ["."]})).is_error
 
 
+@pytest.mark.process
 async def test_resources_are_listed_completed_and_readable_as_locators(repo):
     project, other = repo(FILES), repo({"api.py": "def charge():\n    pass\n"}, name="billing")
     async with connect(project.root, str(other.root)) as client:
@@ -88,6 +91,7 @@ async def test_resources_are_listed_completed_and_readable_as_locators(repo):
         assert "repo:billing/api.py" in text_of(await client.call_tool("search_domain", {"query": "charge"}))
 
 
+@pytest.mark.process
 async def test_a_listener_hears_when_the_map_changes(repo):
     project = repo(FILES)
     async with connect(project.root) as client, client.listen(resource_subscriptions=["waypost://map"]) as events:
@@ -96,6 +100,7 @@ async def test_a_listener_hears_when_the_map_changes(repo):
             assert (await anext(aiter(events))).uri == "waypost://map"
 
 
+@pytest.mark.process
 def test_subscriptions_of_the_older_kind_are_limited_too(repo):
     with serving(repo(FILES).root) as client:
         client.greet()
@@ -107,6 +112,7 @@ def test_subscriptions_of_the_older_kind_are_limited_too(repo):
         assert "Too many" in client.answers[request]["error"]["message"]
 
 
+@pytest.mark.process
 def test_only_json_rpc_is_written_with_progress_and_updates_and_the_server_ends_with_its_input(repo):
     project = repo({f"m{n}.py": f"def f{n}():\n    return {n}\n" * 100 for n in range(600)})
     command = [sys.executable, "-m", "waypost", "serve"]

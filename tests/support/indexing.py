@@ -24,12 +24,12 @@ def either_way(request, monkeypatch):
 
 
 @pytest.fixture
-def opened():
+def opened(parsers):
     """`opened(root)` is a new index of that folder, as another process would have."""
     indexes = []
 
     def open_index(root):
-        indexes.append(Repo(root).index)
+        indexes.append(Repo(root, parsers=parsers).index)
         return indexes[-1]
 
     yield open_index
@@ -53,12 +53,12 @@ def python(script, *arguments, **options):
             process.kill()
 
 
-def workers(parent=None):
-    """The ids of a process's live index workers."""
+def parser_processes(parent=None):
+    """The ids of a process's live parser processes."""
     found = set()
     for folder in Path("/proc").glob("[0-9]*"):
         state, its_parent = _state(folder.name)
-        if its_parent == (parent or os.getpid()) and state != "Z" and b"index.worker" in _read(folder / "cmdline"):
+        if its_parent == (parent or os.getpid()) and state != "Z" and b"parser_process" in _read(folder / "cmdline"):
             found.add(int(folder.name))
     return found
 

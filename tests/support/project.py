@@ -2,20 +2,28 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import waypost
+from waypost.index.builder.pool import ParserPool
+
+# Starting a parser process costs more than most tests do, so all share these.
+PARSERS = ParserPool(Path(__file__).resolve().parent)
+# Without the last, each commit starts a second git process.
+GIT_SETTINGS = ("-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "maintenance.auto=false")
 
 
 class Project:
-    def __init__(self, root, files, *, git=True):
+    def __init__(self, root, files, *, git=True, parsers=PARSERS):
         self.root = root.resolve()
-        self._workspace = None
+        self._workspace, self._parsers = None, parsers
         self.root.mkdir(parents=True, exist_ok=True)
         for path, content in files.items():
             self.write(path, content)
         if git:
-            self.git("init", "-q", "-b", "main")
-            self.commit("Start")
+            # Git's template is some twenty sample files to copy and to remove.
+            self.git("init", "-q", "-b", "main", "--template=")
+            self._commit("Start")
 
     def write(self, path, content):
         file = self.root / path
@@ -23,19 +31,21 @@ class Project:
         file.write_bytes(content if isinstance(content, bytes) else content.encode())
 
     def git(self, *arguments):
-        identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
-        done = subprocess.run(["git", *identity, *arguments], cwd=self.root, check=True, capture_output=True)
+        done = subprocess.run(["git", *GIT_SETTINGS, *arguments], cwd=self.root, check=True, capture_output=True)
         return done.stdout.decode().strip()
 
     def commit(self, message="Change"):
+        self._commit(message)
+        return self.git("rev-parse", "HEAD")
+
+    def _commit(self, message):
         self.git("add", "-A")
         self.git("commit", "-q", "--allow-empty", "-m", message)
-        return self.git("rev-parse", "HEAD")
 
     @property
     def workspace(self):
         if self._workspace is None:
-            self._workspace = waypost.Workspace(self.root)
+            self._workspace = waypost.Workspace(self.root, _parsers=self._parsers)
         return self._workspace
 
     def close(self):

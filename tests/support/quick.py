@@ -8,44 +8,23 @@ import subprocess
 import tempfile
 from unittest import mock
 
-import pytest
 from hypothesis import settings
 
 from waypost.cli.main import main
-from waypost.index.builder import pool
 
 
 def sized(default, long):
-    """The second with `--hypothesis-profile=long`."""
+    """Returns `default`, or `long` with `--hypothesis-profile=long`."""
     return default if settings().derandomize else long
 
 
-@pytest.fixture(scope="module", autouse=True)
-def lent_parsers():
-    """A workspace that closes hands its idle parser processes to the next. They hold nothing of a repository."""
-    spare, start, close = [], pool._Worker, pool.Pool.close
-
-    def lend(root):
-        with contextlib.suppress(IndexError):
-            return spare.pop()
-        return start(root)
-
-    def hand_on(self):
-        with self._lock:
-            spare.extend(worker for worker in self._idle if worker.alive)
-            self._idle = []
-        close(self)
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(pool, "_Worker", lend)
-        patch.setattr(pool.Pool, "close", hand_on)
-        yield
-    for worker in spare:
-        worker.stop()
+def examples(full):
+    """A number of examples for the profile in force: `full` in CI, a quarter by default, twenty times in a long run."""
+    return full * settings().max_examples // 100
 
 
 def cli(project, *arguments, given=""):
-    """As `project.cli`, but in this process. `given` is its standard input."""
+    """Runs a command as `project.cli` does, but in this process. `given` is its standard input."""
     with (
         tempfile.TemporaryFile("w+", encoding="utf-8") as out,
         tempfile.TemporaryFile("w+", encoding="utf-8") as err,

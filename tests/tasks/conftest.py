@@ -3,7 +3,6 @@
 import pytest
 
 from support.agent import Lead
-from support.quick import lent_parsers  # noqa: F401
 from support.shop import SHOP
 
 

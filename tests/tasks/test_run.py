@@ -35,6 +35,7 @@ def test_a_missing_program_fails_as_in_a_shell(repo):
     assert cli(repo(SHOP), "run", "--", "no-such-program-here").returncode == 127
 
 
+@pytest.mark.process
 def test_a_process_left_behind_is_not_waited_for(repo):
     code = "import subprocess, sys; subprocess.Popen([sys.executable, '-c', 'import sys; sys.stdin.read()'])"
     command = [sys.executable, "-m", "waypost", "run", "--", sys.executable, "-c", code]

@@ -35,6 +35,7 @@ def exported(agent):
     return json.loads(cli(agent.project, "task", "export", agent.task).stdout)
 
 
+@pytest.mark.process
 def test_an_acknowledged_note_survives_a_kill(lead):
     agent = lead()
     with writer(agent, 100_000) as process:
@@ -43,6 +44,7 @@ def test_an_acknowledged_note_survives_a_kill(lead):
     assert [note["id"] for note in exported(agent)["notes"]][:5] == acknowledged == ["n1", "n2", "n3", "n4", "n5"]
 
 
+@pytest.mark.process
 def test_processes_and_threads_that_write_at_once_lose_nothing(lead):
     agent = lead()
     with writer(agent, 8) as one, writer(agent, 8) as other, ThreadPoolExecutor(4) as pool:

@@ -248,6 +248,7 @@ async def test_a_client_with_forms_asks_the_user_itself(repo, era):
     assert [each.endswith("Does it apply to past orders?") for each in asked] == [True, True]
 
 
+@pytest.mark.process
 async def test_a_new_process_resumes_200_notes_in_1500_tokens_with_the_stale_ones_marked(repo):
     project = repo(SHOP)
     workspace = project.workspace

@@ -1,6 +1,5 @@
 import pytest
 
-from support.quick import lent_parsers  # noqa: F401
 from support.workers import SCOPED_SHOP, Lead
 
 

@@ -7,6 +7,8 @@ from support.shop import GOAL, MAY_REFUND
 from support.wire import JSON, connect, text_of
 from support.workers import SCOPED_SHOP
 
+pytestmark = pytest.mark.process
+
 READ_TOOLS = ["read_locator", "search_domain", "check_freshness"]
 
 

@@ -9,7 +9,7 @@ from waypost.access.gate import Gate
 from waypost.access.git import Git
 from waypost.index.builder.allocator import release_memory
 from waypost.index.builder.analysis import content_key, lines_only
-from waypost.index.builder.pool import Pool
+from waypost.index.builder.pool import ParserPool
 from waypost.index.builder.scheduler import Builder
 from waypost.index.files.entry import Entry, IndexStatus
 from waypost.index.parsing import parser_key
@@ -31,9 +31,10 @@ BUILD_PASSES = 3
 class Index:
     """Costs nothing until it is first used."""
 
-    def __init__(self, gate: Gate, git: Git) -> None:
+    def __init__(self, gate: Gate, git: Git, parsers: ParserPool | None = None) -> None:
+        """`parsers` is a shared pool, which its owner closes. By default the index has its own."""
         self._state = State(gate, git)
-        self._pool = Pool(gate.root)
+        self._pool, self._owns_pool = parsers or ParserPool(gate.root), parsers is None
         self._builder = Builder(gate.root, self._state, self._pool)
         self._closed = False
 
@@ -97,6 +98,9 @@ class Index:
         with self._state.lock:
             self._closed = True
         self._builder.stop()
+        if self._owns_pool:
+            self._pool.close()
+        self._builder.join()
         self._state.close()
 
     def _warm_up(self) -> None:

@@ -10,6 +10,7 @@ from waypost.access.loading import missing
 from waypost.access.paths import find_root
 from waypost.config.loading import Configs
 from waypost.config.trust import trusted_repos
+from waypost.index.builder.pool import ParserPool
 from waypost.index.index import Index
 from waypost.index.snapshot import Snapshot
 from waypost.model.errors import Denied, Invalid, NotFound, Unavailable
@@ -20,13 +21,13 @@ _INDEX_WAIT = 5.0
 
 
 class Repo:
-    def __init__(self, root: Path, name: str = "") -> None:
+    def __init__(self, root: Path, name: str = "", parsers: ParserPool | None = None) -> None:
         self.root = root
         self.name = name
         self.configs = Configs(root)
         self.gate = Gate(root, self.configs, name)
         self.git = Git(root)
-        self.index = Index(self.gate, self.git)
+        self.index = Index(self.gate, self.git, parsers)
 
     def indexed(self) -> Snapshot:
         """The index for a look-up that a file list alone cannot answer."""
@@ -36,8 +37,9 @@ class Repo:
 class Repos:
     """The main repository, those that the user started the server with, and those that a trusted config names."""
 
-    def __init__(self, root: Path, given: Mapping[str, Path] | None = None) -> None:
-        self.main = Repo(root)
+    def __init__(self, root: Path, given: Mapping[str, Path] | None = None, parsers: ParserPool | None = None) -> None:
+        self.main = Repo(root, parsers=parsers)
+        self._parsers = parsers
         self._given = dict(given or {})
         self._open: dict[tuple[str, Path], Repo] = {}
         self._lock = threading.Lock()
@@ -72,7 +74,7 @@ class Repos:
         with self._lock:
             if (name, root) not in self._open:
                 try:
-                    self._open[name, root] = Repo(find_root(root), name)
+                    self._open[name, root] = Repo(find_root(root), name, self._parsers)
                 except Invalid:
                     return None
             return self._open[name, root]

@@ -3,11 +3,12 @@
 import queue
 import threading
 import time
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
+from functools import partial
 from pathlib import Path
 
 from waypost.index.builder.analysis import Reading
-from waypost.index.builder.pool import Pool, builders
+from waypost.index.builder.pool import ParserPool, builders
 from waypost.index.files.entry import Record
 from waypost.index.generated import generated_path
 from waypost.index.store import tables
@@ -21,13 +22,19 @@ BATCH_SECONDS = 1.0
 # How far the workers may run ahead of the writer.
 WAITING_JOBS = 16
 
+_Results = queue.Queue[list[Reading] | Exception | None]
+"""What a feeding thread sends: a job's files, an error, or None when it ends."""
 
-def read_in_batches(pool: Pool, store: Store, paths: Sequence[str]) -> Generator[list[Reading], None, None]:
+
+def read_in_batches(
+    pool: ParserPool, store: Store, root: Path, paths: Sequence[str]
+) -> Generator[list[Reading], None, None]:
     jobs = [list(paths[start : start + JOB_FILES]) for start in range(0, len(paths), JOB_FILES)][::-1]
-    results: queue.Queue[list[Reading] | Exception | None] = queue.Queue(WAITING_JOBS)
+    results: _Results = queue.Queue(WAITING_JOBS)
     lanes = min(builders(), len(jobs))
+    examine = partial(pool.examine, root, store=store.file)
     for _ in range(lanes):
-        threading.Thread(target=_feed, args=(pool, store.file, jobs, results), name="waypost-feed", daemon=True).start()
+        threading.Thread(target=_feed, args=(examine, jobs, results), name="waypost-feed", daemon=True).start()
     try:
         while lanes:
             batch: list[Reading] = []
@@ -52,12 +59,10 @@ def read_in_batches(pool: Pool, store: Store, paths: Sequence[str]) -> Generator
             lanes -= results.get() is None
 
 
-def _feed(
-    pool: Pool, store: Path | None, jobs: list[list[str]], results: "queue.Queue[list[Reading] | Exception | None]"
-) -> None:
+def _feed(examine: Callable[[list[str]], list[Reading]], jobs: list[list[str]], results: _Results) -> None:
     try:
         while job := _next(jobs):
-            results.put(pool.examine(job, store))
+            results.put(examine(job))
     except Exception as error:
         results.put(error)
     finally:

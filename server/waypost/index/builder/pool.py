@@ -1,4 +1,4 @@
-"""Starts worker processes, lends them out, and gets past those that crash or stall."""
+"""A pool of parser processes: starts them, lends them out, and gets past those that crash or stall."""
 
 import os
 import pickle
@@ -23,15 +23,15 @@ from waypost.model.text import Document
 
 # Processor time for one file. The largest that is parsed takes about half of it.
 FILE_SECONDS = 10.0
-# By the clock, for a worker that is stopped or waits on a dead mount, and for systems with no processor timer.
+# By the clock, for a process that is stopped or waits on a dead mount, and for systems with no processor timer.
 CLOCK_SECONDS = 60 if sys.platform == "win32" else 300
 # Past this many, the one process that writes to the store is the limit.
 MAX_BUILDERS = 8
-# Workers that a build never takes, so that a read does not wait behind it.
+# Processes that a build never takes, so that a read does not wait behind it.
 RESERVED = 2
-# How long workers other than the last are kept after their work.
+# How long processes other than the last are kept after their work.
 IDLE_SECONDS = 2.0
-# A worker that has seen this many files has grown to twice its size, so a new one is kept in its place.
+# A process that has seen this many files has grown to twice its size, so a new one is kept in its place.
 WORN_FILES = 300
 
 STALLED = "parsing took too long"
@@ -41,20 +41,20 @@ _START = "import sys; sys.path[:] = sys.argv[1:]; from waypost.index.builder.par
 
 
 class _Lost(Exception):
-    """The worker ended before it answered. The argument says how."""
+    """The process ended before it answered. The argument says how."""
 
 
-class _Worker:
+class _Process:
     def __init__(self, root: Path) -> None:
         self._answers: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self.files = 0
         self._process: subprocess.Popen[bytes] | None = None
-        self._listener = threading.Thread(target=self._listen, args=(root,), name="waypost-worker", daemon=True)
+        self._listener = threading.Thread(target=self._listen, args=(root,), name="waypost-parser", daemon=True)
         self._listener.start()
         try:
             self._answer()
         except _Lost:
-            raise Unavailable("No worker process could be started. Check the installation: waypost doctor.") from None
+            raise Unavailable("No parser process could be started. Check the installation: waypost doctor.") from None
 
     @property
     def alive(self) -> bool:
@@ -87,7 +87,7 @@ class _Worker:
             self._listener.join()
 
     def _listen(self, root: Path) -> None:
-        # Linux ends the worker with the thread that started it, so that is done here and not by a passing caller.
+        # Linux ends the process with the thread that started it, so that is done here and not by a passing caller.
         with suppress(OSError), _start(root) as self._process:
             assert self._process.stdout
             with suppress(EOFError, pickle.UnpicklingError):
@@ -127,13 +127,16 @@ def builders() -> int:
     return min(cores or 1, MAX_BUILDERS)
 
 
-class Pool:
+class ParserPool:
+    """The processes keep nothing of a repository, so several indexes may share one pool."""
+
     def __init__(self, root: Path) -> None:
+        """Nothing below `root` is on the processes' import path."""
         self._root = root
         self._lock = threading.Lock()
         self._slots = threading.Semaphore(builders() + RESERVED)
-        self._idle: list[_Worker] = []
-        self._busy: set[_Worker] = set()
+        self._idle: list[_Process] = []
+        self._busy: set[_Process] = set()
         self._reaper: threading.Timer | None = None
         self._closed = False
 
@@ -147,24 +150,24 @@ class Pool:
         except _Lost as lost:
             return lines_only(document.path, str(lost))
 
-    def examine(self, paths: list[str], store: Path | None) -> list[Reading]:
-        """One reading a path. If the worker is lost, the files are tried one by one to find which did it."""
+    def examine(self, root: Path, paths: list[str], store: Path | None) -> list[Reading]:
+        """One reading a path. If the process is lost, the files are tried one by one to find which did it."""
         if len(paths) > 1:
             with suppress(_Lost):
-                return list(self._ask(IndexJob(self._root, paths, store)))
-        return [self._examine_one(IndexJob(self._root, [path], store)) for path in paths]
+                return list(self._ask(IndexJob(root, paths, store)))
+        return [self._examine_one(IndexJob(root, [path], store)) for path in paths]
 
     def close(self) -> None:
         with self._lock:
             self._closed = True
-            workers, self._idle = [*self._idle, *self._busy], []
+            processes, self._idle = [*self._idle, *self._busy], []
             if self._reaper:
                 self._reaper.cancel()
-        for worker in workers:
-            worker.stop()
+        for process in processes:
+            process.stop()
 
     def _examine_one(self, job: IndexJob) -> Reading:
-        stamp = stamp_at(self._root / job.paths[0])
+        stamp = stamp_at(job.root / job.paths[0])
         readings = [Reading(job.paths[0], Record(Entry(0, skipped=UNREADABLE), stamp, racy=False))]
         try:
             readings = self._insist(job)
@@ -174,7 +177,7 @@ class Pool:
         return readings[0]
 
     def _insist(self, job: Job) -> Any:
-        """Something outside may have killed the worker, so a crash counts only if it happens again."""
+        """Something outside may have killed the process, so a crash counts only if it happens again."""
         try:
             return self._ask(job)
         except _Lost as lost:
@@ -183,55 +186,55 @@ class Pool:
         return self._ask(job)
 
     def _ask(self, job: Job) -> Any:
-        with self._lease() as worker:
-            return worker.ask(job)
+        with self._lease() as process:
+            return process.ask(job)
 
     @contextmanager
-    def _lease(self) -> Iterator[_Worker]:
+    def _lease(self) -> Iterator[_Process]:
         with self._slots:
-            worker = self._take()
+            process = self._take()
             try:
-                yield worker
+                yield process
             except BaseException:
                 # It may have an answer left that the next borrower would take for its own.
-                worker.stop()
+                process.stop()
                 raise
             finally:
-                self._give_back(worker)
+                self._give_back(process)
 
-    def _take(self) -> _Worker:
+    def _take(self) -> _Process:
         with self._lock:
-            self._idle = [worker for worker in self._idle if worker.alive]
-            worker = self._idle.pop() if self._idle else None
-        worker = worker or (None if self._closed else _Worker(self._root))
+            self._idle = [process for process in self._idle if process.alive]
+            process = self._idle.pop() if self._idle else None
+        process = process or (None if self._closed else _Process(self._root))
         with self._lock:
-            if worker and not self._closed:
-                self._busy.add(worker)
-                return worker
-        if worker:
-            worker.stop()
+            if process and not self._closed:
+                self._busy.add(process)
+                return process
+        if process:
+            process.stop()
         raise Unavailable("The index is closed. Open the workspace again.")
 
-    def _give_back(self, worker: _Worker) -> None:
+    def _give_back(self, process: _Process) -> None:
         with self._lock:
-            self._busy.discard(worker)
-            if self._closed or not worker.alive:
+            self._busy.discard(process)
+            if self._closed or not process.alive:
                 return
-            self._idle.append(worker)
-            if self._reaper is None and (len(self._idle) > 1 or worker.files >= WORN_FILES):
+            self._idle.append(process)
+            if self._reaper is None and (len(self._idle) > 1 or process.files >= WORN_FILES):
                 self._reaper = threading.Timer(IDLE_SECONDS, self._reap)
                 self._reaper.daemon = True
                 self._reaper.start()
 
     def _reap(self) -> None:
         with self._lock:
-            # While work goes on, a worker is idle only between two jobs. The one that comes back last asks again.
+            # While work goes on, a process is idle only between two jobs. The one that comes back last asks again.
             self._reaper = None
             if self._busy:
                 return
-            kept = [worker for worker in self._idle if worker.files < WORN_FILES][-1:]
-            spare, self._idle = [worker for worker in self._idle if worker not in kept], kept
-        for worker in spare:
-            worker.stop()
+            kept = [process for process in self._idle if process.files < WORN_FILES][-1:]
+            spare, self._idle = [process for process in self._idle if process not in kept], kept
+        for process in spare:
+            process.stop()
         if not kept:
             self.warm()

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from waypost.index.builder import batches as building
 from waypost.index.builder.allocator import release_memory
-from waypost.index.builder.pool import Pool
+from waypost.index.builder.pool import ParserPool
 from waypost.index.generated import generated_path
 from waypost.index.parsing import language_of
 from waypost.index.state import State
@@ -33,7 +33,7 @@ _log = logging.getLogger(__name__)
 
 
 class Builder:
-    def __init__(self, root: Path, state: State, pool: Pool) -> None:
+    def __init__(self, root: Path, state: State, pool: ParserPool) -> None:
         self.problem = ""
         """Why the last pass failed."""
         self._root, self._state, self._pool = root, state, pool
@@ -73,10 +73,12 @@ class Builder:
             return len(paths) <= SMALL_FILES and sum(entries[path].size for path in paths) <= SMALL_BYTES
 
     def stop(self) -> None:
+        """Tell the thread to end after the batch in hand, and wake all who wait for it."""
         self._closed.set()
         with self._progress:
             self._progress.notify_all()
-        self._pool.close()
+
+    def join(self) -> None:
         if self._thread:
             self._thread.join()
 
@@ -125,13 +127,13 @@ class Builder:
         with self._progress:
             paths = sorted(self._state.worktree.pending, key=_urgency)
         added = 0
-        with closing(building.read_in_batches(self._pool, store, paths)) as batches:
+        with closing(building.read_in_batches(self._pool, store, self._root, paths)) as batches:
             for batch in batches:
                 self._state.offer(store, building.write(store, self._root, batch))
                 added += sum(each.content is not None for each in batch)
                 with self._progress:
                     self._progress.notify_all()
-                if store is not self._state.contents.store:
+                if self._closed.is_set() or store is not self._state.contents.store:
                     break
         return added
 

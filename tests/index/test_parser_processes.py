@@ -8,7 +8,7 @@ import threading
 
 import pytest
 
-from support.indexing import alive, eventually, linux_only, modules, workers
+from support.indexing import alive, eventually, linux_only, modules, parser_processes
 from waypost.access.loading import load_document
 from waypost.index.builder import batches as building
 from waypost.index.builder import pool
@@ -20,7 +20,7 @@ FAULTY = """
 import sys; sys.path[:] = sys.argv[1:]
 import ctypes, re
 from waypost.index.builder import analysis
-from waypost.index.builder import parser_process as worker
+from waypost.index.builder import parser_process
 parse_text = analysis.parse_text
 def faulty(path, text):
     print("noise")
@@ -30,12 +30,18 @@ def faulty(path, text):
         re.match("(a+)+b", "a" * 99)
     return parse_text(path, text)
 analysis.parse_text = faulty
-worker.serve()
+parser_process.serve()
 """
+
+
+@pytest.fixture
+def parsers():
+    """Each index starts its own."""
 
 
 @pytest.mark.skipif(os.name == "nt", reason="the deadline is by the clock there")
 @pytest.mark.parametrize(("name", "reason"), [("crash.py", pool.CRASHED), ("stall.py", pool.STALLED)])
+@pytest.mark.process
 def test_a_file_that_breaks_the_parser_is_named_and_indexed_as_lines(repo, opened, monkeypatch, name, reason):
     monkeypatch.setattr(pool, "_START", FAULTY)
     monkeypatch.setattr(pool, "FILE_SECONDS", 1.0)
@@ -64,25 +70,25 @@ def test_huge_and_hostile_files_are_indexed_or_named(repo, opened):
 
 
 @linux_only
-def test_a_worker_that_is_killed_from_outside_costs_no_file_its_symbols(repo, opened):
+def test_a_parser_that_is_killed_from_outside_costs_no_file_its_symbols(repo, opened):
     project = repo(modules(1))
-    before, index = workers(), opened(project.root)
+    before, index = parser_processes(), opened(project.root)
     index.build()
-    (worker,) = workers() - before
-    os.kill(worker, signal.SIGKILL)
+    (process,) = parser_processes() - before
+    os.kill(process, signal.SIGKILL)
     project.write("new.py", "def fresh(): ...\n")
     assert index.snapshot(60).defining("fresh") == ["new.py"]
 
 
 @linux_only
-def test_one_worker_stays_after_a_build_and_none_after_closing(repo, opened, monkeypatch):
+def test_one_parser_stays_after_a_build_and_none_after_closing(repo, opened, monkeypatch):
     monkeypatch.setattr(pool, "IDLE_SECONDS", 0.05)
-    before, index = workers(), opened(repo(modules(120)).root)
+    before, index = parser_processes(), opened(repo(modules(120)).root)
     index.build()
-    eventually(lambda: len(workers() - before) == 1)
-    (worker,) = workers() - before
+    eventually(lambda: len(parser_processes() - before) == 1)
+    (process,) = parser_processes() - before
     index.close()
-    assert not alive(worker)
+    assert not alive(process)
     with pytest.raises(Unavailable):
         index.snapshot()
 
@@ -111,15 +117,15 @@ def test_a_wait_for_a_build_reports_progress_and_can_be_cancelled(repo, opened, 
     assert index.build().indexed == 3
 
 
-def test_with_no_workers_at_all_exact_search_still_answers(repo, monkeypatch):
+def test_with_no_parsers_at_all_exact_search_still_answers(repo, monkeypatch):
     monkeypatch.setattr(sys, "executable", os.devnull)
     project = repo(modules(2))
     assert [hit.path for hit in project.workspace.search("work1", mode="text").hits] == ["pkg1/mod1.py"]
-    with pytest.raises(Unavailable, match="worker"):
+    with pytest.raises(Unavailable, match="parser process"):
         project.workspace.index()
 
 
-def test_workers_run_neither_the_users_script_nor_the_repositorys_modules(repo):
+def test_parsers_run_neither_the_users_script_nor_the_repositorys_modules(repo):
     trap = "open(__file__ + '.ran', 'w').close()\n"
     script = (
         "import pathlib, waypost.sources.repo as repos\n"
@@ -133,7 +139,7 @@ def test_workers_run_neither_the_users_script_nor_the_repositorys_modules(repo):
     assert not list(project.root.glob("*.ran"))
 
 
-def test_a_worker_loads_no_library_of_the_server():
+def test_a_parser_loads_no_library_of_the_server():
     script = (
         "import sys, waypost.index.builder.parser_process; "
         "print({'mcp', 'pydantic', 'tiktoken', 'numpy'} & set(sys.modules))"

@@ -1,3 +1,0 @@
-"""These tests share their parser processes."""
-
-from support.quick import lent_parsers  # noqa: F401
