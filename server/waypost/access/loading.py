@@ -13,7 +13,7 @@ from waypost.model.notebook import readable
 from waypost.model.text import Document, version_of
 
 # Raised whenever decoding or masking changes, because the index vouches for texts by their version.
-FORMAT = 1
+FORMAT = 2
 # Past any file that people write or read by line, and still decoded and masked in about a second.
 MAX_FILE_BYTES = 32 * 1024 * 1024
 _MAX_CACHED_BYTES = 256 * 1024
