@@ -18,14 +18,70 @@ from waypost.tasks.workers.tokens import issue
 TOP = Path(__file__).parents[2]
 UNITS = {"KiB": 2**10, "MiB": 2**20}
 FILES = {"a.py": "def refund():\n    return 1\n"}
+# The constant behind each row of the page, below `waypost`.
+CONSTANTS = {
+    "File": "access.loading.MAX_FILE_BYTES",
+    "File that is parsed": "index.builder.analysis.MAX_PARSED_CHARACTERS",
+    "Time to parse a file": "index.builder.pool.FILE_SECONDS",
+    "Keys in a data file's outline": "index.parsing.keys.MAX_KEYS",
+    "Locator": "model.locator.MAX_LOCATOR_LENGTH",
+    "Locators in one read": "light.reading.MAX_BATCH",
+    "Locators in one freshness check": "light.ledger.MAX_REMEMBERED",
+    "`budget`": "render.budget.MAX_BUDGET",
+    "Files in one diff": "sources.changes.MAX_CHANGED_FILES",
+    "Commits in `git:log`": "sources.history.MAX_LOG_ENTRIES",
+    "Time for a git command": "access.git.DEFAULT_TIMEOUT",
+    "Ranked query, or a task's goal": "model.modes.MAX_QUERY_LENGTH",
+    "Part of a ranked query that is used": "search.ranked.query.MAX_CHARACTERS",
+    "Query for `text`, `regex` or `files`": "search.exact.coverage.MAX_QUERY_LENGTH",
+    "Name in a call-graph query": "search.graph.subjects._MAX_LENGTH",
+    "`limit`": "model.modes.MAX_LIMIT",
+    "`domain`": "model.modes.MAX_DOMAIN_LENGTH",
+    "Items in `domain`, or in a worker's `scope`": "guide.domains.argument.MAX_TERMS",
+    "Glob": "model.globs.MAX_GLOB_LENGTH",
+    "Patterns that a glob's braces give": "model.globs.MAX_EXPANSIONS",
+    "`**` in a glob": "model.globs.MAX_DEEP_WILDCARDS",
+    "Nesting in a regex": "model.patterns.MAX_DEPTH",
+    "Repeats in a regex, spelled out": "model.patterns.MAX_UNROLLED",
+    "Time for a regex on one file": "search.exact.matching.FILE_SECONDS",
+    "Time for an exact search": "search.exact.scan.SEARCH_SECONDS",
+    "Items in `sources`, `accept` or `non_goals`": "tasks.opening.MAX_ITEMS",
+    "One such item": "tasks.opening.MAX_ITEM_LENGTH",
+    "Notes in one call": "tasks.recording.MAX_NOTES",
+    "A note's text or quote": "tasks.recording.MAX_TEXT",
+    "A note's `evidence`, `settles` or `touches`": "tasks.recording.MAX_LISTED",
+    "A worker's question": "tasks.workers.dispatching.MAX_QUESTION_LENGTH",
+    "A report's schema": "tasks.workers.schemas.MAX_SCHEMA_LENGTH",
+    "A report": "tasks.workers.submitting.MAX_REPORT_LENGTH",
+    "Locators that a report cites": "tasks.workers.submitting.MAX_CITATIONS",
+    "Workers of one parent": "tasks.workers.limits.MAX_CHILDREN",
+    "Levels of workers": "tasks.workers.limits.MAX_DEPTH",
+    "Findings given to `waypost report`": "tasks.reports.building.MAX_FINDINGS",
+    "A token's life": "tasks.workers.tokens.MAX_DAYS",
+    "Ended tasks that are kept": "tasks.retention.MAX_ENDED_TASKS",
+    "Runs that are kept": "tasks.retention.MAX_RUNS",
+    "Memories of one user": "tasks.retention.MAX_MEMORIES",
+    "Config file": "config.loading.MAX_CONFIG_BYTES",
+    "Nesting in a config": "config.syntax.MAX_DEPTH",
+    "Values in a config, with aliases and braces spelled out": "config.syntax.MAX_VALUES",
+    "Name in a config": "config.schema.MAX_NAME_LENGTH",
+    "A risk's pattern": "config.schema.MAX_PATTERN_LENGTH",
+    "An outside service's reply": "sources.outside.transport.MAX_REPLY_BYTES",
+    "An outside item's text": "sources.outside.lookup.MAX_TEXT_LENGTH",
+    "An HTML page": "sources.outside.services.web.MAX_HTML_BYTES",
+    "Pages of one outside list": "sources.outside.service.MAX_PAGES",
+    "Time for an outside reply": "sources.outside.transport.REPLY_SECONDS",
+    "Body of an HTTP request": "serve.http.MAX_BODY_BYTES",
+    "Resources in one subscription": "serve.subscriptions.MAX_WATCHED",
+}
 
 
 def rows():
     """The page's rows by their first cell: the stated number, what happens past it, and the constant."""
     found = {}
     for line in (TOP / "docs/limits.md").read_text("utf-8").partition("\n## ")[0].splitlines():
-        if row := re.fullmatch(r"\| (.+?) \| ([\d,]+) ?(\w*)[^|]* \| (.+) \| `([\w.]+)` \|", line):
-            found[row[1]] = (int(row[2].replace(",", "")) * UNITS.get(row[3], 1), row[4], row[5])
+        if row := re.fullmatch(r"\| (.+?) \| ([\d,]+) ?(\w*)[^|]* \| (.+) \|", line):
+            found[row[1]] = (int(row[2].replace(",", "")) * UNITS.get(row[3], 1), row[4], CONSTANTS[row[1]])
         else:
             assert not line.startswith("| ") or line.startswith("| What"), f"This row cannot be read: {line}"
     return found
@@ -139,6 +195,7 @@ def failure(attempt, *arguments):
 
 
 def test_the_page_states_each_constant_as_it_is():
+    assert rows().keys() == CONSTANTS.keys()
     for label, (stated, _, constant) in rows().items():
         module, _, name = constant.rpartition(".")
         assert getattr(import_module(f"waypost.{module}"), name) == stated, label
@@ -155,7 +212,10 @@ def test_every_constant_that_a_refusal_names_is_on_the_page():
                 assert {(name, getattr(module, name)) for name in named} <= listed, f"Add {file} to docs/limits.md"
 
 
-@pytest.mark.parametrize("label", ATTEMPTS)
+@pytest.mark.parametrize(
+    "label",
+    [pytest.param(each, marks=pytest.mark.process) if each == "Files in one diff" else each for each in ATTEMPTS],
+)
 def test_input_at_a_limit_is_taken_and_input_past_it_is_refused_with_the_limit(repo, label):
     project, (limit, outcome, _) = repo(FILES), rows()[label]
     error = failure(ATTEMPTS[label], project, limit)

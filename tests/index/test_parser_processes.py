@@ -10,8 +10,7 @@ import pytest
 
 from support.indexing import alive, eventually, linux_only, modules, parser_processes
 from waypost.access.loading import load_document
-from waypost.index.builder import batches as building
-from waypost.index.builder import pool
+from waypost.index.builder import pool, scheduler
 from waypost.model.call import Control, controlled
 from waypost.model.errors import Unavailable
 
@@ -94,8 +93,8 @@ def test_one_parser_stays_after_a_build_and_none_after_closing(repo, opened, mon
 
 
 def test_reads_and_exact_searches_do_not_wait_for_a_build(repo, monkeypatch):
-    released, write = threading.Event(), building.write
-    monkeypatch.setattr(building, "write", lambda *given: released.wait() and write(*given))
+    released, write = threading.Event(), scheduler.write
+    monkeypatch.setattr(scheduler, "write", lambda *given: released.wait() and write(*given))
     project = repo(modules(150))
     try:
         project.workspace.repos.main.index.start()
@@ -108,8 +107,8 @@ def test_reads_and_exact_searches_do_not_wait_for_a_build(repo, monkeypatch):
 
 def test_a_wait_for_a_build_reports_progress_and_can_be_cancelled(repo, opened, monkeypatch):
     control = Control(progress=lambda *counts: reports.append(counts) or control.cancelled.set())
-    reports, write = [], building.write
-    monkeypatch.setattr(building, "write", lambda *given: control.cancelled.wait() and write(*given))
+    reports, write = [], scheduler.write
+    monkeypatch.setattr(scheduler, "write", lambda *given: control.cancelled.wait() and write(*given))
     index = opened(repo(modules(3)).root)
     with controlled(control), pytest.raises(Unavailable, match="cancelled"):
         index.build()

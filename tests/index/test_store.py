@@ -11,19 +11,18 @@ from pathlib import Path
 import pytest
 
 from support.indexing import alive, eventually, linux_only, modules, parser_processes, python
-from waypost.index.builder import scheduler as builder
+from waypost.index.builder import scheduler
 from waypost.index.builder.pool import ParserPool
-from waypost.index.store import database as store
-from waypost.index.store import tables
+from waypost.index.store import database, tables
 
 BUILD = """
 import sys, pathlib
-from waypost.index.builder import batches as building
+from waypost.index.builder import scheduler
 from waypost.sources.repo import Repo
 
-building.JOB_FILES, building.BATCH_BYTES = 8, 1
-write = building.write
-building.write = lambda *given: print("writing", flush=True) or write(*given)
+scheduler.JOB_FILES, scheduler.BATCH_BYTES = 8, 1
+write = scheduler.write
+scheduler.write = lambda *given: print("writing", flush=True) or write(*given)
 index = Repo(pathlib.Path(sys.argv[1])).index
 status = index.build()
 print("built", status.indexed, status.store, index.snapshot().defining("work77"), flush=True)
@@ -195,14 +194,14 @@ def test_a_cache_that_can_only_be_read_still_saves_the_build(repo, opened, monke
 
 @pytest.mark.parametrize(("fault", "said"), [("max_page_count = 1", "full"), ("query_only = ON", "readonly")])
 def test_a_disk_that_fills_or_turns_read_only_moves_the_index_to_memory(repo, opened, monkeypatch, fault, said):
-    connect = store.Store._connect
+    connect = database.IndexStore._connect
 
     def failing(self):
         db = connect(self)
         db.execute(f"PRAGMA {fault}" if self.file else "")
         return db
 
-    monkeypatch.setattr(store.Store, "_connect", failing)
+    monkeypatch.setattr(database.IndexStore, "_connect", failing)
     index = opened(repo(modules(60)).root)
     assert_whole(index, 60)
     assert said in index.status().notes[0]
@@ -210,7 +209,7 @@ def test_a_disk_that_fills_or_turns_read_only_moves_the_index_to_memory(repo, op
 
 def test_endless_edits_do_not_grow_the_store_or_strand_another_process(repo, opened, monkeypatch):
     monkeypatch.setattr(tables, "MIN_SPARE_BYTES", 3000)
-    monkeypatch.setattr(builder, "TIDY_EVERY", 4)
+    monkeypatch.setattr(scheduler, "TIDY_EVERY", 4)
     project = repo(modules(1))
     busy, idle = opened(project.root), opened(project.root)
     idle.build()
@@ -253,7 +252,7 @@ def test_eight_processes_share_one_build(repo, opened):
 def test_a_stopped_process_that_holds_the_turn_is_not_waited_for(repo, opened, monkeypatch):
     from filelock import FileLock
 
-    monkeypatch.setattr(builder, "STUCK_SECONDS", 0.3)
+    monkeypatch.setattr(scheduler, "STUCK_SECONDS", 0.3)
     index = opened(repo(modules(110)).root)
     with FileLock(Path(index.status().store).with_name("build.lock")):
         assert_whole(index, 110)

@@ -14,7 +14,7 @@ import trustme
 from support import services
 from support.standin import Answer, page
 from waypost import WaypostError
-from waypost.sources.outside import flights, transport
+from waypost.sources.outside import lookup, transport
 from waypost.sources.outside.failures import pause_asked
 
 LOCATORS = {
@@ -108,8 +108,8 @@ def test_local_reads_are_served_while_a_service_hangs(jira):
 def test_a_batch_delivers_its_files_without_waiting_for_a_hanging_service(jira, monkeypatch):
     project, server, _ = jira
     # Only the service's silence can end the wait, for the items that await their turn too.
-    monkeypatch.setattr(flights, "HURRIED_SECONDS", 60)
-    monkeypatch.setattr(flights, "HURRIED_SILENCE_SECONDS", 0.05)
+    monkeypatch.setattr(lookup, "HURRIED_SECONDS", 60)
+    monkeypatch.setattr(lookup, "HURRIED_SILENCE_SECONDS", 0.05)
     server.override = server.hang
     result = project.read(*(f"jira:PAY-{number}" for number in range(12, 18)), "pay.py")
     assert [each.text for each in result.evidence] == ["DAYS = 30\n"]
@@ -131,7 +131,7 @@ def test_out_of_reach_the_cached_copy_is_served_with_its_age_and_is_unknown(jira
     if outage == "stopped":
         server.stop()
     elif outage == "slow":
-        monkeypatch.setattr(flights, "PATIENCE_SECONDS", 0.05)
+        monkeypatch.setattr(lookup, "PATIENCE_SECONDS", 0.05)
         server.override = server.hang
     else:
         server.override = FAILURES[outage][0]

@@ -9,7 +9,7 @@ import pytest
 
 from support.standin import trust
 from waypost import WaypostError
-from waypost.sources.outside.registry import source_class
+from waypost.sources.outside.source import source_class
 
 DOCS = Path(__file__).parents[2] / "docs"
 EXAMPLE = DOCS / "example-source"

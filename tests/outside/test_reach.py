@@ -12,8 +12,8 @@ from support.standin import Answer, page
 from waypost import WaypostError
 from waypost.config.settings import SourceSpec
 from waypost.model.scope import Scope
-from waypost.sources.outside.registry import source_class
 from waypost.sources.outside.site import is_under
+from waypost.sources.outside.source import source_class
 
 TOKEN = "an/ordinary-looking-word"
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from support.quick import examples
 from waypost.index.parsing import parse_text
-from waypost.index.postings import segments, writer
+from waypost.index.postings import segments
 from waypost.index.postings.extract import MAX_COUNT, extract
 from waypost.index.postings.reader import Postings, reading
 from waypost.index.postings.terms import key_of
@@ -29,7 +29,7 @@ def new_store():
 
 
 def add(db, blob, text):
-    writer.store(db, [(blob, extract(text, Parse()))])
+    segments.add_postings(db, [(blob, extract(text, Parse()))])
 
 
 def counts(db):
@@ -56,11 +56,11 @@ def test_stores_deletions_and_merges_keep_every_live_posting(steps):
     live = {}
     with new_store() as db, pytest.MonkeyPatch.context() as patch:
         patch.setattr(segments, "BLOCK_POSTINGS", 3)
-        patch.setattr(writer, "SEGMENT_POSTINGS", 20)
+        patch.setattr(segments, "SEGMENT_POSTINGS", 20)
         for blob, step in enumerate(steps, 1):
             if isinstance(step, int):
                 live.pop(step, None)
-                writer.compact(db, live)
+                segments.compact(db, live)
             else:
                 live[blob] = step
                 add(db, blob, " ".join(step))
@@ -72,9 +72,9 @@ def test_compacting_frees_what_is_dead():
     with new_store() as db:
         add(db, 1, "refund")
         add(db, 2, "ledger")
-        writer.compact(db, {2})
+        segments.compact(db, {2})
         assert counts(db) == {(2, "ledger"): 1}
-        writer.compact(db, set())
+        segments.compact(db, set())
         assert db.execute("SELECT count(*) FROM posting_blocks").fetchone() == (0,)
 
 
@@ -82,16 +82,16 @@ def test_many_edits_leave_few_segments():
     with new_store() as db:
         for blob in range(50):
             add(db, blob, "refund")
-        assert len(stamps(db)) < writer.TINY_SEGMENTS
+        assert len(stamps(db)) < segments.TINY_SEGMENTS
         assert len(counts(db)) == 50
 
 
 def test_compacting_after_one_edit_leaves_a_large_segment_alone():
     with new_store() as db:
-        writer.store(db, [(blob, extract("refund tax", Parse())) for blob in range(100)])
+        segments.add_postings(db, [(blob, extract("refund tax", Parse())) for blob in range(100)])
         (large,) = stamps(db)
         add(db, 100, "refund")
-        writer.compact(db, range(1, 101))
+        segments.compact(db, range(1, 101))
         assert large in stamps(db)
 
 

@@ -11,6 +11,8 @@ from waypost.model.errors import Invalid
 
 _DRIVE = re.compile(r"/?[A-Za-z]:[/\\]")
 
+_NEXT_STEP = "Start Waypost with --root PATH, or set WAYPOST_ROOT, to name a project's folder."
+
 
 def normalised(path: str) -> str | None:
     """A relative path without `.`, `..` and doubled slashes; None if it leaves its root."""
@@ -64,9 +66,6 @@ def ignores_case(root: Path) -> bool:
 
 def _key(name: str, fold: bool) -> str:
     return unicodedata.normalize("NFC", name.casefold() if fold else name)
-
-
-_NEXT_STEP = "Start Waypost with --root PATH, or set WAYPOST_ROOT, to name a project's folder."
 
 
 def find_root(given: str | os.PathLike[str] | None = None) -> Path:

@@ -33,7 +33,7 @@ def merge(files: Sequence[ConfigFile]) -> Config:
     return Config(
         key=version_of(ascii([(file.path, file.key) for file in files])),
         files=tuple(files),
-        problems=(*(problem for file in shown for problem in file.problems), *_twins(shown)),
+        problems=(*(problem for file in shown for problem in file.problems), *_duplicate_files(shown)),
         constitution=constitutions[-1] if constitutions else None,
         domains=_domains(shown),
         risks=tuple(_risk(place, name, entry) for place, name, entry in _entries(shown, "risks")),
@@ -51,7 +51,7 @@ def _entries(files: Sequence[ConfigFile], section: str) -> list[tuple[Place, str
     return [(file.place, name, entry) for file in files for name, entry in file.data.get(section, {}).items()]
 
 
-def _twins(files: Sequence[ConfigFile]) -> Iterator[str]:
+def _duplicate_files(files: Sequence[ConfigFile]) -> Iterator[str]:
     for place, count in Counter(file.place for file in files).items():
         if count > 1:
             yield f"{place.path('waypost.yml')}:1: there is also a waypost.yaml here, and both apply. Merge the two."

@@ -9,7 +9,6 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-from waypost.config import reading as salvage
 from waypost.config.place import Place
 from waypost.config.settings import ConfigFile
 from waypost.config.state import read_record, write_record
@@ -22,6 +21,17 @@ from waypost.model.text import version_of
 
 # A file that is wrong throughout is better served by a few examples than by a list.
 MAX_PROBLEMS = 20
+
+# One wrong, missing, doubled or swapped letter in `deny` scores at least this.
+_NEAR = 0.75
+# More than anyone writes by mistake; they bound the work on a file that is made to be slow.
+_MAX_BLOCKS, _MAX_BLOCK_LENGTH = 20, 20_000
+
+_COMMENT = re.compile(r"""("[^"\n]*"|'[^'\n]*')|(?:^|(?<=\s))#.*""", re.MULTILINE)
+_KEY = re.compile(r"""(?<![\w/.*-])["']?([\w-]{3,20})["']?(?:[ \t]*[:=]|(?<=deny)(?=\s))""")
+_NEXT_KEY = re.compile(r"""["']?[\w-]+["']?:(\s|$)""")
+_ALIAS = re.compile(r"""(?<![^\s\[,])\*[\w-]+(?![^\s\],])""")
+_WORD = re.compile(r""""([^"]*)"|'([^']*)'|([^"']+)""")
 
 
 def read_config(source: Path, place: Place, content: bytes | str) -> ConfigFile:
@@ -59,7 +69,7 @@ def _parse(file: ConfigFile, text: str, last_data: dict[str, object]) -> ConfigF
         tree = read_yaml(text)
         data, mistakes = validate(tree, file.place)
     except Malformed as error:
-        deny = salvage.denials_in_text(text)
+        deny = denials_in_text(text)
         fallback = "The last readable version stays in force" if last_data else "Until then only its `deny` applies"
         problem = f"{file.path}:{error.line}: {error.cause}. {fallback}."
         return replace(file, data=last_data, deny=tuple(deny or ()), closed=deny is None, problems=(_plain(problem),))
@@ -68,28 +78,16 @@ def _parse(file: ConfigFile, text: str, last_data: dict[str, object]) -> ConfigF
     problems = [_plain(problem if problem.endswith((".", "?")) else f"{problem}.") for problem in problems]
     if len(problems) > MAX_PROBLEMS:
         problems[MAX_PROBLEMS:] = [f"{file.path}: {len(problems) - MAX_PROBLEMS} more problems."]
-    meant = salvage.denials_in_values(tree.value) if problems else []
+    meant = denials_in_values(tree.value) if problems else []
     deny = [*data.get("deny", ()), *(meant or ())]
     # One string is split at its commas, but the comma may as well be part of a name.
     if "deny" in data and isinstance(tree.value["deny"], str):
-        deny += salvage.denials_in_values({"deny": tree.value["deny"]}) or ()
+        deny += denials_in_values({"deny": tree.value["deny"]}) or ()
     return replace(file, deny=tuple(dict.fromkeys(deny)), closed=meant is None, problems=tuple(problems))
 
 
 def _plain(problem: str) -> str:
     return "".join(char if char.isprintable() else "?" for char in problem)
-
-
-# One wrong, missing, doubled or swapped letter in `deny` scores at least this.
-_NEAR = 0.75
-# More than anyone writes by mistake; they bound the work on a file that is made to be slow.
-_MAX_BLOCKS, _MAX_BLOCK_LENGTH = 20, 20_000
-
-_COMMENT = re.compile(r"""("[^"\n]*"|'[^'\n]*')|(?:^|(?<=\s))#.*""", re.MULTILINE)
-_KEY = re.compile(r"""(?<![\w/.*-])["']?([\w-]{3,20})["']?(?:[ \t]*[:=]|(?<=deny)(?=\s))""")
-_NEXT_KEY = re.compile(r"""["']?[\w-]+["']?:(\s|$)""")
-_ALIAS = re.compile(r"""(?<![^\s\[,])\*[\w-]+(?![^\s\],])""")
-_WORD = re.compile(r""""([^"]*)"|'([^']*)'|([^"']+)""")
 
 
 def denials_in_values(value: Any) -> list[str] | None:

@@ -19,6 +19,7 @@ MAX_NAME_LENGTH = 100
 MAX_PATTERN_LENGTH = 1000
 
 _STRINGS = {"anyOf": [{"type": "array", "items": {"type": "string"}}, {"type": "string"}]}
+Text = Annotated[str, AfterValidator(lambda text: " ".join(text.split()))]
 
 
 def _name(name: str) -> str:
@@ -98,7 +99,6 @@ def _comma_separated(value: Any) -> Any:
 
 Name = Annotated[str, AfterValidator(_name)]
 Word = Annotated[str, AfterValidator(_word)]
-Text = Annotated[str, AfterValidator(lambda text: " ".join(text.split()))]
 PathText = Annotated[str, AfterValidator(_path)]
 Glob = Annotated[str, AfterValidator(_glob)]
 Url = Annotated[str, AfterValidator(_url)]

@@ -159,14 +159,14 @@ class Config:
         """Letter case and Unicode form do not count, as they do not on many file systems."""
         if not self._denying or path in ("", "."):
             return False
-        return any(file.denies(inside) for file, inside in _over(self._denying, fold(path)))
+        return any(file.denies(inside) for file, inside in _files_above(self._denying, fold(path)))
 
     def ignores(self, path: str) -> bool:
-        return bool(self._ignoring) and any(file.ignores(inside) for file, inside in _over(self._ignoring, path))
+        return bool(self._ignoring) and any(file.ignores(inside) for file, inside in _files_above(self._ignoring, path))
 
     def closed_by(self, path: str) -> str:
         """The broken file that keeps `path` denied until it is mended, or nothing."""
-        return next((file.path for file, _ in _over(self._denying, fold(path)) if file.closed), "")
+        return next((file.path for file, _ in _files_above(self._denying, fold(path)) if file.closed), "")
 
     @cached_property
     def _denying(self) -> dict[str, list[tuple[ConfigFile, str]]]:
@@ -196,7 +196,7 @@ def split_negations(globs: tuple[str, ...] | list[str]) -> tuple[tuple[str, ...]
     return tuple(g for g in globs if not g.startswith("!")), tuple(g[1:] for g in globs if g.startswith("!"))
 
 
-def _over(by_folder: Mapping[str, list[tuple[ConfigFile, str]]], path: str) -> list[tuple[ConfigFile, str]]:
+def _files_above(by_folder: Mapping[str, list[tuple[ConfigFile, str]]], path: str) -> list[tuple[ConfigFile, str]]:
     """The files in the folders above `path`, each with the path as that file would spell it."""
     found = [(file, f"{above}/{path}" if above else path) for file, above in by_folder.get("", ())]
     if len(by_folder) > ("" in by_folder):

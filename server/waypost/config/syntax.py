@@ -30,13 +30,13 @@ class Malformed(Exception):
 
 
 @dataclass(frozen=True)
-class Tree:
+class YamlTree:
     value: Any
     """Scalars are strings, or None where blank: `on` and `1.10` are fine names for folders."""
     lines: dict[Keys, int]
 
 
-def read_yaml(text: str) -> Tree:
+def read_yaml(text: str) -> YamlTree:
     try:
         loader = _Loader(_PASTED_SPACES.sub(lambda found: found[0].replace("\xa0", " "), text))
         node = loader.get_single_node()
@@ -45,7 +45,7 @@ def read_yaml(text: str) -> Tree:
     except yaml.reader.ReaderError as error:
         raise Malformed(text.count("\n", 0, error.position) + 1, "there is a control character. Remove it") from None
     builder = _Builder(loader)
-    return Tree(None if node is None else builder.build(node, ()), builder.lines)
+    return YamlTree(None if node is None else builder.build(node, ()), builder.lines)
 
 
 def spellings(glob: str) -> int:

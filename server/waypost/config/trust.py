@@ -13,7 +13,7 @@ from waypost.model.errors import Unavailable
 
 
 @dataclass(frozen=True)
-class Reach:
+class TrustEntry:
     """One entry of `repos` or `sources`."""
 
     section: Literal["repos", "sources"]
@@ -23,13 +23,13 @@ class Reach:
     trusted: bool
 
 
-def reaches(root: Path, config: Config) -> list[Reach]:
+def reaches(root: Path, config: Config) -> list[TrustEntry]:
     if not config.repos and not config.sources:
         return []
     record = read_record("trust", root)
 
-    def reach(section: Literal["repos", "sources"], name: str, value: str) -> Reach:
-        return Reach(section, name, value, record.get(f"{section}.{name}") == value)
+    def reach(section: Literal["repos", "sources"], name: str, value: str) -> TrustEntry:
+        return TrustEntry(section, name, value, record.get(f"{section}.{name}") == value)
 
     return [
         *(reach("repos", name, _folder(root, path)) for name, path in config.repos.items()),
@@ -46,7 +46,7 @@ def trusted_sources(root: Path, config: Config) -> Mapping[str, SourceSpec]:
     return {name: config.sources[name] for name in names}
 
 
-def approve(root: Path, shown: list[Reach]) -> None:
+def approve(root: Path, shown: list[TrustEntry]) -> None:
     """Trust these values, which the user has seen, and no others."""
     try:
         write_record("trust", root, {f"{each.section}.{each.name}": each.value for each in shown})

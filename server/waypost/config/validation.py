@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from waypost.config import schema
 from waypost.config.place import Place, leaves
-from waypost.config.syntax import Keys, Malformed, Tree
+from waypost.config.syntax import Keys, Malformed, YamlTree
 
 # A switch that cannot be read is taken to be on, since each of these makes Waypost stricter.
 _SAFEGUARDS = ("approve", "review", "require_task")
@@ -35,7 +35,7 @@ class Mistake:
     cause: str
 
 
-def validate(tree: Tree, place: Place) -> tuple[dict[str, Any], list[Mistake]]:
+def validate(tree: YamlTree, place: Place) -> tuple[dict[str, Any], list[Mistake]]:
     """What the file validly says, and its mistakes in the order of their lines."""
     if not isinstance(tree.value, dict | None):
         raise Malformed(1, "the file must hold keys with values, such as `domains:`")

@@ -10,11 +10,11 @@ from waypost.access.git import Git
 from waypost.index.builder.allocator import release_memory
 from waypost.index.builder.analysis import content_key, lines_only
 from waypost.index.builder.pool import ParserPool
-from waypost.index.builder.scheduler import Builder
+from waypost.index.builder.scheduler import Scheduler
 from waypost.index.files.entry import Entry, IndexStatus
 from waypost.index.parsing import parser_key
 from waypost.index.snapshot import Snapshot
-from waypost.index.state import State
+from waypost.index.state import IndexState
 from waypost.index.store import tables
 from waypost.model.errors import Unavailable
 from waypost.model.symbols import Parse
@@ -33,9 +33,9 @@ class Index:
 
     def __init__(self, gate: Gate, git: Git, parsers: ParserPool | None = None) -> None:
         """`parsers` is a shared pool, which its owner closes. By default the index has its own."""
-        self._state = State(gate, git)
+        self._state = IndexState(gate, git)
         self._pool, self._owns_pool = parsers or ParserPool(gate.root), parsers is None
-        self._builder = Builder(gate.root, self._state, self._pool)
+        self._scheduler = Scheduler(gate.root, self._state, self._pool)
         self._closed = False
 
     def start(self) -> None:
@@ -45,11 +45,11 @@ class Index:
     def build(self) -> IndexStatus:
         for _ in range(BUILD_PASSES):
             if ticket := self._refresh():
-                self._builder.wait(ticket, math.inf, tidied=True)
+                self._scheduler.wait(ticket, math.inf, tidied=True)
             if not self._state.publish().pending:
                 break
-        if self._builder.problem:
-            raise Unavailable(self._builder.problem)
+        if self._scheduler.problem:
+            raise Unavailable(self._scheduler.problem)
         return self._status()
 
     def status(self) -> IndexStatus:
@@ -63,8 +63,8 @@ class Index:
             ticket = self._refresh()
             if not ticket:
                 return self._state.publish()
-            small = self._builder.is_small(self._state.worktree.pending)
-        self._builder.wait(ticket, max(wait, EDIT_SECONDS) if small else wait)
+            small = self._scheduler.is_small(self._state.worktree.pending)
+        self._scheduler.wait(ticket, max(wait, EDIT_SECONDS) if small else wait)
         return self._state.publish()
 
     def latest(self) -> Snapshot | None:
@@ -78,7 +78,7 @@ class Index:
         contents, key = self._state.contents, content_key(document)
         try:
             found = tables.find_blob(contents.store.connection(), key)
-            parse = (contents.parse(found[0]) if found else None) or contents.parses.get(key)
+            parse = (contents.parse(found[0]) if found else None) or contents.cached(key)
         except sqlite3.DatabaseError as error:
             self._state.replace(contents.store, error)
             parse = None
@@ -87,7 +87,7 @@ class Index:
                 parse = self._pool.parse(document)
             except Unavailable:
                 return lines_only(document.path, "no parser could be started")
-            contents.parses.put(key, parse)
+            contents.remember(key, parse)
         return parse
 
     def recover(self, error: sqlite3.DatabaseError) -> None:
@@ -97,10 +97,10 @@ class Index:
     def close(self) -> None:
         with self._state.lock:
             self._closed = True
-        self._builder.stop()
+        self._scheduler.stop()
         if self._owns_pool:
             self._pool.close()
-        self._builder.join()
+        self._scheduler.join()
         self._state.close()
 
     def _warm_up(self) -> None:
@@ -115,13 +115,13 @@ class Index:
             if self._closed:
                 raise Unavailable("The index is closed. Open the workspace again.")
             self._state.refresh()
-            return self._builder.request() if build and self._state.worktree.pending else 0
+            return self._scheduler.request() if build and self._state.worktree.pending else 0
 
     def _status(self) -> IndexStatus:
         snapshot = self._state.publish()
         store, sweeping = snapshot.contents.store, self._state.worktree.watcher.problem
         unparsed = tables.unparsed_blobs(store.connection())
-        notes = (store.problem, self._builder.problem, sweeping and f"Each search checks every file, as {sweeping}.")
+        notes = (store.problem, self._scheduler.problem, sweeping and f"Each search checks every file, as {sweeping}.")
         return IndexStatus(
             files=len(snapshot.paths),
             indexed=len(snapshot.paths) - len(snapshot.pending) - sum(map(len, snapshot.skipped.values())),

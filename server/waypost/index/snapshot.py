@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from waypost.config.loading import Config
 from waypost.index.files.entry import Entry
-from waypost.index.store.contents import Contents
+from waypost.index.store.contents import ContentCache
 from waypost.index.store.tables import damaged, read_epoch
 from waypost.model.errors import Stale
 from waypost.model.locator import qualified
@@ -47,7 +47,7 @@ class Snapshot:
     holders: Mapping[int, tuple[str, ...]] = field(repr=False)
     history: tuple[tuple[int, frozenset[str]], ...] = field(repr=False)
     """The last few generations, newest first, each with the paths that changed after it."""
-    contents: Contents = field(repr=False)
+    contents: ContentCache = field(repr=False)
     epoch: int | None
     """The store's, which changes when any process removes content."""
 

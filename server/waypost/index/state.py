@@ -8,12 +8,12 @@ from contextlib import suppress
 
 from waypost.access.gate import Gate
 from waypost.access.git import Git
-from waypost.index.files.entry import Entry, Record, by_reason
+from waypost.index.files.entry import Entry, FileRecord, by_reason
 from waypost.index.files.worktree import Worktree
 from waypost.index.snapshot import Snapshot, selector
 from waypost.index.store import tables
-from waypost.index.store.contents import Contents
-from waypost.index.store.database import Store, open_store
+from waypost.index.store.contents import ContentCache
+from waypost.index.store.database import IndexStore, open_store
 
 # Enough for a cache that was last brought up to date a few edits ago.
 HISTORY = 16
@@ -24,15 +24,15 @@ MAX_REPLACEMENTS = 3
 _generations = itertools.count(1)
 
 
-class State:
+class IndexState:
     """Every method takes `lock`, except that `contents` can be had without it, so that a read waits for no listing."""
 
     def __init__(self, gate: Gate, git: Git) -> None:
         self.lock = threading.RLock()
         self._gate, self._git = gate, git
         self._opening = threading.Lock()
-        self._contents: Contents | None = None
-        self._stores: list[Store] = []
+        self._contents: ContentCache | None = None
+        self._stores: list[IndexStore] = []
         self._failures = 0
         self._worktree: Worktree | None = None
         self._epoch: int | None = None
@@ -40,11 +40,11 @@ class State:
         self.latest: Snapshot | None = None
 
     @property
-    def contents(self) -> Contents:
+    def contents(self) -> ContentCache:
         with self._opening:
             if self._contents is None:
                 self._stores.append(open_store(self._gate.root))
-                self._contents = Contents(self._stores[-1])
+                self._contents = ContentCache(self._stores[-1])
             return self._contents
 
     @property
@@ -71,24 +71,26 @@ class State:
         with self.lock:
             self.worktree.offer(self._read_saved())
 
-    def offer(self, store: Store, records: Mapping[str, Record]) -> None:
+    def offer(self, store: IndexStore, records: Mapping[str, FileRecord]) -> None:
         with self.lock:
             if store is self.contents.store:
                 self.worktree.offer(records)
 
-    def replace(self, store: Store, error: Exception | None) -> None:
+    def replace(self, store: IndexStore, error: Exception | None) -> None:
         """Give up a store, unless that has been done already."""
         with self.lock:
             if store is not self.contents.store:
                 return
             self._failures += error is not None
             if self._failures > MAX_REPLACEMENTS:
-                new = Store(None, f"The store keeps failing ({error}), so the index is in memory and will not be kept.")
+                new = IndexStore(
+                    None, f"The store keeps failing ({error}), so the index is in memory and will not be kept."
+                )
             else:
                 new = open_store(self._gate.root, store, error)
             # Calls that are still running may be using the old one, so it stays open.
             self._stores.append(new)
-            self._contents, self._epoch, self._mark = Contents(new), None, 0
+            self._contents, self._epoch, self._mark = ContentCache(new), None, 0
             self.worktree.keep_only(set())
             self.worktree.unsaved |= self.worktree.entries.keys()
 
@@ -137,18 +139,18 @@ class State:
             for store in self._stores:
                 store.close()
 
-    def _catch_up(self) -> Mapping[str, Record]:
+    def _catch_up(self) -> Mapping[str, FileRecord]:
         """Notice blobs that another process has removed. A store that is new to this one gives its saved records."""
         store = self.contents.store
         epoch = tables.read_epoch(store.connection())
         saved = self._read_saved() if self._epoch is None else {}
         if self._epoch not in (None, epoch):
             self.worktree.keep_only(tables.all_blobs(store.connection()))
-            self._contents = Contents(store)
+            self._contents = ContentCache(store)
         self._epoch = epoch
         return saved
 
-    def _read_saved(self) -> Mapping[str, Record]:
+    def _read_saved(self) -> Mapping[str, FileRecord]:
         saved, self._mark = tables.read_files(self.contents.store.connection(), str(self._gate.root), self._mark)
         return saved
 

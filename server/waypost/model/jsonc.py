@@ -13,7 +13,7 @@ DEFAULT_INDENT = "  "
 
 
 @dataclass
-class Node:
+class JsonNode:
     """A value and its place in the text. As a member, it begins at `head` (its key) and may have a `comma` after it."""
 
     start: int
@@ -21,9 +21,9 @@ class Node:
     value: Any
     head: int = 0
     comma: int | None = None
-    members: list[tuple[str | int, "Node"]] = field(default_factory=list)
+    members: list[tuple[str | int, "JsonNode"]] = field(default_factory=list)
 
-    def member(self, key: str | int) -> "Node | None":
+    def member(self, key: str | int) -> "JsonNode | None":
         # Of a repeated key, JavaScript keeps the last.
         return next((node for name, node in reversed(self.members) if name == key), None)
 
@@ -75,7 +75,7 @@ def is_bare(text: str, keys: tuple[str | int, ...]) -> bool:
     return not text[node.start + 1 : node.end - 1].strip()
 
 
-def _find(text: str, keys: tuple[str | int, ...]) -> Node:
+def _find(text: str, keys: tuple[str | int, ...]) -> JsonNode:
     node = _parse(text)
     for key in keys:
         member = node.member(key)
@@ -84,7 +84,7 @@ def _find(text: str, keys: tuple[str | int, ...]) -> Node:
     return node
 
 
-def _append(text: str, parent: Node, key: str | int, value: Any, unit: str) -> str:
+def _append(text: str, parent: JsonNode, key: str | int, value: Any, unit: str) -> str:
     last = parent.members[-1][1] if parent.members else None
     label = "" if isinstance(key, int) else json.dumps(key) + ": "
     # After any comment that follows the last member, which is about that member.
@@ -123,7 +123,7 @@ def _with_body(text: str) -> str:
     return text + ("\n" if text and not text.endswith("\n") else "") + "{}\n"
 
 
-def _parse(text: str) -> Node:
+def _parse(text: str) -> JsonNode:
     tokens = TOKEN.finditer(text)
     node = _value(next(tokens), tokens)
     if (token := next(tokens))[1]:
@@ -131,12 +131,12 @@ def _parse(text: str) -> Node:
     return node
 
 
-def _value(token: re.Match[str], tokens: Iterator[re.Match[str]]) -> Node:
+def _value(token: re.Match[str], tokens: Iterator[re.Match[str]]) -> JsonNode:
     start = token.start(1)
     closer = CLOSERS.get(token[1])
     if closer is None:
-        return Node(start, token.end(), _scalar(token, "a value"))
-    members: list[tuple[str | int, Node]] = []
+        return JsonNode(start, token.end(), _scalar(token, "a value"))
+    members: list[tuple[str | int, JsonNode]] = []
     token = next(tokens)
     while token[1] != closer:
         head = token.start(1)
@@ -152,7 +152,7 @@ def _value(token: re.Match[str], tokens: Iterator[re.Match[str]]) -> Node:
         elif token[1] != closer:
             raise _unexpected(token, f"`,` or `{closer}`")
     value = {key: node.value for key, node in members} if closer == "}" else [node.value for _, node in members]
-    return Node(start, token.end(), value, members=members)
+    return JsonNode(start, token.end(), value, members=members)
 
 
 def _key(token: re.Match[str], tokens: Iterator[re.Match[str]]) -> str:

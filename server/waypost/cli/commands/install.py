@@ -23,8 +23,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from waypost.cli.install.edits import plan
     from waypost.cli.install.files import quirks_of
-    from waypost.cli.install.plan import plan
     from waypost.cli.install.setup import Target
 
     if args.stop_hook and args.client != "claude-code":

@@ -6,7 +6,7 @@ import sys
 from waypost.access.paths import find_root
 from waypost.cli.output import emit
 from waypost.config.loading import Configs
-from waypost.config.trust import Reach, approve, reaches
+from waypost.config.trust import TrustEntry, approve, reaches
 from waypost.model.errors import Invalid
 
 
@@ -39,13 +39,13 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _described(reach: Reach) -> str:
+def _described(reach: TrustEntry) -> str:
     # Escapes in a folder's name could otherwise redraw the line that the user is asked about.
     value = reach.value if reach.value.isprintable() else ascii(reach.value)
     return f"  {reach.section}.{reach.name}: {value}"
 
 
-def _fields(reach: Reach) -> dict[str, str]:
+def _fields(reach: TrustEntry) -> dict[str, str]:
     return {"section": reach.section, "name": reach.name, "value": reach.value}
 
 

@@ -13,7 +13,7 @@ Keys = tuple[str | int, ...]
 Container = TypeVar("Container", dict[str, Any], list[Any])
 
 
-class Format(Protocol):
+class SettingsFormat(Protocol):
     """Edits of a text that keep its comments and layout. Bad syntax raises `ValueError`."""
 
     def loads(self, text: str) -> Any: ...
@@ -32,7 +32,7 @@ class Settings:
         self.text = text
         self.changes: list[str] = []
         self._path = path
-        self._format: Format = toml if path.suffix == ".toml" else jsonc
+        self._format: SettingsFormat = toml if path.suffix == ".toml" else jsonc
         try:
             self._values = self._format.loads(text)
         except RecursionError:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from waypost.access.loading import load_document
-from waypost.index.files.entry import UNREADABLE, Entry, Record, skip_reason
+from waypost.index.files.entry import UNREADABLE, Entry, FileRecord, skip_reason
 from waypost.index.generated import has_banner, has_source_map, is_minified
 from waypost.index.parsing import language_of, parse_text, parser_key
 from waypost.index.store.packing import pack_parse
@@ -20,9 +20,9 @@ from waypost.model.text import Document
 MAX_PARSED_CHARACTERS = 4_000_000
 
 
-class Reading(NamedTuple):
+class Analysis(NamedTuple):
     path: str
-    record: Record
+    record: FileRecord
     """With no blob yet."""
     key: str = ""
     """Of its content; empty for a file with no text."""
@@ -34,29 +34,29 @@ def content_key(document: Document) -> str:
     return f"{document.version} {parser_key(document.path)}"
 
 
-def load(root: Path, path: str, known: str | None = None) -> tuple[Record, Document | None]:
+def load(root: Path, path: str, known: str | None = None) -> tuple[FileRecord, Document | None]:
     """The stamp is taken first: a write that overlaps the read then shows as a change."""
     try:
         status = os.lstat(os.path.join(root, path))
     except OSError:
-        return Record(Entry(0, skipped=UNREADABLE), MISSING, racy=True), None
+        return FileRecord(Entry(0, skipped=UNREADABLE), MISSING, racy=True), None
     racy = is_racy(status)
     try:
         document = load_document(root, path, known)
     except WaypostError as error:
         reason = skip_reason(error)
         # What made it unreadable may pass without the stamp changing.
-        return Record(Entry(status.st_size, skipped=reason), stamp_of(status), racy or reason == UNREADABLE), None
-    return Record(Entry(status.st_size, document.version), stamp_of(status), racy), document
+        return FileRecord(Entry(status.st_size, skipped=reason), stamp_of(status), racy or reason == UNREADABLE), None
+    return FileRecord(Entry(status.st_size, document.version), stamp_of(status), racy), document
 
 
-def examine(root: Path, path: str, stored: Callable[[str], bool], given_up: str = "") -> Reading:
+def examine(root: Path, path: str, stored: Callable[[str], bool], given_up: str = "") -> Analysis:
     """`given_up` says why an earlier attempt to parse the file failed; it is then indexed as lines."""
     record, document = load(root, path)
     if document is None:
-        return Reading(path, record)
+        return Analysis(path, record)
     key = content_key(document)
-    return Reading(path, record, key, None if stored(key) else _content(document, given_up))
+    return Analysis(path, record, key, None if stored(key) else _content(document, given_up))
 
 
 def parse_within_limits(path: str, text: str) -> Parse:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from waypost.index.builder.allocator import collect_seldom
-from waypost.index.builder.analysis import Reading, examine, parse_within_limits
+from waypost.index.builder.analysis import Analysis, examine, parse_within_limits
 from waypost.index.store.packing import pack_parse
 from waypost.index.store.tables import find_blob
 
@@ -36,13 +36,13 @@ class IndexJob(NamedTuple):
     store: Path | None
     given_up: str = ""
 
-    def answer(self, seconds: float) -> list[Reading]:
-        readings = []
+    def answer(self, seconds: float) -> list[Analysis]:
+        analyses = []
         with closing(self._connect()) as db:
             for path in self.paths:
                 with _deadline(seconds):
-                    readings.append(examine(self.root, path, partial(_is_stored, db), self.given_up))
-        return readings
+                    analyses.append(examine(self.root, path, partial(_is_stored, db), self.given_up))
+        return analyses
 
     def _connect(self) -> sqlite3.Connection:
         if self.store:

@@ -12,9 +12,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from waypost.index.builder.analysis import Reading, lines_only
+from waypost.index.builder.analysis import Analysis, lines_only
 from waypost.index.builder.parser_process import IndexJob, Job, ParseJob, WarmJob
-from waypost.index.files.entry import UNREADABLE, Entry, Record
+from waypost.index.files.entry import UNREADABLE, Entry, FileRecord
 from waypost.index.store.packing import PackedParse
 from waypost.model.errors import Unavailable
 from waypost.model.stamps import stamp_at
@@ -122,7 +122,7 @@ def _is_project(entry: str, root: Path) -> bool:
     return near and not installed and folder.name not in ("site-packages", "dist-packages")
 
 
-def builders() -> int:
+def build_process_count() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(cores or 1, MAX_BUILDERS)
 
@@ -134,7 +134,7 @@ class ParserPool:
         """Nothing below `root` is on the processes' import path."""
         self._root = root
         self._lock = threading.Lock()
-        self._slots = threading.Semaphore(builders() + RESERVED)
+        self._slots = threading.Semaphore(build_process_count() + RESERVED)
         self._idle: list[_Process] = []
         self._busy: set[_Process] = set()
         self._reaper: threading.Timer | None = None
@@ -146,11 +146,11 @@ class ParserPool:
 
     def parse(self, document: Document) -> Parse:
         try:
-            return PackedParse(self._insist(ParseJob(document.path, document.text)))
+            return PackedParse(self._ask_with_retry(ParseJob(document.path, document.text)))
         except _Lost as lost:
             return lines_only(document.path, str(lost))
 
-    def examine(self, root: Path, paths: list[str], store: Path | None) -> list[Reading]:
+    def examine(self, root: Path, paths: list[str], store: Path | None) -> list[Analysis]:
         """One reading a path. If the process is lost, the files are tried one by one to find which did it."""
         if len(paths) > 1:
             with suppress(_Lost):
@@ -166,17 +166,17 @@ class ParserPool:
         for process in processes:
             process.stop()
 
-    def _examine_one(self, job: IndexJob) -> Reading:
+    def _examine_one(self, job: IndexJob) -> Analysis:
         stamp = stamp_at(job.root / job.paths[0])
-        readings = [Reading(job.paths[0], Record(Entry(0, skipped=UNREADABLE), stamp, racy=False))]
+        analyses = [Analysis(job.paths[0], FileRecord(Entry(0, skipped=UNREADABLE), stamp, racy=False))]
         try:
-            readings = self._insist(job)
+            analyses = self._ask_with_retry(job)
         except _Lost as lost:
             with suppress(_Lost):
-                readings = self._ask(job._replace(given_up=str(lost)))
-        return readings[0]
+                analyses = self._ask(job._replace(given_up=str(lost)))
+        return analyses[0]
 
-    def _insist(self, job: Job) -> Any:
+    def _ask_with_retry(self, job: Job) -> Any:
         """Something outside may have killed the process, so a crash counts only if it happens again."""
         try:
             return self._ask(job)

@@ -1,21 +1,24 @@
 """The background thread that indexes pending files, taking turns with other processes."""
 
 import logging
+import queue
 import sqlite3
 import threading
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
-from waypost.index.builder import batches as building
 from waypost.index.builder.allocator import release_memory
-from waypost.index.builder.pool import ParserPool
+from waypost.index.builder.analysis import Analysis
+from waypost.index.builder.pool import ParserPool, build_process_count
+from waypost.index.files.entry import FileRecord
 from waypost.index.generated import generated_path
 from waypost.index.parsing import language_of
-from waypost.index.state import State
+from waypost.index.state import IndexState
 from waypost.index.store import tables
-from waypost.index.store.database import Store
+from waypost.index.store.database import IndexStore
 from waypost.model.call import checkpoint, report_progress
 from waypost.model.errors import Unavailable
 
@@ -31,9 +34,20 @@ TIDY_EVERY = 64
 
 _log = logging.getLogger(__name__)
 
+# Enough to keep a worker busy between messages; fewer files than this do not repay starting a second one.
+JOB_FILES = 32
+# Large transactions are cheaper, but nothing in one can be searched, or survives a kill, until it ends.
+BATCH_BYTES = 6 << 20
+BATCH_SECONDS = 1.0
+# How far the workers may run ahead of the writer.
+WAITING_JOBS = 16
 
-class Builder:
-    def __init__(self, root: Path, state: State, pool: ParserPool) -> None:
+_Results = queue.Queue[list[Analysis] | Exception | None]
+"""What a feeding thread sends: a job's files, an error, or None when it ends."""
+
+
+class Scheduler:
+    def __init__(self, root: Path, state: IndexState, pool: ParserPool) -> None:
         self.problem = ""
         """Why the last pass failed."""
         self._root, self._state, self._pool = root, state, pool
@@ -104,7 +118,7 @@ class Builder:
                 self._served = ticket
                 self._progress.notify_all()
 
-    def _pass(self, store: Store) -> None:
+    def _pass(self, store: IndexStore) -> None:
         if self._closed.is_set():
             return
         self._adopt()
@@ -113,23 +127,23 @@ class Builder:
         if small:
             added = self._index(store)
         else:
-            with self._turn(store):
+            with self._build_lock(store):
                 added = self._index(store)
         self._state.save()
         # Counted by blob id, so that the edits seen by many short-lived processes add up.
         if added and (not small or tables.last_blob(store.connection()) % TIDY_EVERY < added):
-            building.tidy(store)
+            tidy(store)
         if not small:
             release_memory()
 
-    def _index(self, store: Store) -> int:
+    def _index(self, store: IndexStore) -> int:
         """Returns how many texts were new to the store."""
         with self._progress:
-            paths = sorted(self._state.worktree.pending, key=_urgency)
+            paths = sorted(self._state.worktree.pending, key=_priority)
         added = 0
-        with closing(building.read_in_batches(self._pool, store, self._root, paths)) as batches:
+        with closing(analyse_in_batches(self._pool, store, self._root, paths)) as batches:
             for batch in batches:
-                self._state.offer(store, building.write(store, self._root, batch))
+                self._state.offer(store, write(store, self._root, batch))
                 added += sum(each.content is not None for each in batch)
                 with self._progress:
                     self._progress.notify_all()
@@ -144,7 +158,7 @@ class Builder:
             return len(self._state.worktree.pending)
 
     @contextmanager
-    def _turn(self, store: Store) -> Iterator[None]:
+    def _build_lock(self, store: IndexStore) -> Iterator[None]:
         """One process builds and the others take over its results. The lock only saves work: any may write."""
         from filelock import FileLock, Timeout
 
@@ -167,6 +181,88 @@ class Builder:
             lock.release()
 
 
-def _urgency(path: str) -> tuple[bool, str]:
+def _priority(path: str) -> tuple[bool, str]:
     """Source first, so that an early search has most of what it is likely to want."""
     return not language_of(path) or generated_path(path) or "test" in path, path
+
+
+def analyse_in_batches(
+    pool: ParserPool, store: IndexStore, root: Path, paths: Sequence[str]
+) -> Generator[list[Analysis], None, None]:
+    jobs = [list(paths[start : start + JOB_FILES]) for start in range(0, len(paths), JOB_FILES)][::-1]
+    results: _Results = queue.Queue(WAITING_JOBS)
+    lanes = min(build_process_count(), len(jobs))
+    examine = partial(pool.examine, root, store=store.file)
+    for _ in range(lanes):
+        threading.Thread(target=_feed, args=(examine, jobs, results), name="waypost-feed", daemon=True).start()
+    try:
+        while lanes:
+            batch: list[Analysis] = []
+            size, due = 0, time.monotonic() + BATCH_SECONDS
+            while lanes and size < BATCH_BYTES and (left := due - time.monotonic()) > 0:
+                try:
+                    result = results.get(timeout=left)
+                except queue.Empty:
+                    break
+                if isinstance(result, Exception):
+                    raise result
+                if result is None:
+                    lanes -= 1
+                else:
+                    batch += result
+                    size += sum(analysis.record.entry.size for analysis in result if analysis.content)
+            if batch:
+                yield batch
+    finally:
+        jobs.clear()
+        while lanes:
+            lanes -= results.get() is None
+
+
+def _feed(examine: Callable[[list[str]], list[Analysis]], jobs: list[list[str]], results: _Results) -> None:
+    try:
+        while job := _next(jobs):
+            results.put(examine(job))
+    except Exception as error:
+        results.put(error)
+    finally:
+        results.put(None)
+
+
+def _next(jobs: list[list[str]]) -> list[str]:
+    try:
+        return jobs.pop()
+    except IndexError:
+        return []
+
+
+def write(store: IndexStore, root: Path, analyses: Sequence[Analysis]) -> dict[str, FileRecord]:
+    """Store the readings in one transaction, and return each file's finished record."""
+    # Not at the top: numpy would cost a command that only reads a file a tenth of its time.
+    from waypost.index.postings import segments
+
+    records, fresh = {}, []
+    with store.writing() as db:
+        for path, record, key, content in analyses:
+            found = tables.find_blob(db, key) if key else None
+            if found is None and content:
+                found = tables.add_blob(db, key, record.entry.size, content), content.generated
+                if content.postings is not None:
+                    fresh.append((found[0], content.postings))
+            if found:
+                entry = record.entry._replace(blob=found[0], generated=found[1] or generated_path(path))
+                records[path] = record._replace(entry=entry)
+            elif not key:
+                records[path] = record
+        if fresh:
+            segments.add_postings(db, fresh)
+        tables.write_files(db, str(root), records)
+    return records
+
+
+def tidy(store: IndexStore) -> None:
+    from waypost.index.postings import segments
+
+    with store.writing() as db:
+        tables.collect_garbage(db)
+        segments.compact(db, tables.all_blobs(db))

@@ -22,10 +22,10 @@ def by_reason(reasons: Iterable[tuple[str, str]]) -> dict[str, tuple[str, ...]]:
     groups = defaultdict(list)
     for path, reason in reasons:
         groups[reason].append(path)
-    return {reason: tuple(sorted(paths, key=_nearness)) for reason, paths in sorted(groups.items())}
+    return {reason: tuple(sorted(paths, key=_by_depth)) for reason, paths in sorted(groups.items())}
 
 
-def _nearness(path: str) -> tuple[int, str]:
+def _by_depth(path: str) -> tuple[int, str]:
     return path.count("/", 0, -1), path
 
 
@@ -45,7 +45,7 @@ class Entry(NamedTuple):
         return self.blob is None and not self.skipped
 
 
-class Record(NamedTuple):
+class FileRecord(NamedTuple):
     """An entry, with the state of the file that it was made from."""
 
     entry: Entry

@@ -75,7 +75,7 @@ class _IgnoreFile(NamedTuple):
     """rignore stops at a line that is not, such as a comment saved in a Windows code page. Git reads on."""
 
 
-class Rules:
+class IgnoreRules:
     """The ignore rules of one repository, whose files stand under `prefix`.
 
     Paths are relative to the index's root, and a folder's ends in a slash.
@@ -94,7 +94,7 @@ class Rules:
             above = [each / IGNORE_FILE for each in folder.parents if each.is_relative_to(checkout.top)]
             self.sources = [*above, checkout.common / "info" / "exclude", checkout.common / "config"]
             self.sources += self._users_sources()
-        self.register = checkout.own / "index" if checkout and self._git else None
+        self.git_index = checkout.own / "index" if checkout and self._git else None
         """The file that changes whenever `tracked` may have."""
 
     def read_tracked(self) -> set[str]:
@@ -110,7 +110,7 @@ class Rules:
             self._git, self._checkout, self.sources = None, None, []
         return changed
 
-    def judge(self, enters: Callable[[str], bool]) -> Callable[[Collection[str]], set[str]]:
+    def matcher(self, enters: Callable[[str], bool]) -> Callable[[Collection[str]], set[str]]:
         """A function that picks the ignored ones out of untracked paths, good for one scan of the disk.
 
         `enters` says which folders that scan may come to.

@@ -43,7 +43,7 @@ class Watcher:
         self._watches: dict[str, int] = {}
         self._unwanted: set[int] = set()
         self._descriptor = -1
-        self.problem = _obstacle(root)
+        self.problem = _why_unwatchable(root)
         """Why changes are not being watched; empty while they are."""
         if not self.problem:
             self._libc = ctypes.CDLL(None, use_errno=True)
@@ -116,7 +116,7 @@ class Watcher:
         return complete
 
 
-def _obstacle(root: Path) -> str:
+def _why_unwatchable(root: Path) -> str:
     if os.environ.get(SWITCH) == "0":
         return f"{SWITCH}=0 is set"
     if sys.platform != "linux":

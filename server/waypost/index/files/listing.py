@@ -12,7 +12,14 @@ from waypost.access.git import Git
 from waypost.config.loading import CONFIG_NAMES
 from waypost.config.state import cache_dir, data_dir
 from waypost.index.files.entry import UNREADABLE, by_reason
-from waypost.index.files.ignoring import IGNORE_FILE, Rules, checkout_around, checkout_at, folder_of, is_linked_worktree
+from waypost.index.files.ignoring import (
+    IGNORE_FILE,
+    IgnoreRules,
+    checkout_around,
+    checkout_at,
+    folder_of,
+    is_linked_worktree,
+)
 from waypost.index.files.inotify import Watcher
 from waypost.model.stamps import MISSING, is_racy, stamp_at, stamp_of
 
@@ -28,7 +35,7 @@ _UNSURE = -1
 
 @dataclass(slots=True)
 class _Folder:
-    rules: Rules
+    rules: IgnoreRules
     is_top: bool
     """Whether it holds a repository's `.git`."""
     stamp: int = _UNSURE
@@ -36,7 +43,7 @@ class _Folder:
     """The paths of its listed files and folders. A dict, which is smaller than a set."""
 
 
-class Listing:
+class FileListing:
     """Paths are relative to the root. A folder's ends in a slash, and the root's is empty.
 
     Git is asked about names rather than left to walk: so what only Waypost's config excludes is never opened, and
@@ -54,7 +61,7 @@ class Listing:
         places = [place for place in (cache_dir().resolve(), data_dir().resolve()) if place.is_relative_to(gate.root)]
         self._own_state = {f"{place.relative_to(gate.root).as_posix()}/" for place in places}
         self._folders: dict[str, _Folder] = {}
-        self._rules: dict[str, Rules] = {}
+        self._rules: dict[str, IgnoreRules] = {}
         self._config_files: set[str] = set()
         self._ignore_files: dict[str, bytes | None] = {}
         self._stamps: dict[str | os.PathLike[str], int] = {}
@@ -71,7 +78,7 @@ class Listing:
         if self._outdated(self._ignore_files if folders is None else touched):
             self._drop("")
         for rules in list(self._rules.values()):
-            if rules.register and self._restamp(rules.register):
+            if rules.git_index and self._restamp(rules.git_index):
                 for path in rules.read_tracked():
                     due.add(folder := folder_of(path))
                     self._left_out.get(folder, {}).pop(path, None)
@@ -117,28 +124,28 @@ class Listing:
         """Go down level by level, so that git is asked once a level. False if rules appeared for known files."""
         known = set(self._folders)
         level = sorted(due & known) if "" in known else [""]
-        on_the_way = {above for folder in level for above in _lineage(folder)}
-        judges: dict[Rules, Callable[[Collection[str]], set[str]]] = {}
+        on_the_way = {above for folder in level for above in _ancestors(folder)}
+        matchers: dict[IgnoreRules, Callable[[Collection[str]], set[str]]] = {}
         while level:
-            doubtful: dict[Rules, list[str]] = defaultdict(list)
+            untracked: dict[IgnoreRules, list[str]] = defaultdict(list)
             below: list[str] = []
             for path in level:
                 parent = self._folders.get(folder_of(path))
                 if path and not (parent and path in parent.members):
                     continue
-                newcomers = self._open(path)
-                if newcomers is None:
+                new_paths = self._open(path)
+                if new_paths is None:
                     return False
-                for newcomer in newcomers:
+                for new_path in new_paths:
                     rules = self._folders[path].rules
-                    if newcomer in rules.tracked or newcomer.removesuffix("/") in rules.tracked:
-                        self._admit(newcomer, below)
+                    if new_path in rules.tracked or new_path.removesuffix("/") in rules.tracked:
+                        self._admit(new_path, below)
                     else:
-                        doubtful[rules].append(newcomer)
-            for rules, paths in doubtful.items():
-                if rules not in judges:
-                    judges[rules] = rules.judge(partial(self._enters, known - on_the_way))
-                ignored = judges[rules](paths)
+                        untracked[rules].append(new_path)
+            for rules, paths in untracked.items():
+                if rules not in matchers:
+                    matchers[rules] = rules.matcher(partial(self._enters, known - on_the_way))
+                ignored = matchers[rules](paths)
                 for path in paths:
                     if path in ignored:
                         self._leave_out(path, IGNORED)
@@ -181,15 +188,15 @@ class Listing:
         for gone in [member for member in folder.members if found.get(member) != ""]:
             self._unlist(folder, gone)
         before = self._left_out.pop(path, {})
-        newcomers = []
-        for each, oddity in found.items():
+        new_paths = []
+        for each, reason_left_out in found.items():
             if each in folder.members and (each in self._folders or not each.endswith("/")):
                 continue
-            if reason := (IGNORED if before.get(each) == IGNORED else self._exclusion(each) or oddity):
+            if reason := (IGNORED if before.get(each) == IGNORED else self._exclusion(each) or reason_left_out):
                 self._leave_out(each, reason)
             else:
-                newcomers.append(each)
-        return newcomers
+                new_paths.append(each)
+        return new_paths
 
     def _entries(self, path: str) -> tuple[int, dict[str, str]]:
         """A folder's stamp, and its paths, each with what is odd about it."""
@@ -213,13 +220,13 @@ class Listing:
             return _UNSURE, {path + ".": UNREADABLE}
         return _UNSURE if is_racy(status) else stamp_of(status), found
 
-    def _rules_for(self, path: str, nested: bool) -> Rules:
+    def _rules_for(self, path: str, nested: bool) -> IgnoreRules:
         if path and not nested:
             return self._folders[folder_of(path)].rules
         folder = self._gate.root / path
         git = Git(folder) if path else self._git
-        rules = self._rules[path] = Rules(folder, path, checkout_around(folder), git)
-        for source in filter(None, [*rules.sources, rules.register]):
+        rules = self._rules[path] = IgnoreRules(folder, path, checkout_around(folder), git)
+        for source in filter(None, [*rules.sources, rules.git_index]):
             self._restamp(source)
         rules.read_tracked()
         return rules
@@ -266,7 +273,7 @@ class Listing:
                 self._config_files.difference_update(path + name for name in CONFIG_NAMES)
 
 
-def _lineage(folder: str) -> Iterable[str]:
+def _ancestors(folder: str) -> Iterable[str]:
     while folder:
         yield folder
         folder = folder_of(folder)

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping
 from waypost.access.gate import Gate
 from waypost.access.git import Git
 from waypost.index.builder.analysis import load
-from waypost.index.files.entry import UNREADABLE, Entry, Record
+from waypost.index.files.entry import UNREADABLE, Entry, FileRecord
 from waypost.index.files.inotify import Watcher
-from waypost.index.files.listing import Listing
+from waypost.index.files.listing import FileListing
 from waypost.model.stamps import stamp_of
 
 # A file that was touched but kept its size is compared here. After a mass touch, the workers do the rest.
@@ -21,7 +21,7 @@ class Worktree:
 
     def __init__(self, gate: Gate, git: Git) -> None:
         self.watcher = Watcher(gate.root)
-        self.listing = Listing(gate, git, self.watcher)
+        self.listing = FileListing(gate, git, self.watcher)
         self.entries: dict[str, Entry] = {}
         self.holders: dict[int, tuple[str, ...]] = {}
         """The paths that have each blob."""
@@ -39,7 +39,7 @@ class Worktree:
         self._identity: tuple[int, int] | None = None
         self._comparisons = 0
 
-    def refresh(self, saved: Mapping[str, Record]) -> None:
+    def refresh(self, saved: Mapping[str, FileRecord]) -> None:
         """Bring all entries up to this moment. `saved` holds earlier records, to be used where they still hold."""
         identity, before = self._root_identity(), self._identity
         # Should this call be interrupted, the next one starts from nothing.
@@ -65,7 +65,7 @@ class Worktree:
                 self._check(path, written=path in events.touched)
         self._identity = identity
 
-    def offer(self, records: Mapping[str, Record]) -> None:
+    def offer(self, records: Mapping[str, FileRecord]) -> None:
         """Take these records for pending files, unless a file has changed since its record was made."""
         for path, record in records.items():
             if path in self.pending:
@@ -79,10 +79,12 @@ class Worktree:
             for path in self.holders[blob]:
                 self._set(path, Entry(self.entries[path].size))
 
-    def take_unsaved(self) -> dict[str, Record | None]:
+    def take_unsaved(self) -> dict[str, FileRecord | None]:
         paths, self.unsaved = self.unsaved - self.pending, set()
         return {
-            path: Record(self.entries[path], self._stamps[path], path in self._racy) if path in self.entries else None
+            path: FileRecord(self.entries[path], self._stamps[path], path in self._racy)
+            if path in self.entries
+            else None
             for path in paths
         }
 
@@ -125,11 +127,11 @@ class Worktree:
             return
         if entry and not entry.pending and entry.size == status.st_size:
             self._comparisons += not same_stamp
-            if (same_stamp or self._comparisons <= MAX_COMPARED) and self._still_holds(path, entry):
+            if (same_stamp or self._comparisons <= MAX_COMPARED) and self._is_unchanged(path, entry):
                 return
-        self._put(path, Record(Entry(status.st_size), stamp, racy=False))
+        self._put(path, FileRecord(Entry(status.st_size), stamp, racy=False))
 
-    def _still_holds(self, path: str, entry: Entry) -> bool:
+    def _is_unchanged(self, path: str, entry: Entry) -> bool:
         now, _ = load(self._root, path, entry.version)
         if (now.entry.version, now.entry.skipped) != (entry.version, entry.skipped):
             return False
@@ -138,7 +140,7 @@ class Worktree:
             self.unsaved.add(path)
         return True
 
-    def _put(self, path: str, record: Record) -> None:
+    def _put(self, path: str, record: FileRecord) -> None:
         self._stamps[path] = record.stamp
         if record.racy:
             self._racy.add(path)

@@ -9,7 +9,7 @@ from functools import lru_cache, partial
 from tree_sitter import Node
 
 from waypost.index.parsing.names import dotted, receiver_name
-from waypost.index.parsing.trees import Captures, Source
+from waypost.index.parsing.trees import Captures, SourceText
 from waypost.model.symbols import COMPUTED, Call
 
 # In a chain of n calls each receiver holds all the calls before it, so only so much of it is read.
@@ -32,7 +32,7 @@ _call: Callable[[tuple[str, int, str]], Call] = partial(tuple.__new__, Call)
 class CallCollector:
     """Calls are kept by the offset of their name, since several patterns may match one."""
 
-    def __init__(self, source: Source, *, whole_names: bool) -> None:
+    def __init__(self, source: SourceText, *, whole_names: bool) -> None:
         self._source = source
         self._whole_names = whole_names
         self._calls: dict[int, Call] = {}
@@ -91,7 +91,7 @@ class CallCollector:
             dynamic = written or source.data[start - 1 : start] == b"."
             receiver = written[1].decode() if written and written[1] else "?" if dynamic else ""
         if name:
-            path = "::" * source.data.endswith(b"::", 0, start)
+            path = "::" if source.data.endswith(b"::", 0, start) else ""
             self._calls[start] = _call((name, source.line_at(start), receiver and receiver_name(receiver) + path))
 
     def _receiver(self, node: Node) -> str:

@@ -1,22 +1,25 @@
 """Parses source code: runs the language's query and sorts what it captured into a `Parse`."""
 
+import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
 
 from waypost.index.parsing.calls import CallCollector
-from waypost.index.parsing.definitions import Definition, DefinitionReader, declared_span, name_span
-from waypost.index.parsing.imports import imports_of
+from waypost.index.parsing.definitions import Definition, DefinitionReader, declared_span, name_span, nest
 from waypost.index.parsing.languages import Language
 from waypost.index.parsing.names import receiver_name, type_name
-from waypost.index.parsing.nesting import nest
 from waypost.index.parsing.recovery import Trees, trees_of
-from waypost.index.parsing.trees import Captures, Source, matches_of, text_of
+from waypost.index.parsing.trees import Captures, SourceText, matches_of, text_of
 from waypost.model.symbols import Binding, Call, Import, Parse
+
+_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
+_TOKEN = re.compile(r"=>|[{},*]|\w+")
+_KEYWORDS = frozenset({"import", "use", "using", "static", "function", "const", "global"})
 
 
 def parse_code(language: Language, text: str) -> Parse:
-    found = _Found(language, Source(text))
+    found = _Found(language, SourceText(text))
     trees = trees_of(language, found.source)
     definitions = list(found.read(trees))
     broken_at = 0 if trees.broken_at is None else found.source.line_at(trees.broken_at)
@@ -35,7 +38,7 @@ def parse_code(language: Language, text: str) -> Parse:
 class _Found:
     """Matches by what they are. Those at one offset are one thing, matched by several patterns or in several trees."""
 
-    def __init__(self, language: Language, source: Source) -> None:
+    def __init__(self, language: Language, source: SourceText) -> None:
         self._language = language
         self._docs: list[Node] = []
         self.source = source
@@ -98,3 +101,45 @@ class _Found:
         else:
             return not ("name" in captures or "title" in captures or "declarator" in captures)
         return True
+
+
+def imports_of(captures: Captures, source: SourceText) -> Iterator[Import]:
+    def text(capture: str) -> str:
+        return text_of(captures[capture][0], source.data) if capture in captures else ""
+
+    if "import.tree" in captures:
+        line = source.line_at(captures["import.tree"][0].start_byte)
+        yield from _branches(text("import.tree"), line)
+        return
+    named = captures.get("import.name") or captures["import.module"]
+    name = "*" if "import.all" in captures else "default" if "import.default" in captures else text("import.name")
+    module = text("import.module").strip("\"'`<> ")
+    alias = "default" if "import.as-default" in captures else text("import.alias") or text("import.default")
+    yield Import(module, name, alias, source.line_at(named[0].start_byte))
+
+
+def _branches(tree: str, line: int) -> Iterator[Import]:
+    """Each leaf of `a::{b, c::{d as e, *}}`, whichever separator the language uses."""
+    stems: list[list[str]] = [[]]
+    path: list[str] = []
+    for token in [*_TOKEN.findall(_COMMENT.sub("", tree)), ","]:
+        if token == "{":
+            stems.append(stems[-1] + path)
+            path = []
+        elif token in ",}":
+            if path:
+                yield _leaf(stems[-1] + path, line)
+            if token == "}" and len(stems) > 1:
+                stems.pop()
+            path = []
+        elif path or token not in _KEYWORDS:
+            path.append(token)
+
+
+def _leaf(path: list[str], line: int) -> Import:
+    alias = ""
+    if len(path) > 2 and path[-2] in ("as", "=>"):
+        path, alias = path[:-2], path[-1]
+    if len(path) > 1 and path[-1] == "self":
+        path = path[:-1]
+    return Import(".".join(path[:-1]), "*" if path[-1] == "_" else path[-1], alias, line)

@@ -1,16 +1,17 @@
 """Reads one definition out of a query's match: its name, its extent and its signature."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
-from waypost.index.parsing import recovery as rescue
+from waypost.index.parsing import recovery
 from waypost.index.parsing.languages import Language
 from waypost.index.parsing.names import dotted, title_slug
-from waypost.index.parsing.trees import Captures, Source, text_of
+from waypost.index.parsing.trees import Captures, SourceText, text_of
+from waypost.model.symbols import TYPE_KINDS, VALUE_KINDS, Symbol
 from waypost.model.text import clip
 
 # Holds most parameter lists whole, so that a signature shows how to make the call.
@@ -26,6 +27,9 @@ _SIBLINGS = 16
 _HEADED_KINDS = frozenset({"function", "method", "declaration"})
 _LOOSE_BRACKET = re.compile(r"(?<=[(\[]) |,? (?=[)\]])")
 _KEYWORDS = frozenset({"if", "else", "for", "while", "switch", "catch", "do", "return", "namespace", "class", "struct"})
+
+# Only generated code nests deeper, and each level lengthens every name below it.
+_MAX_DEPTH = 16
 
 
 @dataclass(slots=True)
@@ -44,7 +48,7 @@ class Definition:
 
 
 class DefinitionReader:
-    def __init__(self, language: Language, source: Source, root: Node, docs: list[Node]) -> None:
+    def __init__(self, language: Language, source: SourceText, root: Node, docs: list[Node]) -> None:
         self._language = language
         self._source = source
         self._root = root
@@ -76,17 +80,17 @@ class DefinitionReader:
             body = captures["body"][0] if "body" in captures else node.child_by_field_name("body")
             head_end = body.start_byte if body else end if kind in _HEADED_KINDS else 0
         if self._root.has_error and _is_cut_or_overrun(outer):
-            end = max(name_end, rescue.end_by_indentation(source, self._root, name_at))
+            end = max(name_end, recovery.end_by_indentation(source, self._root, name_at))
         signature = self._head(start, min(head_end, end)) if head_end > name_at else self._first_line(start, end)
         return Definition(name, kind, self._with_docs(start), end, name_at, signature, "outside" in captures)
 
     def overlooked(self, named: Iterable[int]) -> Iterator[Definition]:
         """The definitions that only their first line shows."""
-        for kind, found in rescue.overlooked(self._language, self._source, self._root, named):
+        for kind, found in recovery.overlooked(self._language, self._source, self._root, named):
             start, (name_at, name_end) = found.start(), found.span(found.re.groups)
             owner = found.groupdict().get("owner", b"").decode()
             if name := self._name(self._source.text(name_at, name_end), owner, titled=kind == "test"):
-                end = max(name_end, rescue.end_by_indentation(self._source, self._root, start))
+                end = max(name_end, recovery.end_by_indentation(self._source, self._root, start))
                 yield Definition(name, kind, self._with_docs(start), end, name_at, self._first_line(start, end))
 
     def _name(self, written: str, owner: str, *, titled: bool) -> str:
@@ -171,3 +175,87 @@ def declared_span(node: Node) -> tuple[int, int]:
     while node.type.endswith("_declarator") and node.named_child_count:
         node = node.child_by_field_name("declarator") or node.named_children[-(node.type != "attributed_declarator")]
     return node.byte_range
+
+
+def nest(definitions: Iterable[Definition], bases: Iterable[tuple[int, str]], source: SourceText) -> list[Symbol]:
+    """`bases` are offsets and names: each belongs to the innermost type around it."""
+    ordered = sorted(definitions, key=lambda each: (each.start, -each.end, each.name_at))
+    ordered = _without_wrapping_modules(_without_locals_and_duplicates(ordered))
+    parents = _parents(ordered)
+    _attach(bases, ordered, parents)
+    symbols: list[Symbol] = []
+    for definition, parent in zip(ordered, parents, strict=True):
+        outer = symbols[parent] if parent >= 0 else None
+        kind = definition.kind
+        if kind == "function" and ("." in definition.name or (outer and outer.kind in TYPE_KINDS - {"module"})):
+            kind = "method"
+        # A title says enough without the titles around it, and a struct's tag is no member of its typedef.
+        apart = not outer or outer.kind == "test" or (kind in TYPE_KINDS and ordered[parent].name_at >= definition.end)
+        prefix = "" if apart or not outer else f"{outer.name}."
+        end = source.line_at(definition.end - 1)
+        symbols.append(
+            Symbol(
+                prefix + definition.name,
+                kind,
+                source.line_at(definition.start),
+                min(end, outer.end) if outer else end,
+                source.line_at(definition.name_at),
+                parent,
+                definition.signature,
+                tuple(definition.bases),
+            )
+        )
+    return symbols
+
+
+def _parents(ordered: list[Definition]) -> list[int]:
+    parents: list[int] = []
+    around: list[int] = []
+    for position, definition in enumerate(ordered):
+        # Two names of one declaration, as in `a = b = 0`, share their extent and are siblings.
+        while around and not _holds(ordered[around[-1]], definition):
+            around.pop()
+        parents.append(around[-1] if around else -1)
+        if len(around) < _MAX_DEPTH:
+            around.append(position)
+    return parents
+
+
+def _holds(outer: Definition, inner: Definition) -> bool:
+    if outer.kind in VALUE_KINDS and inner.kind in VALUE_KINDS:
+        return False
+    return inner.end <= outer.end and (outer.start, outer.end) != (inner.start, inner.end)
+
+
+def _attach(bases: Iterable[tuple[int, str]], ordered: list[Definition], parents: list[int]) -> None:
+    starts = [definition.start for definition in ordered]
+    for offset, name in sorted(bases):
+        at = bisect_right(starts, offset) - 1
+        while at >= 0 and ordered[at].end <= offset:
+            at = parents[at]
+        if name and at >= 0 and ordered[at].kind in TYPE_KINDS and name not in ordered[at].bases:
+            ordered[at].bases.append(name)
+
+
+def _without_wrapping_modules(ordered: list[Definition]) -> list[Definition]:
+    """Drop a module that spans the file only to be the namespace of the types in it."""
+    for _ in range(_MAX_DEPTH):
+        if not ordered or ordered[0].kind != "module" or ordered[-1].start >= ordered[0].end:
+            break
+        kinds = {each.kind for each, parent in zip(ordered, _parents(ordered), strict=True) if parent == 0}
+        if not kinds & TYPE_KINDS or kinds - TYPE_KINDS - VALUE_KINDS - {"test"}:
+            break
+        ordered = ordered[1:]
+    return ordered
+
+
+def _without_locals_and_duplicates(ordered: list[Definition]) -> list[Definition]:
+    """Drop what counts only outside functions but is inside one, and the second name in `typedef struct a {} a`."""
+
+    def is_kept(inner: Definition, outer: Definition) -> bool:
+        if inner.outside and outer.kind not in TYPE_KINDS:
+            return False
+        return not (outer.name_at > inner.end - 1 and inner.name == outer.name)
+
+    pairs = zip(ordered, _parents(ordered), strict=True)
+    return [each for each, parent in pairs if parent < 0 or is_kept(each, ordered[parent])]

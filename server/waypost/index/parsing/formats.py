@@ -18,6 +18,11 @@ from waypost.model.text import clip, split_lines
 # Stored parses are keyed by this: raise it with any change to what a parser or a query yields.
 PARSER_VERSION = 9
 
+_SCRIPT = "script"
+# Endings of templates and copies, which the ending before them describes: `config.yaml.example`.
+_TEMPLATE_SUFFIXES = frozenset({".example", ".sample", ".dist", ".in"})
+_INTERPRETER = re.compile(r"#![ \t]*(?:\S*/)?(?:env[ \t]+(?:-\S+[ \t]+|\S+=\S*[ \t]+)*)?([a-z-]+)")
+
 
 def parse_notebook(text: str) -> Parse:
     lines = split_lines(text)
@@ -41,7 +46,6 @@ def parse_notebook(text: str) -> Parse:
     return replace(code, language="notebook", symbols=symbols, problem="")
 
 
-_SCRIPT = "script"
 _FORMATS: dict[str, tuple[Callable[[str], Parse], str]] = {
     "markdown": (parse_markdown, ".md .markdown .mdx .mdc .mdown .mkd .qmd .rmd"),
     "rst": (parse_rst, ".rst .rest"),
@@ -51,9 +55,6 @@ _FORMATS: dict[str, tuple[Callable[[str], Parse], str]] = {
     "toml": (parse_toml, ".toml pipfile"),
     "notebook": (parse_notebook, ".ipynb"),
 }
-# Endings of templates and copies, which the ending before them describes: `config.yaml.example`.
-_COVERS = frozenset({".example", ".sample", ".dist", ".in"})
-_INTERPRETER = re.compile(r"#![ \t]*(?:\S*/)?(?:env[ \t]+(?:-\S+[ \t]+|\S+=\S*[ \t]+)*)?([a-z-]+)")
 
 
 def parse_text(path: str, text: str) -> Parse:
@@ -87,7 +88,7 @@ def _candidates(path: str) -> tuple[str, ...]:
         return table[name]
     if not stem:
         return (_SCRIPT,)
-    return _candidates(stem) if dot + ending in _COVERS else table.get(dot + ending, ())
+    return _candidates(stem) if dot + ending in _TEMPLATE_SUFFIXES else table.get(dot + ending, ())
 
 
 @cache

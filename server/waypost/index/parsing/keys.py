@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
-from waypost.index.parsing.trees import Source, root_of, text_of
+from waypost.index.parsing.trees import SourceText, root_of, text_of
 from waypost.model.symbols import Parse, Symbol
 from waypost.model.text import clip
 
@@ -43,30 +43,30 @@ class _Key:
 
 
 def parse_json(text: str) -> Parse:
-    def mended(data: bytes) -> bytes:
+    def repaired(data: bytes) -> bytes:
         return _TRAILING_COMMA.sub(lambda found: b" " if found[1] else found[0], data)
 
-    return _parse("json", text, mended)
+    return _parse("json", text, repaired)
 
 
 def parse_yaml(text: str) -> Parse:
-    def mended(data: bytes) -> bytes:
+    def repaired(data: bytes) -> bytes:
         data = _TEMPLATE_LINE.sub(lambda found: b" " * len(found[0]), data)
         return _TEMPLATE_VALUE.sub(lambda found: b"x" * len(found[0]), data)
 
-    return _parse("yaml", text, mended)
+    return _parse("yaml", text, repaired)
 
 
 def parse_toml(text: str) -> Parse:
     return _parse("toml", text, bytes)
 
 
-def _parse(language: str, text: str, mended: Callable[[bytes], bytes]) -> Parse:
+def _parse(language: str, text: str, repaired: Callable[[bytes], bytes]) -> Parse:
     """`mended` rewrites, byte for byte, what the format's dialects allow and its grammar does not."""
-    source = Source(text)
+    source = SourceText(text)
     grammar = f"tree_sitter_{language}.language"
     root = root_of(grammar, source.data + b"\n")
-    if root.has_error and (data := mended(source.data)) != source.data:
+    if root.has_error and (data := repaired(source.data)) != source.data:
         root = root_of(grammar, data + b"\n")
     top = _Key("", root, root)
     problem = _expand(top, source.data) or ("the syntax has errors, so keys may be missing" if root.has_error else "")
@@ -153,7 +153,7 @@ def _unquoted(written: str) -> str:
     return " ".join((written[1:-1] if written[:1] in ("'", '"') else written).split())
 
 
-def _flatten(key: _Key, parent: int, source: Source, symbols: list[Symbol]) -> None:
+def _flatten(key: _Key, parent: int, source: SourceText, symbols: list[Symbol]) -> None:
     prefix = f"{symbols[parent].name}." if parent >= 0 else ""
     for child in key.children:
         start = child.node.start_byte

@@ -13,7 +13,7 @@ import regex
 from tree_sitter import Node, Range
 
 from waypost.index.parsing.languages import Language
-from waypost.index.parsing.trees import Source, root_of
+from waypost.index.parsing.trees import SourceText, root_of
 
 # Macros leave small errors in most C files. Past this share of a file, symbols may well be missing.
 _BROKEN_SHARE = 0.05
@@ -22,6 +22,11 @@ _BLOCK_START = re.compile(rb"\n *\n(?=[A-Za-z_@/])(?!\w+:\s|end\b|else\b)")
 _TO_SPACES = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 _DIRECTIVE = re.compile(rb"^[ \t]*#[ \t]*(if|el|endif)(?:[^\n]*\\\n)*[^\n]*", re.MULTILINE)
 _DEAD_BRANCH = re.compile(rb"\s*#\s*if\s+(?:0|false)\b")
+
+# Lines that may stand further left than the body they are in: comments, directives, labels, the end of a head.
+_NEUTRAL = re.compile(rb"#|//|/\*|\*|[{)\]]|where\b|(?!else|try|finally|except)\w+:\s*\Z")
+_CLOSER = re.compile(rb"\}|end\b")
+_CODE_LINE = re.compile(rb"\n([ \t]*)(\S[^\n]*)")
 
 
 class Trees(NamedTuple):
@@ -33,7 +38,7 @@ class Trees(NamedTuple):
     """Where the first error is, if errors cover enough for symbols to be missing."""
 
 
-def trees_of(language: Language, source: Source) -> Trees:
+def trees_of(language: Language, source: SourceText) -> Trees:
     data = source.data
     if language.blank:
         data = _blanker(language.blank).sub(lambda found: found[0].translate(_TO_SPACES), data)
@@ -54,7 +59,7 @@ def trees_of(language: Language, source: Source) -> Trees:
     return Trees(whole, best + others, min(errors)[0] if _size(errors) > tolerated else None)
 
 
-def _pieces(language: Language, source: Source, data: bytes) -> Iterator[Node]:
+def _pieces(language: Language, source: SourceText, data: bytes) -> Iterator[Node]:
     """A tree for each top-level block, so that an error spoils only its own."""
     starts = [0, *(found.end() for found in _BLOCK_START.finditer(data))]
     for start, end in pairwise([*starts, len(data)]):
@@ -114,14 +119,8 @@ def _blanker(patterns: tuple[str, ...]) -> regex.Pattern[bytes]:
     return regex.compile("|".join(f"(?:{pattern})" for pattern in patterns).encode(), regex.MULTILINE)
 
 
-# Lines that may stand further left than the body they are in: comments, directives, labels, the end of a head.
-_NEUTRAL = re.compile(rb"#|//|/\*|\*|[{)\]]|where\b|(?!else|try|finally|except)\w+:\s*\Z")
-_CLOSER = re.compile(rb"\}|end\b")
-_CODE_LINE = re.compile(rb"\n([ \t]*)(\S[^\n]*)")
-
-
 def overlooked(
-    language: Language, source: Source, root: Node, named: Iterable[int]
+    language: Language, source: SourceText, root: Node, named: Iterable[int]
 ) -> Iterator[tuple[str, regex.Match[bytes]]]:
     """The kind and the match of each line that opens a definition and holds no offset in `named`."""
     lines = set(map(source.line_at, named))
@@ -133,7 +132,7 @@ def overlooked(
                 yield kind, found
 
 
-def end_by_indentation(source: Source, root: Node, start: int) -> int:
+def end_by_indentation(source: SourceText, root: Node, start: int) -> int:
     """The end of the block that opens on the line of `start`."""
     data = source.data
     line_start = source.line_start(start)

@@ -10,8 +10,10 @@ from itertools import accumulate
 import tree_sitter
 from tree_sitter import Node, Range
 
+Captures = dict[str, list[Node]]
 
-class Source:
+
+class SourceText:
     def __init__(self, text: str) -> None:
         self.data = text.encode("utf-8", "replace")
         self._starts = list(accumulate([len(line) + 1 for line in self.data.split(b"\n")], initial=0))
@@ -32,9 +34,6 @@ class Source:
 
     def text(self, start: int, end: int) -> str:
         return self.data[start:end].decode("utf-8", "replace")
-
-
-Captures = dict[str, list[Node]]
 
 
 def root_of(grammar: str, source: bytes, part: Range | None = None) -> Node:

@@ -125,15 +125,15 @@ def _pairs(marked: Keys) -> tuple[Keys, NDArray[np.intp]]:
     """The keys of neighbouring words, unless both are stop words, and where each second word stands."""
     positions = np.flatnonzero(marked & _LEADS)
     words = marked[positions]
-    telling = (words[:-1] & words[1:] & _SILENT) == 0
+    is_term = (words[:-1] & words[1:] & _SILENT) == 0
     words >>= np.uint64(64 - KEY_BITS)
     mixed = (words[:-1] * _MIX + words[1:]) * _MIX
-    return mixed[telling] & np.uint64(KEY_MASK), positions[1:][telling]
+    return mixed[is_term] & np.uint64(KEY_MASK), positions[1:][is_term]
 
 
 def _terms(marked: Keys, places: Keys) -> tuple[Keys, Keys]:
-    telling = (marked & _SILENT) == 0
-    return marked[telling] & np.uint64(KEY_MASK), places[telling]
+    is_term = (marked & _SILENT) == 0
+    return marked[is_term] & np.uint64(KEY_MASK), places[is_term]
 
 
 def _count(places: Keys, units: int) -> NDArray[np.intp]:

@@ -65,17 +65,17 @@ def units_of(lines: list[str], parse: Parse) -> list[Unit]:
     """Every line that is not blank belongs to exactly one of the units."""
     units: list[Unit] = []
     owners = [-1] * len(lines)
-    homes: list[int] = []
+    unit_of_symbol: list[int] = []
     for position, symbol in enumerate(parse.symbols):
-        home = homes[symbol.parent] if symbol.parent >= 0 else -1
-        if _stands_alone(symbol, units[home] if home >= 0 else None):
-            home = len(units)
+        parent = unit_of_symbol[symbol.parent] if symbol.parent >= 0 else -1
+        if _stands_alone(symbol, units[parent] if parent >= 0 else None):
+            parent = len(units)
             units.append(_symbol_unit(position, symbol))
             first, last = symbol.start - 1, min(symbol.end, len(lines))
-            owners[first:last] = [home] * (last - first)
-        if home >= 0 and symbol.kind in CODE_KINDS:
-            units[home].defines.append(symbol.name)
-        homes.append(home)
+            owners[first:last] = [parent] * (last - first)
+        if parent >= 0 and symbol.kind in CODE_KINDS:
+            units[parent].defines.append(symbol.name)
+        unit_of_symbol.append(parent)
     first = 0
     for owner, run in groupby(owners):
         last = first + len(list(run))
@@ -87,11 +87,11 @@ def units_of(lines: list[str], parse: Parse) -> list[Unit]:
     return units
 
 
-def _stands_alone(symbol: Symbol, home: Unit | None) -> bool:
-    around = home.end - home.start + 1 if home else 0
+def _stands_alone(symbol: Symbol, parent: Unit | None) -> bool:
+    around = parent.end - parent.start + 1 if parent else 0
     if symbol.kind == "key":
         return symbol.end - symbol.start + 1 >= KEY_LINES and not 0 < around <= WINDOW_LINES
-    return symbol.kind == "test" or not (home and home.kind == Kind.FUNCTION and around <= WHOLE_FUNCTION_LINES)
+    return symbol.kind == "test" or not (parent and parent.kind == Kind.FUNCTION and around <= WHOLE_FUNCTION_LINES)
 
 
 def _symbol_unit(position: int, symbol: Symbol) -> Unit:

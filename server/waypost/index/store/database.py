@@ -30,7 +30,7 @@ LOG_BYTES = 8 << 20
 _PLACE_FAULTS = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM", "SQLITE_BUSY")
 
 
-class Store:
+class IndexStore:
     """One database. It is never repaired or emptied: a new one, under a new name, takes its place.
 
     So a process that still has the old one open can harm nobody, and finds out when the file is gone.
@@ -92,7 +92,7 @@ class Store:
         return db
 
 
-def open_store(root: Path, failed: Store | None = None, error: Exception | None = None) -> Store:
+def open_store(root: Path, failed: IndexStore | None = None, error: Exception | None = None) -> IndexStore:
     """The store that all worktrees of this root's repository share, or one in memory if the cache cannot be used."""
     if getattr(error, "sqlite_errorname", "").startswith(_PLACE_FAULTS) and not (failed and failed.gone):
         return _in_memory(error, failed.file if failed else None)
@@ -102,15 +102,15 @@ def open_store(root: Path, failed: Store | None = None, error: Exception | None 
     try:
         if failed and failed.file:
             _delete(failed.file)
-        return Store(_current(folder, failed.file if failed else None))
+        return IndexStore(_current(folder, failed.file if failed else None))
     except (OSError, sqlite3.Error) as fault:
         return _in_memory(fault, None if failed else _newest(folder))
 
 
-def _in_memory(fault: Exception | None, seed: Path | None) -> Store:
+def _in_memory(fault: Exception | None, seed: Path | None) -> IndexStore:
     reason = fault.strerror if isinstance(fault, OSError) else fault
     problem = f"The cache folder cannot be used ({reason}), so the index is in memory and will not be kept."
-    return Store(None, problem, seed)
+    return IndexStore(None, problem, seed)
 
 
 def _copy(file: Path, target: str) -> bool:

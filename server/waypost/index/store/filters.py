@@ -72,7 +72,7 @@ class Signatures:
         if not probes:
             return None
         with self._lock:
-            self._top_up(db)
+            self._load_new(db)
             blobs, starts, masks = self._blobs, self._starts[:-1], np.diff(self._starts) * 8 - 1
             for probe in probes[:: len(probes) // MAX_PROBES + 1]:
                 bit = masks & probe
@@ -82,7 +82,7 @@ class Signatures:
 
     def with_name(self, db: sqlite3.Connection, name: str) -> list[int]:
         with self._lock:
-            self._top_up(db)
+            self._load_new(db)
             places = np.flatnonzero(self._view("<u4") == np.uint32(_name_hash(name))) * 4
             return list(self._blobs[np.searchsorted(self._starts, places, "right") - 1].tolist())
 
@@ -90,7 +90,7 @@ class Signatures:
         """Never kept: a buffer cannot grow while a view of it lives."""
         return np.frombuffer(self._data, kind)
 
-    def _top_up(self, db: sqlite3.Connection) -> None:
+    def _load_new(self, db: sqlite3.Connection) -> None:
         blobs, ends = [], []
         del self._data[self._starts[-1] :]
         for blob, signature in read_column(db, self._column, after=int(self._blobs[-1]) if len(self._blobs) else 0):

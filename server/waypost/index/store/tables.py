@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from waypost.index.files.entry import Entry, Record
+from waypost.index.files.entry import Entry, FileRecord
 from waypost.index.store.packing import PackedParse
 from waypost.model.symbols import Parse
 
@@ -35,6 +35,8 @@ MIN_SPARE_BYTES = 4 << 20
 # What a blob's rows cost however short its text is.
 BLOB_OVERHEAD = 500
 
+_PARTS = ("parses", "trigrams", "defined", "called")
+
 
 class Content(NamedTuple):
     """All that is stored of one text."""
@@ -48,9 +50,6 @@ class Content(NamedTuple):
     postings: Any
 
 
-_PARTS = ("parses", "trigrams", "defined", "called")
-
-
 def find_blob(db: sqlite3.Connection, key: str) -> tuple[int, bool] | None:
     """The id of the content with this key, and whether a tool wrote it."""
     row = db.execute("SELECT id, generated FROM blobs WHERE key = ?", (key,)).fetchone()
@@ -62,20 +61,20 @@ def add_blob(db: sqlite3.Connection, key: str, size: int, content: Content) -> i
     blob = db.execute("INSERT INTO blobs VALUES (NULL, ?, ?, ?, ?)", row).lastrowid
     assert blob is not None
     for part in _PARTS:
-        db.execute(f"INSERT INTO {part} VALUES (?, ?)", (blob, sealed(blob, getattr(content, part))))
+        db.execute(f"INSERT INTO {part} VALUES (?, ?)", (blob, with_checksum(blob, getattr(content, part))))
     return blob
 
 
 def read_parse(db: sqlite3.Connection, blob: int) -> Parse | None:
     row = db.execute("SELECT data FROM parses WHERE blob = ?", (blob,)).fetchone()
-    return PackedParse(unsealed(blob, row[0])) if row else None
+    return PackedParse(without_checksum(blob, row[0])) if row else None
 
 
 def read_column(db: sqlite3.Connection, part: str, after: int) -> Iterator[tuple[int, bytes]]:
     # By way of `blobs`, so that a row which has been lost shows as damage.
     query = f"SELECT id, data FROM blobs LEFT JOIN {part} ON blob = id WHERE id > ? ORDER BY id"
     for blob, data in db.execute(query, (after,)):
-        yield blob, unsealed(blob, data)
+        yield blob, without_checksum(blob, data)
 
 
 def all_blobs(db: sqlite3.Connection) -> set[int]:
@@ -95,7 +94,7 @@ def read_epoch(db: sqlite3.Connection) -> int:
     return int(db.execute("PRAGMA user_version").fetchone()[0])
 
 
-def read_files(db: sqlite3.Connection, root: str, after: int = 0) -> tuple[dict[str, Record], int]:
+def read_files(db: sqlite3.Connection, root: str, after: int = 0) -> tuple[dict[str, FileRecord], int]:
     """A worktree's records that were written after the mark, and the mark to pass next time."""
     rows = db.execute(
         """SELECT id, CAST(path AS BLOB), stamp, racy, size, version, blob, generated, skipped FROM files NOT INDEXED
@@ -108,11 +107,11 @@ def read_files(db: sqlite3.Connection, root: str, after: int = 0) -> tuple[dict[
     for after, path, stamp, racy, size, version, blob, generated, skipped in rows:  # noqa: B007 - the last is the mark
         entry = Entry(size, version, blob, generated == 1, skipped and sys.intern(str(skipped)))
         # One copy of each path serves the listing, git's list and the entries.
-        records[sys.intern(_text(path))] = Record(entry, stamp, racy == 1)
+        records[sys.intern(_text(path))] = FileRecord(entry, stamp, racy == 1)
     return records, after
 
 
-def write_files(db: sqlite3.Connection, root: str, records: Mapping[str, Record | None]) -> None:
+def write_files(db: sqlite3.Connection, root: str, records: Mapping[str, FileRecord | None]) -> None:
     """None removes a path's record."""
     db.execute("INSERT OR IGNORE INTO trees (root) VALUES (?)", (_bytes(root),))
     (tree,) = db.execute("SELECT id FROM trees WHERE root = ?", (_bytes(root),)).fetchone()
@@ -153,12 +152,12 @@ def _remove(db: sqlite3.Connection, blobs: Iterable[int]) -> None:
     db.execute(f"PRAGMA user_version = {read_epoch(db) + 1}")
 
 
-def sealed(number: int, data: bytes) -> bytes:
+def with_checksum(number: int, data: bytes) -> bytes:
     """SQLite checks the structure of its pages, but not their content. A wrong bit would lose hits in silence."""
     return zlib.crc32(data, number).to_bytes(4, "little") + data
 
 
-def unsealed(number: int, row: object) -> bytes:
+def without_checksum(number: int, row: object) -> bytes:
     """`number` is the one that the data was sealed with: its row's, so that no row passes for another."""
     if not isinstance(row, bytes) or row[:4] != zlib.crc32(data := row[4:], number).to_bytes(4, "little"):
         raise damaged()

@@ -9,13 +9,17 @@ from waypost.access.git import Git
 from waypost.config.settings import SourceSpec
 from waypost.model.errors import Invalid, TooLarge, Unavailable, WaypostError
 from waypost.model.locator import MAX_LOCATOR_LENGTH, VERSION_SUFFIX, Locator, escape, parse_locator
-from waypost.sources.outside.registry import built_in, source_class
-from waypost.sources.outside.source import Mentions, Source
+from waypost.sources.outside.source import Mentions, Source, built_in, source_class
 
 WEB = "web"
 URL_SCHEMES = ("https", "http")
 
 _SCHEME = re.compile(r"\s*[`'\"<]?([A-Za-z][A-Za-z0-9+-]+):(?!:)")
+
+# A goal names its requirement early; what follows is logs.
+_SEARCHED_LENGTH = 20_000
+_WRITTEN_OUT = re.compile(r"(?<![\w/.-])[a-z][a-z0-9+-]+:[^\s<>\"`|\]]+")
+_REMOTE = re.compile(r"(?:(https?)://|\w+://)?(?:[^@/]*@)?([^:/]+)(:\d+(?=/))?[:/]+(.+?)(?:\.git)?/?")
 
 
 @dataclass(frozen=True)
@@ -50,9 +54,8 @@ def address_of(text: str, configured: Mapping[str, SourceSpec]) -> Address:
         source, rest = source_named(scheme, configured), text.partition(":")[2].strip()
     spelled = source.locate(rest)
     if not spelled:
-        raise Invalid(
-            f"That is no locator for {source.title}." + f" Write it as {source.example}" * bool(source.example)
-        )
+        hint = f" Write it as {source.example}" if source.example else ""
+        raise Invalid(f"That is no locator for {source.title}.{hint}")
     name = source.settings.name
     locator = parse_locator(f"{spelled}{version}" if name == WEB else f"{name}:{spelled}{version}")
     if name == WEB:
@@ -79,12 +82,6 @@ def loadable(names: Iterable[str], configured: Mapping[str, SourceSpec]) -> Iter
     for name in names:
         with suppress(Unavailable):
             yield source_named(name, configured)
-
-
-# A goal names its requirement early; what follows is logs.
-_SEARCHED_LENGTH = 20_000
-_WRITTEN_OUT = re.compile(r"(?<![\w/.-])[a-z][a-z0-9+-]+:[^\s<>\"`|\]]+")
-_REMOTE = re.compile(r"(?:(https?)://|\w+://)?(?:[^@/]*@)?([^:/]+)(:\d+(?=/))?[:/]+(.+?)(?:\.git)?/?")
 
 
 def candidates(goal: str, branch: str, git: Git, sources: Mapping[str, SourceSpec]) -> Iterator[str]:

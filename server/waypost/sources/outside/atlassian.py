@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import ClassVar
 
-from waypost.sources.outside.failures import Missing, Refused
+from waypost.sources.outside.failures import HttpNotFound, Refused
 from waypost.sources.outside.item import Item
 from waypost.sources.outside.site import host_of, is_loopback, origin, path_below
 from waypost.sources.outside.source import Source
@@ -45,10 +45,10 @@ class Atlassian(Source):
         first, *others = [apis[known]] if known in apis else apis.values()
         try:
             return first()
-        except Missing:
+        except HttpNotFound:
             for other in others:
                 # A server that lacks this API may answer with a 404 or with its login page.
-                with suppress(Missing, Refused):
+                with suppress(HttpNotFound, Refused):
                     return other()
             raise
 

@@ -26,7 +26,7 @@ class Oversized(Unavailable):
     code = "too_large"  # type: ignore[assignment]
 
 
-class Missing(NotFound):
+class HttpNotFound(NotFound):
     """The service answered 404, which may also mean that the caller may not see it."""
 
 
@@ -39,7 +39,7 @@ def status_error(site: Site, status: int, advice: str) -> WaypostError:
     if status == 403:
         return Refused(message("refused access", site.credential_step))
     if status == 404:
-        return Missing(message("has no such item, or hides it", f"Check the locator. {site.credential_step}"))
+        return HttpNotFound(message("has no such item, or hides it", f"Check the locator. {site.credential_step}"))
     if status == 410:
         return deleted(site)
     if status == 407:

@@ -18,10 +18,10 @@ _FULL_NUMBER = re.compile(r"(?<![\w/:.-])([\w-]++(?:/[\w.-]++)+)#([1-9]\d*)\b")
 # `42-fix-refunds`, `fix/42-refunds` or `issue-42`; not `release/2024-05` or `2-3-stable`.
 _BRANCH_NUMBER = re.compile(r"(?:^|/)([1-9]\d{0,8})[-_][a-z]|(?<![a-z])(?:issues?|gh)[-_/]?([1-9]\d{0,8})(?!\d)", re.I)
 FULL_PAGES = {"per_page": 100}
-_CALM = ("success", "neutral", "skipped", "manual")
+_HARMLESS = ("success", "neutral", "skipped", "manual")
 
 
-class Check(NamedTuple):
+class CheckRun(NamedTuple):
     name: str
     outcome: str
     details: str = ""
@@ -49,13 +49,13 @@ def file_part(path: str, old_path: str, status: str, patch: str | None) -> Part:
     return Part(path, title, patch or absent, (path, old_path))
 
 
-def checks_item(item_id: object, commit: str, checks: Sequence[Check], parts: tuple[Part, ...] = ()) -> Item:
+def checks_item(item_id: object, commit: str, checks: Sequence[CheckRun], parts: tuple[Part, ...] = ()) -> Item:
     """Trouble first, and no times or run numbers, so that the text changes only with an outcome."""
-    ordered = sorted(checks, key=lambda check: (check.outcome in _CALM, check))
+    ordered = sorted(checks, key=lambda check: (check.outcome in _HARMLESS, check))
     counts = Counter(check.outcome for check in ordered)
     rows = [
         f"- {check.outcome}: {check.name}"
-        + "".join(f"\n  {line}" for line in check.details.splitlines() if line and check.outcome not in _CALM)
+        + "".join(f"\n  {line}" for line in check.details.splitlines() if line and check.outcome not in _HARMLESS)
         for check in ordered
     ]
     body = "\n".join(rows)

@@ -14,10 +14,10 @@ from waypost.model.locator import Locator
 from waypost.model.scope import EVERYTHING, Scope
 from waypost.sources.outside.addresses import WEB, Address, address_of, candidates, is_outside, scheme_of
 from waypost.sources.outside.failures import Refused
-from waypost.sources.outside.flights import Flights, Visit
 from waypost.sources.outside.item import DISCUSSION
 from waypost.sources.outside.layout import BODY, Layout, lay_out
-from waypost.sources.outside.registry import built_in
+from waypost.sources.outside.lookup import Flights, Visit
+from waypost.sources.outside.source import built_in
 from waypost.sources.repo import Repos
 
 # A pasted issue may link dozens of others, and each costs requests.

@@ -92,7 +92,7 @@ class Service:
         for url, condition in self.earlier.items():
             try:
                 response = self._request(url, condition, "")
-            except failures.Missing:
+            except failures.HttpNotFound:
                 return False  # It may be only a page or a part that is gone.
             if response.status != 304:
                 self._answers[url] = response

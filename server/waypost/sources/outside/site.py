@@ -71,7 +71,7 @@ def normalised(url: str) -> str:
     if parts.scheme not in _PORTS or "@" in parts.netloc or not re.fullmatch(r"[\w.-]+|\[[\w:.]+\]", host):
         return ""
     place = host if port in (None, _PORTS[parts.scheme]) else f"{host}:{port}"
-    return f"{parts.scheme}://{place}{path}{'?' * bool(query)}{query}"
+    return f"{parts.scheme}://{place}{path}" + (f"?{query}" if query else "")
 
 
 def origin(url: str) -> str:

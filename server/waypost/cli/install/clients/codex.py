@@ -2,7 +2,7 @@
 
 from waypost.cli.install.edits import STATE_VARIABLES, ServerEntry
 from waypost.cli.install.setup import Setup, Target, user_folder
-from waypost.sources.outside.registry import variables
+from waypost.sources.outside.source import variables
 
 OPTIONS = {
     # Otherwise the first request goes out before the server has started.

@@ -48,7 +48,7 @@ def _list(node: Any, attrs: Any) -> str:
             rows.append(list_item(" ", from_adf(child)))  # Tasks nest beside their parent, not within it.
             continue
         state = (child.get("attrs") or {}).get("state", "")
-        box = {"TODO": "[ ] ", "DONE": "[x] "}.get(state, "Decision: " * (node["type"] == "decisionList"))
+        box = {"TODO": "[ ] ", "DONE": "[x] "}.get(state, "Decision: " if node["type"] == "decisionList" else "")
         rows.append(list_item(f"{number}." if node["type"] == "orderedList" else "-", box + _content(child, "\n")))
     return "\n".join(rows)
 

@@ -19,7 +19,7 @@ _LANGUAGE = re.compile(r"\b(?:language|lang|highlight)-([\w+#]+)")
 
 
 @dataclass(frozen=True)
-class Page:
+class HtmlPage:
     title: str
     """Empty where the text opens with a heading of its own."""
     markdown: str
@@ -27,7 +27,7 @@ class Page:
     asks_password: bool
 
 
-def read_page(content: bytes, charset: str | None, url: str) -> Page:
+def read_page(content: bytes, charset: str | None, url: str) -> HtmlPage:
     soup = BeautifulSoup(content, "html.parser", from_encoding=charset)
     title = soup.title.get_text() if soup.title else ""
     asks_password = soup.select_one("input[type=password i]") is not None
@@ -40,7 +40,7 @@ def read_page(content: bytes, charset: str | None, url: str) -> Page:
     for link in root.find_all("a", href=True):
         _tidy_link(link, url)
     markdown = to_markdown(root)
-    return Page("" if markdown.startswith("# ") else title, markdown, _anchors(root), asks_password)
+    return HtmlPage("" if markdown.startswith("# ") else title, markdown, _anchors(root), asks_password)
 
 
 def to_markdown(root: Tag) -> str:

@@ -60,7 +60,7 @@ def _macro(soup: BeautifulSoup, tag: Tag) -> None:
         code.name, code["class"] = "pre", f"language-{parameters.get('language', '')}"
     if tag.get_text().strip():
         tag.name = "blockquote" if name in _PANELS else "div"
-        if label := " ".join(filter(None, (f"[{name}]" * (name in _PANELS), title))):
+        if label := " ".join(filter(None, (f"[{name}]" if name in _PANELS else "", title))):
             tag.insert(0, soup.new_tag("p", string=label))
     elif name == "status":
         tag.replace_with(f"[{title}]")

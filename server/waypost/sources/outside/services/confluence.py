@@ -45,7 +45,7 @@ class Confluence(Atlassian):
     def from_url(self, url: str) -> str | None:
         path = self.page_path(url)
         if found := _PAGE.search(path):
-            target = f"{'blog/' * bool(found[1])}{found[2] or found[3]}"
+            target = f"{'blog/' if found[1] else ''}{found[2] or found[3]}"
         elif found := _TINY.match(path):
             digits = base64.b64decode(found[1].ljust(12, "A"), altchars=b"_-")
             target = str(int.from_bytes(digits, "little"))

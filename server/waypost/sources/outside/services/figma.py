@@ -5,7 +5,7 @@ from contextlib import suppress
 from urllib.parse import parse_qs, urlsplit
 
 from waypost.model.errors import NotFound
-from waypost.sources.outside.failures import Missing, Refused
+from waypost.sources.outside.failures import HttpNotFound, Refused
 from waypost.sources.outside.item import Item, Part, byline, thread
 from waypost.sources.outside.markup.design import from_node
 from waypost.sources.outside.site import path_below
@@ -59,7 +59,7 @@ class Figma(Source):
     def unchanged(self, target: str, known: Item) -> bool:
         key, _, node = target.partition("/")
         # A token may lack the scope for metadata, and still read the file.
-        with suppress(Missing, Refused):
+        with suppress(HttpNotFound, Refused):
             if node != "comments":
                 file = self.service.json(f"/v1/files/{key}/meta")["file"]
                 self._touched = file["last_touched_at"]
@@ -92,9 +92,9 @@ class Figma(Source):
         parts = []
         for each in sorted(comments, key=lambda each: each["created_at"]):
             node = (each.get("client_meta") or {}).get("node_id", "").replace(":", "-")
-            place = f"reply to comment-{each['parent_id']}" if each.get("parent_id") else f"on {node}" * bool(node)
+            place = f"reply to comment-{each['parent_id']}" if each.get("parent_id") else node and f"on {node}"
             title = byline(
-                each["user"]["handle"], each["created_at"], place, "resolved" * bool(each.get("resolved_at"))
+                each["user"]["handle"], each["created_at"], place, "resolved" if each.get("resolved_at") else ""
             )
             parts.append(Part(f"comment-{each['id']}", title, each["message"]))
         return thread(key, tuple(parts))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from waypost.sources.outside.forge import FULL_PAGES, Check, Forge, checks_item, file_part
+from waypost.sources.outside.forge import FULL_PAGES, CheckRun, Forge, checks_item, file_part
 from waypost.sources.outside.item import Item, Part, byline, listed
 from waypost.sources.outside.markup.markdown import without_comments
 from waypost.sources.outside.site import host_of, is_loopback, origin, path_below
@@ -38,7 +38,7 @@ class GitHub(Forge):
     def web_roots(self) -> list[str]:
         root = origin(self.url).replace("://api.", "://")
         public = is_loopback(self.url) or host_of(root) == "github.com"
-        return [root, *(["https://github.com", "https://www.github.com"] * public)]
+        return [root, "https://github.com", "https://www.github.com"] if public else [root]
 
     def from_url(self, url: str) -> str | None:
         found = _PAGE.fullmatch(path_below(url, *self.web_roots()) or "")
@@ -64,7 +64,7 @@ class GitHub(Forge):
             for each in self.service.pages(f"{base}/pulls/{number}/files", FULL_PAGES)
         )
         unlisted = pull.get("changed_files", 0) - len(parts)
-        facts = (f"head {commit[:12]}", f"{unlisted} more files that GitHub does not list" * (unlisted > 0))
+        facts = (f"head {commit[:12]}", f"{unlisted} more files that GitHub does not list" if unlisted > 0 else "")
         return Item(pull["id"], commit, "", facts=facts, parts=parts, kind="diff")
 
     def _conversation(self, target: str, base: str, number: str) -> Item:
@@ -113,8 +113,11 @@ class GitHub(Forge):
         # The combined state is `pending` when there is no status at all, so only the single ones count.
         statuses = self.service.pages(f"{base}/commits/{commit}/status", FULL_PAGES, key="statuses")
         checks = [
-            *(Check(run["name"], run["conclusion"] or run["status"], _output(run).get("title") or "") for run in runs),
-            *(Check(each["context"], each["state"], each.get("description") or "") for each in statuses),
+            *(
+                CheckRun(run["name"], run["conclusion"] or run["status"], _output(run).get("title") or "")
+                for run in runs
+            ),
+            *(CheckRun(each["context"], each["state"], each.get("description") or "") for each in statuses),
         ]
         failed = [run for run in runs if run["conclusion"] == "failure" and _output(run).get("annotations_count")]
         findings: dict[str, list[str]] = {}

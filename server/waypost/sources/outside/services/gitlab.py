@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
 
-from waypost.sources.outside.failures import Missing
-from waypost.sources.outside.forge import FULL_PAGES, Check, Forge, checks_item, file_part
+from waypost.sources.outside.failures import HttpNotFound
+from waypost.sources.outside.forge import FULL_PAGES, CheckRun, Forge, checks_item, file_part
 from waypost.sources.outside.item import Item, Part, byline, listed
 from waypost.sources.outside.markup.markdown import without_comments
 from waypost.sources.outside.site import is_loopback, path_below
@@ -40,7 +40,7 @@ class GitLab(Forge):
         return configured.removesuffix(_API) + _API
 
     def web_roots(self) -> list[str]:
-        return [self.url.removesuffix(_API), *(["https://gitlab.com"] * is_loopback(self.url))]
+        return [self.url.removesuffix(_API), *(["https://gitlab.com"] if is_loopback(self.url) else [])]
 
     def from_url(self, url: str) -> str | None:
         found = _PAGE.fullmatch(path_below(url, *self.web_roots()) or "")
@@ -98,7 +98,7 @@ class GitLab(Forge):
                 # The other notes by the system are its log of labels, mentions and pushes.
                 if note.get("system") and not note["body"].startswith(("approved", "unapproved", "requested changes")):
                     continue
-                remarks = (place, "resolved" * bool(note.get("resolved")))
+                remarks = (place, "resolved" if note.get("resolved") else "")
                 if note is not first:
                     remarks = (f"reply to comment-{first['id']}", "")
                 title = byline(_user(note), note["created_at"], *remarks)
@@ -108,10 +108,10 @@ class GitLab(Forge):
     def _diff(self, path: str, entry: Any) -> Item:
         try:
             files = self.service.pages(f"{path}/diffs", FULL_PAGES)
-        except Missing:
+        except HttpNotFound:
             files = self.service.json(f"{path}/changes")["changes"]  # Older servers have only this.
         parts = tuple(file_part(each["new_path"], each["old_path"], _status(each), each["diff"]) for each in files)
-        cut = "GitLab lists only some of the files" * str(entry.get("changes_count")).endswith("+")
+        cut = "GitLab lists only some of the files" if str(entry.get("changes_count")).endswith("+") else ""
         facts = (f"head {(entry['sha'] or '')[:12]}", cut)
         return Item(entry["id"], _revision(entry), "", facts=facts, parts=parts, kind="diff")
 
@@ -122,14 +122,14 @@ class GitLab(Forge):
         # A fork's pipeline runs in the fork.
         owner = f"{project.rpartition('/')[0]}/{int(pipeline['project_id'])}" if "project_id" in pipeline else project
         checks = [
-            Check(
-                f"{job['stage']}/{job['name']}" + " (may fail)" * bool(job.get("allow_failure")),
+            CheckRun(
+                f"{job['stage']}/{job['name']}" + (" (may fail)" if job.get("allow_failure") else ""),
                 job["status"],
                 job.get("failure_reason") or "",
             )
             for job in self.service.pages(f"{owner}/pipelines/{int(pipeline['id'])}/jobs", FULL_PAGES)
         ]
-        return checks_item(entry["id"], pipeline["sha"], checks or [Check("pipeline", pipeline["status"])])
+        return checks_item(entry["id"], pipeline["sha"], checks or [CheckRun("pipeline", pipeline["status"])])
 
 
 def _revision(entry: Any) -> str:

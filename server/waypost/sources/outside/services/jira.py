@@ -73,7 +73,7 @@ class Jira(Atlassian):
             if field != "description" and wanted and (text := _markdown(value)):
                 # Its own headings go below the field's, so that the field's section holds all of it.
                 blocks.append(f"# {label}\n{re.sub(r'(?m)^# ', '## ', text) if rich else text}")
-        facts = (f"moved to jira:{issue['key']}" * (issue["key"] != key), *_facts(fields))
+        facts = (f"moved to jira:{issue['key']}" if issue["key"] != key else "", *_facts(fields))
         return Item(
             issue["id"],
             fields["updated"],
