@@ -55,7 +55,7 @@ class Gate:
         return real if real == asked else self.admit_name(real, scope)
 
     def admit_spelling(self, path: str, scope: Scope = EVERYTHING, *, config: Config | None = None) -> str:
-        """As `admit_name`, in the Unicode form and letter case that the disk has. No link is followed."""
+        """Checks a path as `admit_name` does, and returns it in the disk's Unicode form and case. Follows no link."""
         asked = self.admit_name(path, scope, config=config)
         if self._ignores_case or not (asked.isascii() or os.path.lexists(self._prefix + asked)):
             return self.admit_name(spelled_on_disk(self.root, asked), scope, config=config)
@@ -102,7 +102,7 @@ class Gate:
 
 
 def refusal(scope: Scope, reason: str, *names: str) -> WaypostError:
-    """A confined caller cannot tell what is denied from what is missing."""
+    """Returns the error for a denied path. A confined caller gets the one for a missing path."""
     return missing() if scope.confined else Denied(reason, names)
 
 

@@ -105,7 +105,7 @@ class Git:
         return done.stdout
 
     def head(self) -> Head:
-        """Read from git's files, because a process on every call would cost more than the call."""
+        """Returns HEAD's branch and commit from git's files: a process on every call would cost more than the call."""
         directory = self.directory()
         line = _first_line(directory / "HEAD") if directory else ""
         if directory is None or not line.startswith("ref: "):
@@ -130,7 +130,7 @@ class Git:
             return ""
 
     def _without_filters(self, first: int) -> dict[str, str]:
-        """Comparing the worktree runs clean filters, so those that the repository itself defines are emptied."""
+        """Returns the environment that empties the repository's own clean filters, which a diff would run."""
         listed = self._ask("config", "-z", "--show-scope", "--name-only", "--get-regexp", r"^filter\.").split("\0")
         keys = [key for origin, key in zip(listed[::2], listed[1::2], strict=False) if origin in ("local", "worktree")]
         overrides = {"GIT_CONFIG_COUNT": str(first + len(keys))}

@@ -36,12 +36,12 @@ def load_document(root: Path, path: str, known: str | None = None) -> Document:
 
 @lru_cache(maxsize=8)
 def _recent(path: str, data: bytes) -> Document:
-    """A call often opens one file for several spans. The bytes are the key, so this can never be out of date."""
+    """Caches documents by their bytes, since a call often opens one file for several spans."""
     return document_from(path, data)
 
 
 def document_from(path: str, data: bytes, known: str | None = None) -> Document:
-    """`known` is the version of an earlier, masked reading: text that still has it needs no masking."""
+    """Decodes and masks a file's bytes. Text that still has the `known` version needs no masking."""
     text, flags = decode(data)
     if path.lower().endswith(".ipynb"):
         cells = readable(text)

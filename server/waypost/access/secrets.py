@@ -21,7 +21,7 @@ _GIT = re.compile(r"(?:^|/)\.(?:git|hg|svn)(?:/|\Z)")
 
 
 def is_secret(path: str) -> bool:
-    """Environment files, private keys and credential stores, but not the samples that document them."""
+    """Whether a path is an environment file, private key or credential store, and not a sample of one."""
     path = path.lower()
     if not _SECRET.search(path):
         return False
@@ -32,5 +32,5 @@ def is_secret(path: str) -> bool:
 
 
 def is_version_control(path: str) -> bool:
-    """A repository's own store, which holds every old secret and the credentials of its remotes."""
+    """Whether a path lies in a repository's own store, which holds old secrets and its remotes' credentials."""
     return _GIT.search(path.lower()) is not None

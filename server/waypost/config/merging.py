@@ -22,7 +22,7 @@ from waypost.model.text import version_of
 
 
 def merge(files: Sequence[ConfigFile]) -> Config:
-    """`files` run from the outermost in. Down to the root the nearer file wins; packages only add."""
+    """Merges `files`, which run from the outermost in. Down to the root the nearer file wins; packages only add."""
     if not files:
         return Config()
     everything = Config(files=tuple(files))

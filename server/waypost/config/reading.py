@@ -35,7 +35,7 @@ _WORD = re.compile(r""""([^"]*)"|'([^']*)'|([^"']+)""")
 
 
 def read_config(source: Path, place: Place, content: bytes | str) -> ConfigFile:
-    """`content` is the file's bytes, or the reason why they cannot be had."""
+    """Parses one config file. `content` is its bytes, or the reason why they cannot be had."""
     file = ConfigFile(place, source.name, version_of(ascii(content)))
     # Either name of the file stands for the folder, so that a rename forgets nothing.
     subject = source.with_name("package" if place.below else "root")
@@ -91,12 +91,12 @@ def _plain(problem: str) -> str:
 
 
 def denials_in_values(value: Any) -> list[str] | None:
-    """From a file that is valid YAML. None means that there is no telling."""
+    """Returns the globs that a file of valid YAML means to deny, or None if there is no telling."""
     return _usable([text for denied in _under_deny(value) for text in _strings(denied)])
 
 
 def denials_in_text(text: str) -> list[str] | None:
-    """From a file that is not valid YAML. None means that there is no telling."""
+    """Returns the globs that a file of invalid YAML means to deny, or None if there is no telling."""
     text = _COMMENT.sub(lambda found: found[1] or "", text)
     keys = [key for key in _KEY.finditer(text) if _is_deny(key[1])]
     if len(keys) > _MAX_BLOCKS:

@@ -213,7 +213,7 @@ class _ForEditors(GenerateJsonSchema):
         return False
 
     def default_schema(self, schema: Any) -> dict[str, Any]:
-        """An editor inserts the default, and an empty one is of no use."""
+        """Leaves out empty defaults, which an editor would insert to no use."""
         return {key: value for key, value in super().default_schema(schema).items() if value not in ("", [], {})}
 
 

@@ -117,7 +117,7 @@ class ConfigFile:
         return f"{self.path}:{line}: {'.'.join(clip(key, 60) for key in keys if isinstance(key, str))}"
 
     def denies(self, folded: str) -> bool:
-        """`folded` is relative to this file's folder."""
+        """Whether the file denies a path, which is case-folded and relative to the file's folder."""
         return (self.closed and folded not in CONFIG_NAMES) or self._deny.matches(folded)
 
     def ignores(self, path: str) -> bool:
@@ -156,7 +156,7 @@ class Config:
     """Not yet approved: use `trust.trusted_sources`."""
 
     def denies(self, path: str) -> bool:
-        """Letter case and Unicode form do not count, as they do not on many file systems."""
+        """Whether any file denies the path. Case and Unicode form do not count, as on many file systems."""
         if not self._denying or path in ("", "."):
             return False
         return any(file.denies(inside) for file, inside in _files_above(self._denying, fold(path)))

@@ -1,4 +1,4 @@
-"""Where Waypost keeps its own files: never in a repository."""
+"""Waypost's own files: where they are kept, which is never in a repository, and how they are written and shared."""
 
 import json
 import os
@@ -16,13 +16,13 @@ from waypost.model.text import version_of
 
 
 def cache_dir() -> Path:
-    """For what can be rebuilt. It may not exist yet."""
+    """Returns the folder for what can be rebuilt. It may not exist yet."""
     home = _home()
     return home / "cache" if home else platformdirs.user_cache_path("waypost", appauthor=False)
 
 
 def data_dir() -> Path:
-    """For what the user would miss. It may not exist yet."""
+    """Returns the folder for what the user would miss. It may not exist yet."""
     home = _home()
     return home / "data" if home else platformdirs.user_data_path("waypost", appauthor=False)
 
@@ -34,7 +34,7 @@ def root_key(root: Path) -> str:
 
 
 def replace_file(file: Path, content: bytes) -> None:
-    """Other processes see the old content or the new, never a part. Only this user may read it."""
+    """Replaces a file atomically. Only this user may read it."""
     file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
     handle, draft = tempfile.mkstemp(dir=file.parent, suffix=".tmp")
     try:
@@ -68,7 +68,7 @@ def _file(kind: str, subject: Path) -> Path:
 
 
 class SharedConnection:
-    """It is opened at its first use, and again after `close`."""
+    """One SQLite connection that threads take turns with. It opens at its first use, and again after `close`."""
 
     def __init__(self, connect: Callable[[], sqlite3.Connection]) -> None:
         self._connect = connect

@@ -29,10 +29,10 @@ BUILD_PASSES = 3
 
 
 class Index:
-    """Costs nothing until it is first used."""
+    """Lists, parses and watches a repository's files. It costs nothing until it is first used."""
 
     def __init__(self, gate: Gate, git: Git, parsers: ParserPool | None = None) -> None:
-        """`parsers` is a shared pool, which its owner closes. By default the index has its own."""
+        """Uses `parsers`, a shared pool that its owner closes, or else a pool of its own."""
         self._state = IndexState(gate, git)
         self._pool, self._owns_pool = parsers or ParserPool(gate.root), parsers is None
         self._scheduler = Scheduler(gate.root, self._state, self._pool)
@@ -91,7 +91,7 @@ class Index:
         return parse
 
     def recover(self, error: sqlite3.DatabaseError) -> None:
-        """After a query on the store has failed: a new store is built in its place."""
+        """Replaces the store with a new one, after a query on it has failed."""
         self._state.replace(self._state.contents.store, error)
 
     def close(self) -> None:
@@ -110,7 +110,7 @@ class Index:
                 release_memory()
 
     def _refresh(self, *, build: bool = True) -> int:
-        """Returns the builder's ticket if files are pending, else 0."""
+        """Catches up with the disk. Returns the scheduler's ticket if files are pending, else 0."""
         with self._state.lock:
             if self._closed:
                 raise Unavailable("The index is closed. Open the workspace again.")

@@ -53,7 +53,7 @@ class Snapshot:
 
     @property
     def store_id(self) -> str:
-        """Blob ids mean the same for as long as this does."""
+        """The store's identity: blob ids keep their meaning for as long as it is the same."""
         return self.contents.store.id
 
     def entry(self, path: str) -> Entry | None:
@@ -72,7 +72,7 @@ class Snapshot:
         return None
 
     def connection(self) -> sqlite3.Connection:
-        """This thread's own."""
+        """Returns this thread's connection to the store."""
         return self.contents.store.connection()
 
     def parse(self, path: str) -> Parse:
@@ -87,7 +87,7 @@ class Snapshot:
         raise Stale("Another process changed the index during the call. Ask again.")
 
     def defining(self, leaf_name: str) -> list[str]:
-        """As with `calling`, names are kept as hashes, so on rare occasions a file too many is among them."""
+        """Returns the files that define a name. Names are kept as hashes, so there may rarely be one too many."""
         return self._paths(self.contents.defined.with_name(self.connection(), leaf_name))
 
     def calling(self, name: str) -> list[str]:

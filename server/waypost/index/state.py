@@ -25,7 +25,7 @@ _generations = itertools.count(1)
 
 
 class IndexState:
-    """Every method takes `lock`, except that `contents` can be had without it, so that a read waits for no listing."""
+    """The worktree and the store, behind one `lock`. `contents` needs no lock, so a read waits for no listing."""
 
     def __init__(self, gate: Gate, git: Git) -> None:
         self.lock = threading.RLock()

@@ -56,7 +56,7 @@ class Globs:
 
 @lru_cache(maxsize=4096)
 def compiled(patterns: tuple[str, ...]) -> Globs:
-    """For patterns that are asked about again and again."""
+    """Returns cached `Globs`, for patterns that are asked about again and again."""
     return Globs.of(patterns)
 
 

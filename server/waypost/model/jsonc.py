@@ -103,7 +103,7 @@ def _append(text: str, parent: JsonNode, key: str | int, value: Any, unit: str) 
 
 
 def _dumps(value: Any, indent: str, unit: str) -> str:
-    """Objects take a line for each key, and lists stay on one line."""
+    """Formats a value, with a line for each key of an object and one line for a list."""
     if not isinstance(value, dict) or not value:
         return json.dumps(value, ensure_ascii=False)
     inner = indent + unit
@@ -117,7 +117,7 @@ def _indent_at(text: str, position: int) -> str:
 
 
 def _with_body(text: str) -> str:
-    """A file that is empty, or all comments, stands for an empty object."""
+    """Adds `{}` to a file that is empty or all comments."""
     if next(TOKEN.finditer(text))[1]:
         return text
     return text + ("\n" if text and not text.endswith("\n") else "") + "{}\n"

@@ -77,7 +77,7 @@ class _Group:
 
 
 def required_literals(pattern: str) -> Options:
-    """Errs only towards promising less. Raises `TooLarge` for a pattern that must not be compiled."""
+    """Returns literals that a match must hold, erring towards fewer. Raises `TooLarge` if it must not be compiled."""
     stack = [_Group()]
     for token in _TOKEN.finditer(pattern):
         group = stack[-1]
@@ -103,7 +103,7 @@ def required_literals(pattern: str) -> Options:
 
 
 def has_capitals(pattern: str) -> bool:
-    """For smart case: `\\S` and a group's name do not count."""
+    """Whether the pattern holds a capital, for smart case: `\\S` and a group's name do not count."""
     written = "".join(
         token["char"] or re.sub(r"\\[pP]\{.*?\}|\\.", "", token["set"] or "") for token in _TOKEN.finditer(pattern)
     )

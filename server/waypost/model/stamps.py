@@ -9,7 +9,7 @@ RACY_NS = 2_000_000_000
 
 
 def stamp_of(status: os.stat_result) -> int:
-    """Differs after any later write. The change time is in it because tools put the modification time back."""
+    """Returns a hash that differs after any write. It covers the change time, as tools put the other back."""
     return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
 
 

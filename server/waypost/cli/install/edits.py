@@ -1,4 +1,4 @@
-"""The kinds of edit that a client can ask for. Each can be made twice to no effect, and undone."""
+"""The kinds of edit that a client can ask for, each idempotent and undoable, and what they would do to each file."""
 
 import re
 import shlex
@@ -105,7 +105,7 @@ def _own_arguments(words: list[Any]) -> list[Any]:
 
 @dataclass(frozen=True)
 class Hook:
-    """One that is there already is known by its command, whatever launches it, and stays as the user has left it."""
+    """A client's hook. One that is there already is known by its command, and stays as the user has left it."""
 
     path: Path
     event: str
@@ -154,6 +154,7 @@ class FilePlan:
 
 
 def plan(wanted: Sequence[Edit | WholeFile], *, remove: bool) -> list[FilePlan]:
+    """Works out what the edits do to each file before any is written, so that one bad file changes none."""
     plans, edits = [], [each for each in wanted if not isinstance(each, WholeFile)]
     for path in dict.fromkeys(edit.path for edit in edits):
         file = UserFile.read(path)

@@ -46,7 +46,7 @@ class UserFile:
 
     @property
     def text(self) -> str:
-        """With no byte order mark, and with LF for CRLF where every line ends so."""
+        """The text with no byte order mark, and with LF for CRLF where every line ends so."""
         text = self._decoded.removeprefix(MARK)
         return text.replace("\r\n", "\n") if self._is_crlf else text
 
@@ -63,7 +63,7 @@ class UserFile:
         return 0 < self._decoded.count("\r\n") == self._decoded.count("\n")
 
     def check_writable(self) -> None:
-        """A rename would replace even a read-only file, which someone protected on purpose."""
+        """Refuses a read-only file, which a rename would replace although someone protected it on purpose."""
         if self.content is not None and not self.path.stat().st_mode & stat.S_IWUSR:
             raise Unavailable(f"{self.path} is read-only, so nothing was changed. Make it writable and run this again.")
 
@@ -106,7 +106,7 @@ def _write(path: Path, content: bytes, new_mode: int) -> None:
 
 
 class Quirk(Enum):
-    """Each value is the remedy."""
+    """A way of saving a file that some client cannot read. Each value is the remedy."""
 
     UTF_16 = "save it as UTF-8"
     BYTE_ORDER_MARK = "save it as UTF-8 with no byte order mark"
@@ -114,7 +114,7 @@ class Quirk(Enum):
 
 
 def quirks_of(file: UserFile, text: str) -> set[Quirk]:
-    """Those that the file has once it holds `text`."""
+    """Returns the quirks that the file has once it holds `text`."""
     quirks = set()
     if file.mark:
         quirks.add(Quirk.BYTE_ORDER_MARK if file.encoding == "utf-8" else Quirk.UTF_16)

@@ -26,7 +26,7 @@ class SettingsFormat(Protocol):
 
 
 class Settings:
-    """Each change is read back, and refused unless it changed that one value and no other."""
+    """One file's values. Each change is read back, and refused unless it changed that one value and no other."""
 
     def __init__(self, path: Path, text: str) -> None:
         self.text = text

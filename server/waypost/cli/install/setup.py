@@ -1,4 +1,4 @@
-"""What a client's module is given, and what it answers."""
+"""What a client's module is given and answers, and the settings folders and subagent file that clients share."""
 
 import json
 import os
@@ -42,7 +42,7 @@ class Target:
 
     @cached_property
     def root(self) -> Path:
-        """Found on demand, because the user's own settings can be changed from outside any repository."""
+        """The repository, found on demand because the user's own settings can be changed from outside any."""
         return find_root(self.given_root)
 
     @property
@@ -86,7 +86,7 @@ def worker_entry(launcher: Sequence[str]) -> dict[str, object]:
 
 
 def subagent(folder: Path, fields: Mapping[str, object]) -> WholeFile:
-    """`fields` are the client's own keys in the front matter. JSON is YAML, and needs no care with quotes."""
+    """Returns the subagent's file, with the client's own `fields` in its front matter as JSON, which is YAML too."""
     values = {"name": SUBAGENT, "description": _DESCRIPTION, **fields}
     front = "".join(f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in values.items())
     return WholeFile(folder / "agents" / f"{SUBAGENT}.md", f"---\n{_MARK}\n{front}---\n{_PROMPT}", _MARK)

@@ -57,7 +57,7 @@ def drop(text: str, keys: tuple[str | int, ...]) -> str:
 
 
 def is_bare(text: str, keys: tuple[str | int, ...]) -> bool:
-    """Never: a table that has a header of its own was written by the user, and any other goes with its last key."""
+    """Returns False: a table with its own header was written by the user, and any other goes with its last key."""
     return False
 
 

@@ -17,14 +17,14 @@ _MMAP_THRESHOLD, _ARENA_MAX = -3, -8
 
 
 def release_memory() -> None:
-    """glibc keeps what a burst of work has freed, tens of megabytes after a build. Other allocators need no asking."""
+    """Returns freed memory to the system. Only glibc needs asking: it keeps tens of megabytes after a build."""
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)
 
 
 @contextmanager
 def releasing_memory() -> Iterator[None]:
-    """Around a call, which is likely to have needed much if it took long."""
+    """Releases memory after the block if it took long, as it is then likely to have needed much."""
     began = time.thread_time()
     yield
     if time.thread_time() - began > HEAVY_SECONDS:
@@ -32,12 +32,12 @@ def releasing_memory() -> Iterator[None]:
 
 
 def collect_seldom() -> None:
-    """For a process that is Waypost's own."""
+    """Makes garbage collection rarer. Only for a process that is Waypost's own."""
     gc.set_threshold(COLLECT_AFTER)
 
 
 def keep_heap_small() -> None:
-    """For a process that is Waypost's own, before it starts threads: one heap for all, and large buffers outside it."""
+    """Sets glibc to one heap, with large buffers outside it. Call it in Waypost's own process, before any thread."""
     if sys.platform == "linux" and (set_option := getattr(ctypes.CDLL(None), "mallopt", None)):
         set_option(_ARENA_MAX, 1)
         set_option(_MMAP_THRESHOLD, LARGE_BUFFER)

@@ -21,6 +21,8 @@ MAX_PARSED_CHARACTERS = 4_000_000
 
 
 class Analysis(NamedTuple):
+    """One file, read and parsed, on its way to the store."""
+
     path: str
     record: FileRecord
     """With no blob yet."""
@@ -35,7 +37,7 @@ def content_key(document: Document) -> str:
 
 
 def load(root: Path, path: str, known: str | None = None) -> tuple[FileRecord, Document | None]:
-    """The stamp is taken first: a write that overlaps the read then shows as a change."""
+    """Returns a file's record and its document. The stamp is taken first, so a write during the read shows later."""
     try:
         status = os.lstat(os.path.join(root, path))
     except OSError:
@@ -51,7 +53,10 @@ def load(root: Path, path: str, known: str | None = None) -> tuple[FileRecord, D
 
 
 def examine(root: Path, path: str, stored: Callable[[str], bool], given_up: str = "") -> Analysis:
-    """`given_up` says why an earlier attempt to parse the file failed; it is then indexed as lines."""
+    """Reads a file, and parses it unless its content is `stored`.
+
+    `given_up` says why an earlier attempt to parse the file failed; it is then indexed as lines.
+    """
     record, document = load(root, path)
     if document is None:
         return Analysis(path, record)

@@ -95,7 +95,7 @@ def _confine() -> None:
         import ctypes
         import resource
 
-        # Elsewhere the end of the pipe ends the worker, once it is done with the job in hand.
+        # Elsewhere the end of the pipe ends the process, once it is done with the job in hand.
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         with suppress(ValueError):
@@ -104,7 +104,7 @@ def _confine() -> None:
 
 @contextmanager
 def _deadline(seconds: float) -> Iterator[None]:
-    """Counts processor time, so a busy machine fails no file. The signal has no handler: it kills even inside C."""
+    """Kills the process after so much processor time. The signal has no handler, so it works even inside C."""
     if sys.platform == "win32":
         yield
         return

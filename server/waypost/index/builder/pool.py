@@ -23,7 +23,7 @@ from waypost.model.text import Document
 
 # Processor time for one file. The largest that is parsed takes about half of it.
 FILE_SECONDS = 10.0
-# By the clock, for a process that is stopped or waits on a dead mount, and for systems with no processor timer.
+# By the clock, for a parser that is stopped or waits on a dead mount, and for systems with no processor timer.
 CLOCK_SECONDS = 60 if sys.platform == "win32" else 300
 # Past this many, the one process that writes to the store is the limit.
 MAX_BUILDERS = 8
@@ -99,7 +99,7 @@ class _Process:
 
 
 def _start(root: Path) -> subprocess.Popen[bytes]:
-    """A new interpreter, not a fork or a spawn: those copy the server's threads or run the user's script again."""
+    """Starts a new interpreter. A fork would copy the server's threads, and a spawn run the user's script again."""
     home = str(Path(__file__).parents[3])
     paths = [entry for entry in sys.path if entry == home or (os.path.isabs(entry) and not _is_project(entry, root))]
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
@@ -131,7 +131,7 @@ class ParserPool:
     """The processes keep nothing of a repository, so several indexes may share one pool."""
 
     def __init__(self, root: Path) -> None:
-        """Nothing below `root` is on the processes' import path."""
+        """Keeps everything below `root` off the processes' import path."""
         self._root = root
         self._lock = threading.Lock()
         self._slots = threading.Semaphore(build_process_count() + RESERVED)
@@ -151,7 +151,7 @@ class ParserPool:
             return lines_only(document.path, str(lost))
 
     def examine(self, root: Path, paths: list[str], store: Path | None) -> list[Analysis]:
-        """One reading a path. If the process is lost, the files are tried one by one to find which did it."""
+        """Returns one analysis for each path. If the process is lost, the files are tried singly to find the cause."""
         if len(paths) > 1:
             with suppress(_Lost):
                 return list(self._ask(IndexJob(root, paths, store)))
@@ -177,7 +177,7 @@ class ParserPool:
         return analyses[0]
 
     def _ask_with_retry(self, job: Job) -> Any:
-        """Something outside may have killed the process, so a crash counts only if it happens again."""
+        """Runs a job, and again after a crash, since something outside may have killed the process."""
         try:
             return self._ask(job)
         except _Lost as lost:

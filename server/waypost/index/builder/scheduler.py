@@ -1,4 +1,4 @@
-"""The background thread that indexes pending files, taking turns with other processes."""
+"""The background thread that hands pending files to the parsers in batches, and stores what they send back."""
 
 import logging
 import queue
@@ -27,23 +27,21 @@ SMALL_FILES = 100
 SMALL_BYTES = 2 << 20
 # How often a waiting call reports progress and looks whether it was cancelled, and a waiting process looks for news.
 POLL_SECONDS = 0.2
-# A process that holds the turn this long with nothing to show is stopped or stuck.
+# A process that holds the build lock this long with nothing to show is stopped or stuck.
 STUCK_SECONDS = 20
 # The store is tidied after every build, and after edits once in so many new texts.
 TIDY_EVERY = 64
-
-_log = logging.getLogger(__name__)
-
-# Enough to keep a worker busy between messages; fewer files than this do not repay starting a second one.
+# Enough to keep a parser busy between messages; fewer files than this do not repay starting a second one.
 JOB_FILES = 32
 # Large transactions are cheaper, but nothing in one can be searched, or survives a kill, until it ends.
 BATCH_BYTES = 6 << 20
 BATCH_SECONDS = 1.0
-# How far the workers may run ahead of the writer.
+# How far the parsers may run ahead of the writer.
 WAITING_JOBS = 16
 
 _Results = queue.Queue[list[Analysis] | Exception | None]
 """What a feeding thread sends: a job's files, an error, or None when it ends."""
+_log = logging.getLogger(__name__)
 
 
 class Scheduler:
@@ -67,7 +65,7 @@ class Scheduler:
             return self._requested
 
     def wait(self, ticket: int, seconds: float, *, tidied: bool = False) -> None:
-        """Until nothing is pending, or with `tidied` until the pass is quite over."""
+        """Waits until nothing is pending, or with `tidied` until the store has been tidied too."""
         deadline = time.monotonic() + seconds
         worktree = self._state.worktree
         while True:
@@ -137,7 +135,7 @@ class Scheduler:
             release_memory()
 
     def _index(self, store: IndexStore) -> int:
-        """Returns how many texts were new to the store."""
+        """Indexes the pending files, and returns how many texts were new to the store."""
         with self._progress:
             paths = sorted(self._state.worktree.pending, key=_priority)
         added = 0
@@ -159,7 +157,7 @@ class Scheduler:
 
     @contextmanager
     def _build_lock(self, store: IndexStore) -> Iterator[None]:
-        """One process builds and the others take over its results. The lock only saves work: any may write."""
+        """Waits for another process's build and adopts its results. The lock only saves work: any process may write."""
         from filelock import FileLock, Timeout
 
         if store.file is None:
@@ -182,7 +180,7 @@ class Scheduler:
 
 
 def _priority(path: str) -> tuple[bool, str]:
-    """Source first, so that an early search has most of what it is likely to want."""
+    """Sorts source first, so that an early search has most of what it is likely to want."""
     return not language_of(path) or generated_path(path) or "test" in path, path
 
 
@@ -237,7 +235,7 @@ def _next(jobs: list[list[str]]) -> list[str]:
 
 
 def write(store: IndexStore, root: Path, analyses: Sequence[Analysis]) -> dict[str, FileRecord]:
-    """Store the readings in one transaction, and return each file's finished record."""
+    """Stores the analyses in one transaction, and returns each file's finished record."""
     # Not at the top: numpy would cost a command that only reads a file a tenth of its time.
     from waypost.index.postings import segments
 

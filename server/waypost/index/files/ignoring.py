@@ -51,7 +51,7 @@ def checkout_at(folder: Path) -> Checkout | None:
 
 
 def is_linked_worktree(folder: Path) -> bool:
-    """Also one whose repository was moved or has pruned it: its files are copies all the same."""
+    """Whether a folder is a linked worktree, even one whose repository was moved or has pruned it."""
     if checkout := checkout_at(folder):
         return checkout.linked
     try:
@@ -129,7 +129,7 @@ class IgnoreRules:
         return ignored
 
     def _is_ignored(self, path: str, walked: set[str], rules_in: Callable[[str], _IgnoreFile]) -> bool:
-        """Below an ignore file that rignore cannot read to its end, the rules are applied here. The last match wins."""
+        """Whether a path is ignored. Below an ignore file that rignore cannot read, the rules are applied here."""
         starts = [end for end in range(len(self.prefix), len(path)) if not end or path[end - 1] == "/"]
         ignored, folder = _dropped(path, walked), folder_of(path)
         if all(rules_in(path[:start]).is_utf8 for start in starts):
@@ -216,7 +216,7 @@ def _names(pattern: str, path: str) -> bool:
 
 
 def _dropped(path: str, walked: set[str]) -> bool:
-    """rignore cannot judge a name that is not UTF-8, so such a file is listed rather than lost."""
+    """Whether rignore left the path out. It cannot judge a name that is not UTF-8, so such a file is kept."""
     return path.removesuffix("/") not in walked and not any("\udc80" <= char <= "\udcff" for char in path)
 
 

@@ -35,7 +35,7 @@ class Events:
 
 
 class Watcher:
-    """No thread reads the queue: the kernel fills it during each write, and `drain` empties it during each call."""
+    """Watches folders with no thread: the kernel fills the queue at each write, and `drain` empties it at each call."""
 
     def __init__(self, root: Path) -> None:
         self._root = root
@@ -52,7 +52,7 @@ class Watcher:
                 self.problem = "fs.inotify.max_user_instances is reached"
 
     def add(self, folder: str) -> None:
-        """Call before the folder is listed, so that no change falls between the two."""
+        """Watches a folder. Call it before the folder is listed, so that no change falls between the two."""
         if self.problem:
             return
         watch = self._libc.inotify_add_watch(self._descriptor, os.fsencode(f"{self._root}/{folder}"), _WANTED)

@@ -44,10 +44,11 @@ class _Folder:
 
 
 class FileListing:
-    """Paths are relative to the root. A folder's ends in a slash, and the root's is empty.
+    """The listed files and folders.
 
-    Git is asked about names rather than left to walk: so what only Waypost's config excludes is never opened, and
-    empty folders, where the next file may appear, are known.
+    Paths are relative to the root. A folder's ends in a slash, and the root's is empty. Git is asked about names rather
+    than left to walk: so what only Waypost's config excludes is never opened, and empty folders, where the next file
+    may appear, are known.
     """
 
     def __init__(self, gate: Gate, git: Git, watcher: Watcher) -> None:
@@ -121,7 +122,7 @@ class FileListing:
             return None
 
     def _scan(self, due: set[str]) -> bool:
-        """Go down level by level, so that git is asked once a level. False if rules appeared for known files."""
+        """Lists folders level by level, to ask git once a level. Returns False if rules appeared for known files."""
         known = set(self._folders)
         level = sorted(due & known) if "" in known else [""]
         on_the_way = {above for folder in level for above in _ancestors(folder)}
@@ -280,6 +281,6 @@ def _ancestors(folder: str) -> Iterable[str]:
 
 
 def _is_junction(entry: os.DirEntry[str]) -> bool:
-    """Windows's other kind of link to a folder, which `is_symlink` does not report."""
+    """Whether the entry is a Windows junction: a link to a folder that `is_symlink` does not report."""
     mount_point = 0xA0000003
     return os.name == "nt" and getattr(entry.stat(follow_symlinks=False), "st_reparse_tag", 0) == mount_point

@@ -12,12 +12,12 @@ from waypost.index.files.inotify import Watcher
 from waypost.index.files.listing import FileListing
 from waypost.model.stamps import stamp_of
 
-# A file that was touched but kept its size is compared here. After a mass touch, the workers do the rest.
+# A file that was touched but kept its size is compared here. After a mass touch, the parsers do the rest.
 MAX_COMPARED = 200
 
 
 class Worktree:
-    """Not safe for threads: the index holds one lock around all use of it."""
+    """The entries of all listed files. It is not thread-safe: the index holds one lock around all use of it."""
 
     def __init__(self, gate: Gate, git: Git) -> None:
         self.watcher = Watcher(gate.root)
@@ -89,7 +89,7 @@ class Worktree:
         }
 
     def _root_identity(self) -> tuple[int, int]:
-        """A watch follows its folder, so a root that was moved away and cloned again would look unchanged."""
+        """Returns the root's device and inode. A watch follows its folder, so it misses a root that was replaced."""
         try:
             status = os.stat(self._root)
         except OSError:

@@ -30,7 +30,7 @@ _call: Callable[[tuple[str, int, str]], Call] = partial(tuple.__new__, Call)
 
 
 class CallCollector:
-    """Calls are kept by the offset of their name, since several patterns may match one."""
+    """Collects calls by the offset of their name, since several patterns may match one."""
 
     def __init__(self, source: SourceText, *, whole_names: bool) -> None:
         self._source = source
@@ -64,7 +64,7 @@ class CallCollector:
         return bool(nodes)
 
     def calls(self, named: Container[int], function_starts: list[int]) -> list[Call]:
-        """In order, without the offsets in `named`, where a name is defined and not called."""
+        """Returns the calls in order, without the offsets in `named`, where a name is defined and not called."""
         for node in self._words:
             start = node.start_byte
             since = function_starts[bisect_right(function_starts, start) - 1]

@@ -1,4 +1,4 @@
-"""Parses source code: runs the language's query and sorts what it captured into a `Parse`."""
+"""Parses source code: runs the language's query, and sorts its matches into definitions, imports and bindings."""
 
 import re
 from collections.abc import Iterator
@@ -14,8 +14,8 @@ from waypost.index.parsing.trees import Captures, SourceText, matches_of, text_o
 from waypost.model.symbols import Binding, Call, Import, Parse
 
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
-_TOKEN = re.compile(r"=>|[{},*]|\w+")
-_KEYWORDS = frozenset({"import", "use", "using", "static", "function", "const", "global"})
+_IMPORT_TOKEN = re.compile(r"=>|[{},*]|\w+")
+_IMPORT_KEYWORDS = frozenset({"import", "use", "using", "static", "function", "const", "global"})
 
 
 def parse_code(language: Language, text: str) -> Parse:
@@ -122,7 +122,7 @@ def _branches(tree: str, line: int) -> Iterator[Import]:
     """Each leaf of `a::{b, c::{d as e, *}}`, whichever separator the language uses."""
     stems: list[list[str]] = [[]]
     path: list[str] = []
-    for token in [*_TOKEN.findall(_COMMENT.sub("", tree)), ","]:
+    for token in [*_IMPORT_TOKEN.findall(_COMMENT.sub("", tree)), ","]:
         if token == "{":
             stems.append(stems[-1] + path)
             path = []
@@ -132,7 +132,7 @@ def _branches(tree: str, line: int) -> Iterator[Import]:
             if token == "}" and len(stems) > 1:
                 stems.pop()
             path = []
-        elif path or token not in _KEYWORDS:
+        elif path or token not in _IMPORT_KEYWORDS:
             path.append(token)
 
 

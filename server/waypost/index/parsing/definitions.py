@@ -1,4 +1,4 @@
-"""Reads one definition out of a query's match: its name, its extent and its signature."""
+"""Reads definitions out of a query's matches, and nests them into symbols with dotted names."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -171,14 +171,14 @@ def name_span(captures: Captures) -> tuple[int, int]:
 
 
 def declared_span(node: Node) -> tuple[int, int]:
-    """C wraps a name in one declarator for each `*`, `&`, `[]` and `()`."""
+    """Returns where a C declarator's name lies. C wraps it once for each `*`, `&`, `[]` and `()`."""
     while node.type.endswith("_declarator") and node.named_child_count:
         node = node.child_by_field_name("declarator") or node.named_children[-(node.type != "attributed_declarator")]
     return node.byte_range
 
 
 def nest(definitions: Iterable[Definition], bases: Iterable[tuple[int, str]], source: SourceText) -> list[Symbol]:
-    """`bases` are offsets and names: each belongs to the innermost type around it."""
+    """Turns definitions into nested symbols. Each of `bases`, an offset and a name, goes to the type around it."""
     ordered = sorted(definitions, key=lambda each: (each.start, -each.end, each.name_at))
     ordered = _without_wrapping_modules(_without_locals_and_duplicates(ordered))
     parents = _parents(ordered)

@@ -58,7 +58,7 @@ _FORMATS: dict[str, tuple[Callable[[str], Parse], str]] = {
 
 
 def parse_text(path: str, text: str) -> Parse:
-    """Runs in this process, and a grammar may crash or stall on hostile input: call it from a worker."""
+    """Parses a text. Call it only in a parser process: a grammar may crash or stall on hostile input."""
     name, *rivals = _candidates(path) or ("",)
     if name in _FORMATS:
         return _FORMATS[name][0](text)
@@ -75,7 +75,7 @@ def language_of(path: str) -> str:
 
 
 def parser_key(path: str) -> str:
-    """Two files with the same key and the same text have the same parse."""
+    """Names the parsers for a path. Two files with the same key and the same text have the same parse."""
     return "|".join(_candidates(path))
 
 

@@ -62,7 +62,7 @@ def parse_toml(text: str) -> Parse:
 
 
 def _parse(language: str, text: str, repaired: Callable[[bytes], bytes]) -> Parse:
-    """`mended` rewrites, byte for byte, what the format's dialects allow and its grammar does not."""
+    """Lists a file's keys. `repaired` rewrites, byte for byte, what dialects allow and the grammar does not."""
     source = SourceText(text)
     grammar = f"tree_sitter_{language}.language"
     root = root_of(grammar, source.data + b"\n")
@@ -126,7 +126,7 @@ def _unwrapped(nodes: list[Node]) -> Iterator[Node]:
 
 
 def _table_name(table: Node, arrays: Counter[str], data: bytes) -> str:
-    """`[[bin]]` is `bin.0`, then `bin.1`, and a `[bin.env]` after that is `bin.1.env`."""
+    """Names a TOML table: `[[bin]]` is `bin.0`, then `bin.1`, and a `[bin.env]` after that is `bin.1.env`."""
     name = ""
     parts = _key_name(table.named_children[0], data).split(".")
     for position, part in enumerate(parts, 1):

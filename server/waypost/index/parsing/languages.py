@@ -12,7 +12,7 @@ _SETTING = re.compile(r"^;; ([a-z-]+): (.+)$", re.MULTILINE)
 
 @dataclass(frozen=True)
 class Language:
-    """The settings are explained in docs/languages.md."""
+    """One language's grammar, query and settings, which docs/languages.md explains."""
 
     name: str
     grammar: str
@@ -33,7 +33,7 @@ class Language:
 
 @cache
 def languages() -> dict[str, Language]:
-    """By name. A file that starts with `_` holds patterns that several languages include."""
+    """Returns the languages by name. A file that starts with `_` holds patterns that several of them include."""
     return {file.stem: _load(file) for file in sorted(_QUERIES.glob("[!_]*.scm"))}
 
 

@@ -23,7 +23,7 @@ _HOLDER = re.compile(r"\b(?:Optional|Box|Arc|Rc|unique_ptr|shared_ptr|Annotated|
 
 
 def dotted(written: str) -> str:
-    """`ns::Box<T>::get` is `ns.Box.get`."""
+    """Returns a name's dotted form: `ns::Box<T>::get` is `ns.Box.get`."""
     written = written[:_WRITTEN_LENGTH]
     if written.isidentifier() or _PLAIN.match(written):
         return written[:_NAME_LENGTH]
@@ -40,19 +40,19 @@ def dotted(written: str) -> str:
 
 
 def _operator(symbol: str) -> str:
-    """`==` as it is, and the `bool() const` of a conversion as `-bool`."""
+    """Spells an operator's name: `==` as it is, and the `bool() const` of a conversion as `-bool`."""
     words = re.findall(r"\w+", symbol.partition("(")[0])
     return "".join(f"-{word}" for word in words) or "".join(symbol.split())
 
 
 def title_slug(title: str) -> str:
-    """`"rejects a bad token"` is `rejects-a-bad-token`."""
+    """Turns a test's title into a name: `"rejects a bad token"` is `rejects-a-bad-token`."""
     slug = "-".join(re.findall(r"\w+", title[:_NAME_LENGTH].replace("'", "")))
     return slug if len(slug) <= _TITLE_LENGTH else slug[: _TITLE_LENGTH + 1].rsplit("-", 1)[0]
 
 
 def receiver_name(written: str) -> str:
-    """`$this->orders->where("a", 1)` is `this.orders.where()`: dots between the parts, and brackets left empty."""
+    """Returns a call's receiver in dotted form: `$this->orders->where("a", 1)` is `this.orders.where()`."""
     if _PLAIN.match(written):
         return written
     kept, depth, at = [], 0, 0
@@ -70,7 +70,7 @@ def receiver_name(written: str) -> str:
 
 
 def type_name(written: str) -> str:
-    """`&mut Box<pay::Cart>` is `pay.Cart`. A list of carts is no cart, and gives nothing."""
+    """Returns a type's dotted name: `&mut Box<pay::Cart>` is `pay.Cart`. A list of carts gives nothing."""
     if _PLAIN.match(written):
         return written
     written = _SEPARATOR.sub(".", written[:_NAME_LENGTH]).lstrip(": \"'")

@@ -82,7 +82,7 @@ def _size(spans: list[tuple[int, int]]) -> int:
 
 
 def _unwrapped(data: bytes, opener: str) -> bytes:
-    """Without each line that matches, and without the brace that closes it at the same indentation."""
+    """Blanks each line that matches `opener`, and the brace that closes it at the same indentation."""
     plain = bytearray(data)
     for found in re.finditer(rf"^([ \t]*)(?:{opener})".encode(), data, re.MULTILINE):
         closer = data.find(b"\n" + found[1] + b"}", found.end())

@@ -26,7 +26,7 @@ def parse_rst(text: str) -> Parse:
 
 
 def parse_if_rst(text: str) -> Parse:
-    """For `.txt`. Plain text has underlined titles too, so it takes markup or an overline to count as reST."""
+    """Parses a `.txt` file as reST if it has markup or an overline: plain text has underlined titles too."""
     lines = split_lines(text)
     headings = list(_headings(lines))
     if headings and (headings[0].start < headings[0].line or _MARKUP.search(text)):
@@ -63,7 +63,7 @@ def _ends_block(line: str) -> bool:
 
 
 def _with_labels(lines: list[str], first: int) -> int:
-    """The labels above a title point at it, so they belong to its section."""
+    """Returns a section's first line, counting the labels above its title."""
     for at in range(first - 1, -1, -1):
         if _LABEL.match(lines[at]):
             first = at

@@ -20,13 +20,13 @@ class Heading(NamedTuple):
 
 
 def slug(title: str) -> str:
-    """Lower case, a hyphen for each space, and no punctuation but `-` and `_`."""
+    """Returns a title's anchor: lower case, a hyphen for each space, and no punctuation but `-` and `_`."""
     kept = (char for char in title.lower() if char in " -_" or unicodedata.category(char)[0] in "LMN")
     return "".join(kept).replace(" ", "-")
 
 
 def sections(headings: list[Heading], lines: list[str]) -> list[Symbol]:
-    """Each section runs up to the next heading of its level or above, less the blank lines before that."""
+    """Returns a section for each heading, up to the next of its level or above, less trailing blank lines."""
     symbols: list[Symbol] = []
     around: list[int] = []
     taken: Counter[str] = Counter()

@@ -42,7 +42,7 @@ _LEADS = 1
 _SILENT = 2
 _BRANCH = re.compile(rb"\n *+(?:if|elif|elsif|else if|unless|for|foreach|while|case|when|except|catch|rescue)\b")
 _MIX = np.uint64(0x9E3779B97F4A7C15)
-# Bounds a worker's memory at about 25 MB.
+# Bounds a parser process's memory at about 25 MB.
 _CACHED_WORDS = 150_000
 
 

@@ -19,7 +19,7 @@ _BELOW_KEY = ~np.uint64(KEY_MASK)
 
 
 class Matches(NamedTuple):
-    """Parallel arrays. The rows of one key in one blob stand together."""
+    """Postings as parallel arrays. The rows of one key in one blob stand together."""
 
     key: Ints
     """A position among the keys that were asked for."""
@@ -85,7 +85,7 @@ class Postings:
 
 
 def _joined(pieces: list[Any]) -> Ints:
-    """Empties the list, so that only one column is held twice at a time."""
+    """Concatenates the pieces and empties the list, so that only one column is held twice at a time."""
     whole: Ints = np.concatenate(pieces)
     pieces.clear()
     return whole

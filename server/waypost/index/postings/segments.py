@@ -1,4 +1,4 @@
-"""The rows of a segment of postings, written with checks and read against them."""
+"""Stores the ranked index as immutable, checksummed segments of sorted postings, and merges them."""
 
 import json
 import os
@@ -48,7 +48,7 @@ class Segment(NamedTuple):
         return units
 
     def postings(self, db: sqlite3.Connection, blocks: NDArray[np.signedinteger[Any]]) -> Keys:
-        """Of these blocks, which are counted from the segment's first. Blocks in their order are still sorted."""
+        """Reads and checks these blocks, counted from the segment's first. Blocks in their order are still sorted."""
         rows = db.execute(
             "SELECT CAST(postings AS BLOB) FROM json_each(?) AS wanted CROSS JOIN posting_blocks AS b ON b.id = value",
             (json.dumps((blocks + self.first_block).tolist()),),
@@ -78,7 +78,7 @@ def read_segments(db: sqlite3.Connection) -> list[Segment]:
 
 
 def write_segment(db: sqlite3.Connection, units: NDArray[Any], postings: Keys) -> None:
-    """`postings` are sorted."""
+    """Writes one segment. `postings` must be sorted."""
     starts = np.arange(0, len(postings), BLOCK_POSTINGS)
     directory = np.empty(len(starts), _DIRECTORY)
     directory["first"], directory["sum"] = postings[starts], np.add.reduceat(postings, starts)

@@ -77,12 +77,12 @@ def key_of(term: str, field: str = "") -> int:
 
 @lru_cache(maxsize=1 << 14)
 def _part_term(part: str) -> str:
-    """Nothing for single letters and small numbers, which are everywhere; `404` is worth finding."""
+    """Stems one part of a word. Drops stop words, single letters and small numbers, but not `404`."""
     return stem(part) if len(part) > (2 if part.isdigit() else 1) and part not in STOP_WORDS else ""
 
 
 def _foreign_terms(word: str) -> list[str]:
-    """Scripts without spaces give overlapping pairs and their ideographs; others lose case and accents."""
+    """Returns a non-ASCII word's terms: pairs and ideographs in unspaced scripts, else folded and unaccented."""
     terms: list[str] = []
     for position, run in enumerate(_UNSPACED_RUN.split(unicodedata.normalize("NFKC", word))):
         if position % 2:

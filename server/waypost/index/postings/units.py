@@ -62,7 +62,7 @@ class Unit:
 
 
 def units_of(lines: list[str], parse: Parse) -> list[Unit]:
-    """Every line that is not blank belongs to exactly one of the units."""
+    """Cuts a file into units. Every line that is not blank belongs to exactly one."""
     units: list[Unit] = []
     owners = [-1] * len(lines)
     unit_of_symbol: list[int] = []
@@ -103,7 +103,7 @@ def _symbol_unit(position: int, symbol: Symbol) -> Unit:
 
 
 def _windows(lines: list[str], first: int, last: int, *, guess: bool) -> list[Unit]:
-    """Windows end at a blank line where they can. With `guess`, what looks like a definition opens a new one."""
+    """Cuts lines into windows, at blank lines if it can. With `guess`, what looks like a definition opens one."""
     windows: list[Unit] = []
     paragraph = open_until = first
     for at, line in enumerate(lines[first:last], first):

@@ -19,7 +19,7 @@ CACHED_ROWS = 50_000
 
 
 class ContentCache:
-    """Valid until blobs are removed from the store, or the store is replaced."""
+    """Caches parses and signatures. Valid until blobs are removed from the store, or the store is replaced."""
 
     def __init__(self, store: IndexStore) -> None:
         self.store = store

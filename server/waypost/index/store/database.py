@@ -37,7 +37,7 @@ class IndexStore:
     """
 
     def __init__(self, file: Path | None, problem: str = "", seed: Path | None = None) -> None:
-        """With no `file` it is in memory, and starts as a copy of `seed` if that can be read."""
+        """Opens `file`, or with None a database in memory, which starts as a copy of `seed` if that can be read."""
         self.file = file
         self.problem = problem
         """Why it is in memory."""
@@ -52,7 +52,7 @@ class IndexStore:
                 _create_tables(self._connections[None])
 
     def connection(self) -> sqlite3.Connection:
-        """This thread's own."""
+        """Returns this thread's connection."""
         thread = threading.current_thread()
         if thread not in self._connections:
             with self._lock:
@@ -114,7 +114,7 @@ def _in_memory(fault: Exception | None, seed: Path | None) -> IndexStore:
 
 
 def _copy(file: Path, target: str) -> bool:
-    """So that a sandbox which may read the cache, but not write to it, needs no build."""
+    """Copies a store into memory, so that a sandbox which may read the cache but not write it needs no build."""
     # Reading the write-ahead log takes a file beside it. `immutable` does without both.
     for mode in ("mode=ro", "immutable=1"):
         with suppress(sqlite3.Error), closing(sqlite3.connect(f"{file.as_uri()}?{mode}", uri=True)) as db:

@@ -40,12 +40,12 @@ def name_signature(names: Iterable[str]) -> bytes:
 
 
 def _name_hash(name: str) -> int:
-    """A collision only has one more file looked at."""
+    """Hashes a name to 32 bits. A collision only has one more file looked at."""
     return xxhash.xxh32_intdigest(name.encode("utf-8", "replace"))
 
 
 def _folded(text: str) -> bytes:
-    """The same for all texts that a search ignoring case takes as equal, Turkish i's included."""
+    """Folds case, so that all texts that a search ignoring case takes as equal are equal, Turkish i's included."""
     folded = text.lower() if text.isascii() else text.casefold().replace("ı", "i").replace("\u0307", "")
     return folded.encode("utf-8", "replace")
 
@@ -87,7 +87,7 @@ class Signatures:
             return list(self._blobs[np.searchsorted(self._starts, places, "right") - 1].tolist())
 
     def _view(self, kind: str) -> NDArray[Any]:
-        """Never kept: a buffer cannot grow while a view of it lives."""
+        """Returns the data as an array. Do not keep it: a buffer cannot grow while a view of it lives."""
         return np.frombuffer(self._data, kind)
 
     def _load_new(self, db: sqlite3.Connection) -> None:

@@ -30,7 +30,7 @@ class _Columns(Sequence[Any]):
 
 
 class PackedParse(Parse):
-    """Each part is unpacked when it is first used: most callers want only one."""
+    """A parse that unpacks each part when it is first used: most callers want only one."""
 
     size: int
     """How many rows it has in all."""
@@ -69,7 +69,7 @@ def rows_in(parse: Parse) -> int:
 
 
 def _pack_rows(rows: Sequence[tuple[Any, ...]]) -> bytes:
-    """By column, which compresses better. Equal values become one object, which is written and loaded once."""
+    """Packs rows by column, which compresses better. Equal values become one object, written and loaded once."""
     if not rows:
         return b""
     shared: dict[Any, Any] = {}

@@ -90,7 +90,7 @@ def unparsed_blobs(db: sqlite3.Connection) -> dict[int, str]:
 
 
 def read_epoch(db: sqlite3.Connection) -> int:
-    """Changes whenever any process removes blobs."""
+    """Returns a counter that rises whenever any process removes blobs."""
     return int(db.execute("PRAGMA user_version").fetchone()[0])
 
 
@@ -112,7 +112,7 @@ def read_files(db: sqlite3.Connection, root: str, after: int = 0) -> tuple[dict[
 
 
 def write_files(db: sqlite3.Connection, root: str, records: Mapping[str, FileRecord | None]) -> None:
-    """None removes a path's record."""
+    """Stores a worktree's records. None removes a path's record."""
     db.execute("INSERT OR IGNORE INTO trees (root) VALUES (?)", (_bytes(root),))
     (tree,) = db.execute("SELECT id FROM trees WHERE root = ?", (_bytes(root),)).fetchone()
     gone = [(tree, _bytes(path)) for path, record in records.items() if record is None]
@@ -153,12 +153,12 @@ def _remove(db: sqlite3.Connection, blobs: Iterable[int]) -> None:
 
 
 def with_checksum(number: int, data: bytes) -> bytes:
-    """SQLite checks the structure of its pages, but not their content. A wrong bit would lose hits in silence."""
+    """Prefixes a CRC. SQLite checks the structure of its pages but not their content, and a wrong bit loses hits."""
     return zlib.crc32(data, number).to_bytes(4, "little") + data
 
 
 def without_checksum(number: int, row: object) -> bytes:
-    """`number` is the one that the data was sealed with: its row's, so that no row passes for another."""
+    """Checks and strips the CRC, which is seeded with the row's `number` so that no row passes for another."""
     if not isinstance(row, bytes) or row[:4] != zlib.crc32(data := row[4:], number).to_bytes(4, "little"):
         raise damaged()
     return data
@@ -176,5 +176,5 @@ def _text(path: bytes) -> str:
 
 
 def _bytes(path: str) -> bytes:
-    """A name need not be valid Unicode, which SQLite's text must be."""
+    """Encodes a path for storage. A name need not be valid Unicode, which SQLite's text must be."""
     return path.encode("utf-8", "surrogatepass")

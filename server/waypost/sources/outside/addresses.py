@@ -1,4 +1,4 @@
-"""Turns a locator or a browser's URL, however it was written, into its source and its one printed form."""
+"""Finds locators and browsers' URLs in text, and turns each into its source and its one printed form."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -40,7 +40,7 @@ def is_outside(scheme: str, configured: Mapping[str, SourceSpec]) -> bool:
 
 
 def address_of(text: str, configured: Mapping[str, SourceSpec]) -> Address:
-    """`text` has a scheme that `is_outside`. Nothing is asked of any service."""
+    """Parses a locator or URL whose scheme `is_outside`. Nothing is asked of any service."""
     text = text.strip()
     if text[0] + text[-1] in ("``", "''", '""', "<>"):
         text = text[1:-1]
@@ -68,7 +68,7 @@ def source_named(name: str, configured: Mapping[str, SourceSpec]) -> Source:
 
 
 def _claim(url: str, configured: Mapping[str, SourceSpec]) -> tuple[Source, str]:
-    """A service that is set up comes first. One that is not still gets its URLs, so that the error names it."""
+    """Returns a URL's source, configured ones first. Others still get their URLs, so that the error names them."""
     web = source_named(WEB, configured)
     others = [] if web.reaches(url) else [name for name in built_in() if name not in configured]
     for source in loadable([*configured, *others], configured):
@@ -78,7 +78,7 @@ def _claim(url: str, configured: Mapping[str, SourceSpec]) -> tuple[Source, str]
 
 
 def loadable(names: Iterable[str], configured: Mapping[str, SourceSpec]) -> Iterator[Source]:
-    """A broken plug-in fails its own locators, and no others."""
+    """Yields the named sources that load. A broken plug-in fails its own locators, and no others."""
     for name in names:
         with suppress(Unavailable):
             yield source_named(name, configured)

@@ -31,7 +31,7 @@ class Atlassian(Source):
 
     @property
     def is_cloud(self) -> bool:
-        """As far as the URL tells: a Cloud site may have a domain of its own."""
+        """Whether the URL is Cloud's. A Cloud site with a domain of its own is not recognised."""
         return host_of(self.settings.url).endswith(_CLOUD_HOSTS) or bool(_GATEWAY.search(self.settings.url))
 
     def page_path(self, url: str) -> str:

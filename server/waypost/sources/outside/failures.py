@@ -86,7 +86,7 @@ def duration(seconds: float) -> str:
 
 
 def _seconds_until(value: str) -> float | None:
-    """Services give a count of seconds, seconds since 1970, an ISO time or an HTTP date."""
+    """Parses a wait, given as a count of seconds, seconds since 1970, an ISO time or an HTTP date."""
     from email.utils import parsedate_to_datetime
 
     if value.isdecimal():

@@ -50,7 +50,7 @@ def file_part(path: str, old_path: str, status: str, patch: str | None) -> Part:
 
 
 def checks_item(item_id: object, commit: str, checks: Sequence[CheckRun], parts: tuple[Part, ...] = ()) -> Item:
-    """Trouble first, and no times or run numbers, so that the text changes only with an outcome."""
+    """Lists checks as an item, failures first. It has no times or run numbers, so it changes only with an outcome."""
     ordered = sorted(checks, key=lambda check: (check.outcome in _HARMLESS, check))
     counts = Counter(check.outcome for check in ordered)
     rows = [

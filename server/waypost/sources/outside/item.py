@@ -53,11 +53,11 @@ def thread(owner_id: str, comments: tuple[Part, ...]) -> Item:
 
 
 def listed(label: str, names: Iterable[str]) -> str:
-    """`labels: bug, refunds`, or nothing for no names."""
+    """Formats names as `labels: bug, refunds`, or as nothing if there are none."""
     joined = ", ".join(filter(None, names))
     return f"{label}: {joined}" if joined else ""
 
 
 def byline(author: str | None, written_at: str | None, *remarks: str) -> str:
-    """`alice, 2026-03-01, approved`. The time is an ISO one, of which the day is enough."""
+    """Formats a comment's heading as `alice, 2026-03-01, approved`, from an ISO time."""
     return ", ".join(filter(None, (author or "unknown", (written_at or "")[:10], *remarks)))

@@ -26,7 +26,7 @@ _LABEL = re.compile(
 
 @dataclass(frozen=True)
 class Layout:
-    """Facts, then title and body, then comments. Sections come from the structure, so no comment can forge one."""
+    """An item as lines: facts, title, body, comments. Sections come from the structure, so no comment can forge one."""
 
     item: Item
     lines: Sequence[str]
@@ -65,7 +65,7 @@ class Layout:
 
 
 def lay_out(item: Item, shows: Callable[[str], bool]) -> Layout:
-    """`shows` says whether a repository's file may be served."""
+    """Lays an item out, without the parts that hold a repository file which `shows` refuses."""
     parts = [each for each in item.parts if all(map(shows, each.paths))]
     comments = [each for each in item.comments or () if all(map(shows, each.paths))]
     facts = list(item.facts)

@@ -1,4 +1,4 @@
-"""Brings one item up to date, or falls back on its cached copy."""
+"""Brings items up to date on threads of their own, and falls back on the cached copy if a service is slow or down."""
 
 import json
 import threading
@@ -121,6 +121,8 @@ def _line(text: str) -> str:
 
 @dataclass(frozen=True)
 class Flight:
+    """One look-up that is under way."""
+
     source: Source
     future: Future[Found] = field(default_factory=Future)
     began: float = field(default_factory=time.monotonic)

@@ -29,7 +29,7 @@ Query = Mapping[str, str | int] | None
 
 
 class Service:
-    """Every failure is raised as a `WaypostError` that names the next step."""
+    """Makes one source's requests. Every failure is raised as a `WaypostError` that names the next step."""
 
     def __init__(
         self,
@@ -174,7 +174,7 @@ class Service:
 
 
 def _without(response: "Response", secrets: list[str]) -> "Response":
-    """A service may echo the credential, whatever its shape, and from here on no code sees it."""
+    """Masks the credential in a reply, since a service may echo it in any shape."""
     for secret in secrets:
         if len(secret) >= _MIN_SECRET_LENGTH and secret.isascii():
             plain, escaped = secret.encode(), secret.replace("/", "\\/").encode()

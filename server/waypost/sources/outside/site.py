@@ -30,9 +30,10 @@ class Site:
     def of(
         cls, title: str, url: str, spec: SourceSpec, default_url: str, usual: tuple[str, ...], url_env: tuple[str, ...]
     ) -> "Site":
-        """A repository chooses `url`, so a credential follows it there only if the trust prompt named the variable.
+        """Returns the site with the credential that may go to it.
 
-        The usual variables go where the vendor, or the user's own environment, says that they belong.
+        A repository chooses `url`, so a credential follows it there only if the trust prompt named the variable. The
+        usual variables go where the vendor, or the user's own environment, says that they belong.
         """
         # Where the user names a host, the token is that host's, and is kept even from the vendor.
         homes = [home for name in url_env for home in _as_urls(os.environ.get(name, "").strip())] or [default_url]

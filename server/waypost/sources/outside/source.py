@@ -1,4 +1,4 @@
-"""The one protocol behind every outside source, built in or plugged in."""
+"""The protocol behind every outside source, and the look-up of a source's class, built in or plugged in."""
 
 import pkgutil
 from abc import ABC, abstractmethod

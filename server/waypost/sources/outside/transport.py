@@ -34,7 +34,7 @@ class Response:
 
 
 class Transport:
-    """Follows no redirect, keeps no cookie and retries nothing. Proxies and CAs come from the environment."""
+    """An HTTP client with no redirects, cookies or retries. Proxies and CAs come from the environment."""
 
     def __init__(self, title: str) -> None:
         self._title = title
@@ -96,7 +96,7 @@ class Transport:
 
 @lru_cache(maxsize=1)
 def _tls(*_settings: str | None) -> ssl.SSLContext:
-    """Loading the certificates costs more than a request, so it is done once for these settings."""
+    """Returns a TLS context, cached by these settings: loading certificates costs more than a request."""
     return httpx2.create_ssl_context()
 
 

@@ -16,7 +16,7 @@ _INLINE = frozenset(
 
 
 def from_adf(node: Any) -> str:
-    """A node of an unknown type gives its children, or else its type's name."""
+    """Converts a node to Markdown. One of an unknown type gives its children, or else its type's name."""
     kind = node.get("type")
     if render := _NODES.get(kind):
         return render(node, node.get("attrs") or {})
@@ -54,7 +54,7 @@ def _list(node: Any, attrs: Any) -> str:
 
 
 def _table(node: Any, _: Any) -> str:
-    """A merged cell is repeated down its rows, so that each row can be read alone."""
+    """Converts a table. A merged cell is repeated down its rows, so that each row can be read alone."""
     rows: list[list[str]] = []
     carried: dict[tuple[int, int], str] = {}
     for number, row in enumerate(node.get("content") or ()):

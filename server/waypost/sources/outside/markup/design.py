@@ -11,7 +11,7 @@ _DIRECTIONS = {"HORIZONTAL": "row", "VERTICAL": "column", "GRID": "grid"}
 
 
 def from_node(node: Any, styles: Mapping[str, Any]) -> str:
-    """Each child that has children of its own becomes a section. Positions are left out, so a move is no change."""
+    """Outlines a design, with a section for each child that has children. Without positions, a move is no change."""
     lines = [] if node["type"] == "DOCUMENT" else [_described(node, styles)]
     # Leaves come first, so that none falls into the section before it.
     for child in sorted(_shown(node), key=_is_section):

@@ -89,7 +89,7 @@ def _tidy_link(link: Tag, url: str) -> None:
 
 
 def _anchors(root: Tag) -> dict[str, str]:
-    """Each id leads to the heading that it stands on or just before, or else to the one that it stands under."""
+    """Maps each id to the heading that it stands on or just before, or else to the one that it stands under."""
     anchors: dict[str, str] = {}
     waiting: list[str] = []
     title = ""

@@ -7,7 +7,7 @@ _CODE_OR_COMMENT = re.compile(r"(?s)(```.*?(?:```|\Z)|`[^`\n]*+`)|<!--.*?(?:-->\
 
 
 def without_comments(markdown: str) -> str:
-    """Without the HTML comments, which the people who read the ticket do not see: mostly a template's prompts."""
+    """Removes HTML comments, which the people who read the ticket do not see: mostly a template's prompts."""
     return _CODE_OR_COMMENT.sub(lambda found: found[0] if found.lastindex else "", markdown).strip("\r\n")
 
 
@@ -26,7 +26,7 @@ def list_item(marker: str, text: str) -> str:
 
 
 def table(rows: Sequence[Sequence[str]]) -> str:
-    """The first row is the head."""
+    """Formats a table whose first row is the head."""
     width = max(map(len, rows), default=0)
     lines = ["|".join(("", *map(_cell, row), *[""] * (width - len(row)), "")) for row in rows]
     return "\n".join((*lines[:1], "|-" * width + "|", *lines[1:])) if width else ""

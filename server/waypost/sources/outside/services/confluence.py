@@ -57,7 +57,7 @@ class Confluence(Atlassian):
         return f"{target}/comments#comment-{comment[1]}" if comment else f"{target}#{urlsplit(url).fragment}"
 
     def unchanged(self, target: str, known: Item) -> bool:
-        """A comment does not raise its page's version, and a title may pass to another page, so those are fetched."""
+        """Compares page versions. Comments and titles are fetched again, as the version does not cover them."""
         found = _TARGET.fullmatch(target)
         if not found or found["comments"] or not found["id"]:
             return False
@@ -151,7 +151,7 @@ def _cloud_byline(comment: Any, *remarks: str) -> str:
 
 
 def _anchors(title: str, body: str) -> dict[str, str]:
-    """Data Center names a heading's anchor `PageTitle-Heading`, without the spaces."""
+    """Maps anchors to headings. Data Center names them `PageTitle-Heading`, without the spaces."""
     return {f"{title}-{heading}".replace(" ", ""): heading for heading in re.findall(r"(?m)^#+ (.+)", body)}
 
 

@@ -56,7 +56,7 @@ class GitLab(Forge):
             yield f"{project or self.own_repository(mentions)}!{number}"
 
     def unchanged(self, target: str, known: Item) -> bool:
-        """GitLab promises no ETags, so the item's own stamp is compared."""
+        """Compares the item's own time stamp, since GitLab promises no ETags."""
         return known.kind != "checks" and _revision(self.service.json(self._paths(target)[1])) == known.revision
 
     def fetch(self, target: str) -> Item:
