@@ -16,7 +16,8 @@ settings.load_profile("quick")
 
 
 @pytest.fixture(autouse=True)
-def state_home(tmp_path_factory, monkeypatch):
+def state_home(tmp_path, tmp_path_factory, monkeypatch):
+    """Asks for `tmp_path` before `monkeypatch`, so that it is removed only once `os` is no longer patched."""
     home = tmp_path_factory.mktemp("state")
     monkeypatch.setenv("WAYPOST_HOME", str(home))
     monkeypatch.delenv("WAYPOST_ROOT", raising=False)

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from support.project import PARSERS
 from waypost import Workspace
 
 CODE = "def refund():\n    return 1\n"
@@ -13,7 +14,7 @@ with_links = pytest.mark.skipif(sys.platform == "win32", reason="making a link n
 
 def found(root):
     """The files that hold the function, on which exact and ranked search must agree."""
-    with Workspace(root) as workspace:
+    with Workspace(root, _parsers=PARSERS) as workspace:
         workspace.index()
         exact, ranked = (
             sorted(hit.path for hit in workspace.search("refund", mode=m).hits) for m in ("text", "ranked")

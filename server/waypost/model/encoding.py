@@ -41,9 +41,11 @@ def decode(data: bytes) -> tuple[str, tuple[str, ...]]:
 
 def _wide_encoding(head: bytes) -> str:
     """Returns UTF-16 or UTF-32 for data that holds a NUL, or nothing if that is a stray one. Raises for the rest."""
-    name, _ = _detect(head)
-    # Without a byte order mark, chardet takes a table of small numbers for UTF-16 too.
-    if name in ("utf-16", "utf-32") or (name.endswith(("-le", "-be")) and min(head.decode(name, "replace")) >= "\t"):
+    name, _ = _detect(start := head[:512])
+    if name in ("utf-16", "utf-32"):
+        return name
+    # With no byte order mark it must be mostly ASCII, for chardet takes a table of small numbers for UTF-16 too.
+    if name.endswith(("-le", "-be")) and start.count(0) * 3 > len(start) and min(start.decode(name, "replace")) >= "\t":
         return name
     if head.count(0) * _BYTES_PER_STRAY_NUL > len(head) or _CONTROL.search(head):
         raise Invalid("The file is binary, and only text is served. Open it with a program that knows its format.")
