@@ -150,7 +150,8 @@ def _python():
 
 
 def _signature(place, function):
-    parameters = [each for each in inspect.signature(function).parameters.values() if each.name != "self"]
+    declared = inspect.signature(function).parameters.values()
+    parameters = [each for each in declared if each.name != "self" and not each.name.startswith("_")]
     yield from _needs(place, [each.name for each in parameters if each.default is each.empty])
     for position, each in enumerate(parameters, 1):
         yield f"{place}({each.name})"
