@@ -10,20 +10,19 @@ from pathlib import Path
 
 import pytest
 
-from support.indexing import alive, eventually, linux_only, modules, python, workers
-from waypost.index.builder import scheduler as builder
-from waypost.index.builder.pool import Pool
-from waypost.index.store import database as store
-from waypost.index.store import tables
+from support.indexing import alive, eventually, linux_only, modules, parser_processes, python
+from waypost.index.builder import scheduler
+from waypost.index.builder.pool import ParserPool
+from waypost.index.store import database, tables
 
 BUILD = """
 import sys, pathlib
-from waypost.index.builder import batches as building
+from waypost.index.builder import scheduler
 from waypost.sources.repo import Repo
 
-building.JOB_FILES, building.BATCH_BYTES = 8, 1
-write = building.write
-building.write = lambda *given: print("writing", flush=True) or write(*given)
+scheduler.JOB_FILES, scheduler.BATCH_BYTES = 8, 1
+write = scheduler.write
+scheduler.write = lambda *given: print("writing", flush=True) or write(*given)
 index = Repo(pathlib.Path(sys.argv[1])).index
 status = index.build()
 print("built", status.indexed, status.store, index.snapshot().defining("work77"), flush=True)
@@ -48,7 +47,7 @@ def assert_whole(index, count):
 def test_a_restart_reads_no_file_again(repo, opened, monkeypatch):
     project = repo(modules(3))
     opened(project.root).build()
-    monkeypatch.delattr(Pool, "examine")
+    monkeypatch.delattr(ParserPool, "examine")
     assert_whole(opened(project.root), 3)
 
 
@@ -120,6 +119,7 @@ def test_damage_that_only_a_query_meets_does_not_fail_the_search(repo, fault, mo
     assert project.workspace.search("work2", mode=mode).hits[0].symbol == "work2"
 
 
+@pytest.mark.process
 def test_random_damage_to_any_page_loses_no_exact_hit(repo):
     project, chance = repo(modules(20)), random.Random(4)
     file = Path(project.workspace.index().store)
@@ -194,14 +194,14 @@ def test_a_cache_that_can_only_be_read_still_saves_the_build(repo, opened, monke
 
 @pytest.mark.parametrize(("fault", "said"), [("max_page_count = 1", "full"), ("query_only = ON", "readonly")])
 def test_a_disk_that_fills_or_turns_read_only_moves_the_index_to_memory(repo, opened, monkeypatch, fault, said):
-    connect = store.Store._connect
+    connect = database.IndexStore._connect
 
     def failing(self):
         db = connect(self)
         db.execute(f"PRAGMA {fault}" if self.file else "")
         return db
 
-    monkeypatch.setattr(store.Store, "_connect", failing)
+    monkeypatch.setattr(database.IndexStore, "_connect", failing)
     index = opened(repo(modules(60)).root)
     assert_whole(index, 60)
     assert said in index.status().notes[0]
@@ -209,7 +209,7 @@ def test_a_disk_that_fills_or_turns_read_only_moves_the_index_to_memory(repo, op
 
 def test_endless_edits_do_not_grow_the_store_or_strand_another_process(repo, opened, monkeypatch):
     monkeypatch.setattr(tables, "MIN_SPARE_BYTES", 3000)
-    monkeypatch.setattr(builder, "TIDY_EVERY", 4)
+    monkeypatch.setattr(scheduler, "TIDY_EVERY", 4)
     project = repo(modules(1))
     busy, idle = opened(project.root), opened(project.root)
     idle.build()
@@ -222,13 +222,14 @@ def test_endless_edits_do_not_grow_the_store_or_strand_another_process(repo, ope
 
 
 @linux_only
+@pytest.mark.process
 def test_a_build_killed_at_any_point_leaves_no_process_and_no_damage(repo, opened):
     project, chance = repo(modules(300)), random.Random(9)
     for _ in range(4):
         with python(BUILD, project.root) as process:
             for _ in range(chance.randint(1, 6)):
                 assert process.stdout.readline() == "writing\n"
-            left = workers(process.pid)
+            left = parser_processes(process.pid)
         assert left
         eventually(lambda left=left: not any(map(alive, left)))
     index = opened(project.root)
@@ -236,6 +237,7 @@ def test_a_build_killed_at_any_point_leaves_no_process_and_no_damage(repo, opene
     assert_whole(index, 300)
 
 
+@pytest.mark.process
 def test_eight_processes_share_one_build(repo, opened):
     project = repo(modules(200))
     with ExitStack() as stack:
@@ -250,7 +252,7 @@ def test_eight_processes_share_one_build(repo, opened):
 def test_a_stopped_process_that_holds_the_turn_is_not_waited_for(repo, opened, monkeypatch):
     from filelock import FileLock
 
-    monkeypatch.setattr(builder, "STUCK_SECONDS", 0.3)
+    monkeypatch.setattr(scheduler, "STUCK_SECONDS", 0.3)
     index = opened(repo(modules(110)).root)
     with FileLock(Path(index.status().store).with_name("build.lock")):
         assert_whole(index, 110)

@@ -13,7 +13,7 @@ from waypost.model.notebook import readable
 from waypost.model.text import Document, version_of
 
 # Raised whenever decoding or masking changes, because the index vouches for texts by their version.
-FORMAT = 1
+FORMAT = 2
 # Past any file that people write or read by line, and still decoded and masked in about a second.
 MAX_FILE_BYTES = 32 * 1024 * 1024
 _MAX_CACHED_BYTES = 256 * 1024
@@ -36,12 +36,12 @@ def load_document(root: Path, path: str, known: str | None = None) -> Document:
 
 @lru_cache(maxsize=8)
 def _recent(path: str, data: bytes) -> Document:
-    """A call often opens one file for several spans. The bytes are the key, so this can never be out of date."""
+    """Caches documents by their bytes, since a call often opens one file for several spans."""
     return document_from(path, data)
 
 
 def document_from(path: str, data: bytes, known: str | None = None) -> Document:
-    """`known` is the version of an earlier, masked reading: text that still has it needs no masking."""
+    """Decodes and masks a file's bytes. Text that still has the `known` version needs no masking."""
     text, flags = decode(data)
     if path.lower().endswith(".ipynb"):
         cells = readable(text)

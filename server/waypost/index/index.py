@@ -9,12 +9,12 @@ from waypost.access.gate import Gate
 from waypost.access.git import Git
 from waypost.index.builder.allocator import release_memory
 from waypost.index.builder.analysis import content_key, lines_only
-from waypost.index.builder.pool import Pool
-from waypost.index.builder.scheduler import Builder
+from waypost.index.builder.pool import ParserPool
+from waypost.index.builder.scheduler import Scheduler
 from waypost.index.files.entry import Entry, IndexStatus
 from waypost.index.parsing import parser_key
 from waypost.index.snapshot import Snapshot
-from waypost.index.state import State
+from waypost.index.state import IndexState
 from waypost.index.store import tables
 from waypost.model.errors import Unavailable
 from waypost.model.symbols import Parse
@@ -29,12 +29,13 @@ BUILD_PASSES = 3
 
 
 class Index:
-    """Costs nothing until it is first used."""
+    """Lists, parses and watches a repository's files. It costs nothing until it is first used."""
 
-    def __init__(self, gate: Gate, git: Git) -> None:
-        self._state = State(gate, git)
-        self._pool = Pool(gate.root)
-        self._builder = Builder(gate.root, self._state, self._pool)
+    def __init__(self, gate: Gate, git: Git, parsers: ParserPool | None = None) -> None:
+        """Uses `parsers`, a shared pool that its owner closes, or else a pool of its own."""
+        self._state = IndexState(gate, git)
+        self._pool, self._owns_pool = parsers or ParserPool(gate.root), parsers is None
+        self._scheduler = Scheduler(gate.root, self._state, self._pool)
         self._closed = False
 
     def start(self) -> None:
@@ -44,11 +45,11 @@ class Index:
     def build(self) -> IndexStatus:
         for _ in range(BUILD_PASSES):
             if ticket := self._refresh():
-                self._builder.wait(ticket, math.inf, tidied=True)
+                self._scheduler.wait(ticket, math.inf, tidied=True)
             if not self._state.publish().pending:
                 break
-        if self._builder.problem:
-            raise Unavailable(self._builder.problem)
+        if self._scheduler.problem:
+            raise Unavailable(self._scheduler.problem)
         return self._status()
 
     def status(self) -> IndexStatus:
@@ -62,8 +63,8 @@ class Index:
             ticket = self._refresh()
             if not ticket:
                 return self._state.publish()
-            small = self._builder.is_small(self._state.worktree.pending)
-        self._builder.wait(ticket, max(wait, EDIT_SECONDS) if small else wait)
+            small = self._scheduler.is_small(self._state.worktree.pending)
+        self._scheduler.wait(ticket, max(wait, EDIT_SECONDS) if small else wait)
         return self._state.publish()
 
     def latest(self) -> Snapshot | None:
@@ -77,7 +78,7 @@ class Index:
         contents, key = self._state.contents, content_key(document)
         try:
             found = tables.find_blob(contents.store.connection(), key)
-            parse = (contents.parse(found[0]) if found else None) or contents.parses.get(key)
+            parse = (contents.parse(found[0]) if found else None) or contents.cached(key)
         except sqlite3.DatabaseError as error:
             self._state.replace(contents.store, error)
             parse = None
@@ -86,17 +87,20 @@ class Index:
                 parse = self._pool.parse(document)
             except Unavailable:
                 return lines_only(document.path, "no parser could be started")
-            contents.parses.put(key, parse)
+            contents.remember(key, parse)
         return parse
 
     def recover(self, error: sqlite3.DatabaseError) -> None:
-        """After a query on the store has failed: a new store is built in its place."""
+        """Replaces the store with a new one, after a query on it has failed."""
         self._state.replace(self._state.contents.store, error)
 
     def close(self) -> None:
         with self._state.lock:
             self._closed = True
-        self._builder.stop()
+        self._scheduler.stop()
+        if self._owns_pool:
+            self._pool.close()
+        self._scheduler.join()
         self._state.close()
 
     def _warm_up(self) -> None:
@@ -106,18 +110,18 @@ class Index:
                 release_memory()
 
     def _refresh(self, *, build: bool = True) -> int:
-        """Returns the builder's ticket if files are pending, else 0."""
+        """Catches up with the disk. Returns the scheduler's ticket if files are pending, else 0."""
         with self._state.lock:
             if self._closed:
                 raise Unavailable("The index is closed. Open the workspace again.")
             self._state.refresh()
-            return self._builder.request() if build and self._state.worktree.pending else 0
+            return self._scheduler.request() if build and self._state.worktree.pending else 0
 
     def _status(self) -> IndexStatus:
         snapshot = self._state.publish()
         store, sweeping = snapshot.contents.store, self._state.worktree.watcher.problem
         unparsed = tables.unparsed_blobs(store.connection())
-        notes = (store.problem, self._builder.problem, sweeping and f"Each search checks every file, as {sweeping}.")
+        notes = (store.problem, self._scheduler.problem, sweeping and f"Each search checks every file, as {sweeping}.")
         return IndexStatus(
             files=len(snapshot.paths),
             indexed=len(snapshot.paths) - len(snapshot.pending) - sum(map(len, snapshot.skipped.values())),

@@ -13,7 +13,7 @@ Keys = tuple[str | int, ...]
 Container = TypeVar("Container", dict[str, Any], list[Any])
 
 
-class Format(Protocol):
+class SettingsFormat(Protocol):
     """Edits of a text that keep its comments and layout. Bad syntax raises `ValueError`."""
 
     def loads(self, text: str) -> Any: ...
@@ -26,13 +26,13 @@ class Format(Protocol):
 
 
 class Settings:
-    """Each change is read back, and refused unless it changed that one value and no other."""
+    """One file's values. Each change is read back, and refused unless it changed that one value and no other."""
 
     def __init__(self, path: Path, text: str) -> None:
         self.text = text
         self.changes: list[str] = []
         self._path = path
-        self._format: Format = toml if path.suffix == ".toml" else jsonc
+        self._format: SettingsFormat = toml if path.suffix == ".toml" else jsonc
         try:
             self._values = self._format.loads(text)
         except RecursionError:

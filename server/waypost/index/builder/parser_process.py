@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from waypost.index.builder.allocator import collect_seldom
-from waypost.index.builder.analysis import Reading, examine, parse_within_limits
+from waypost.index.builder.analysis import Analysis, examine, parse_within_limits
 from waypost.index.store.packing import pack_parse
 from waypost.index.store.tables import find_blob
 
@@ -36,13 +36,13 @@ class IndexJob(NamedTuple):
     store: Path | None
     given_up: str = ""
 
-    def answer(self, seconds: float) -> list[Reading]:
-        readings = []
+    def answer(self, seconds: float) -> list[Analysis]:
+        analyses = []
         with closing(self._connect()) as db:
             for path in self.paths:
                 with _deadline(seconds):
-                    readings.append(examine(self.root, path, partial(_is_stored, db), self.given_up))
-        return readings
+                    analyses.append(examine(self.root, path, partial(_is_stored, db), self.given_up))
+        return analyses
 
     def _connect(self) -> sqlite3.Connection:
         if self.store:
@@ -95,7 +95,7 @@ def _confine() -> None:
         import ctypes
         import resource
 
-        # Elsewhere the end of the pipe ends the worker, once it is done with the job in hand.
+        # Elsewhere the end of the pipe ends the process, once it is done with the job in hand.
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         with suppress(ValueError):
@@ -104,7 +104,7 @@ def _confine() -> None:
 
 @contextmanager
 def _deadline(seconds: float) -> Iterator[None]:
-    """Counts processor time, so a busy machine fails no file. The signal has no handler: it kills even inside C."""
+    """Kills the process after so much processor time. The signal has no handler, so it works even inside C."""
     if sys.platform == "win32":
         yield
         return

@@ -1,20 +1,23 @@
-"""The background thread that indexes pending files, taking turns with other processes."""
+"""The background thread that hands pending files to the parsers in batches, and stores what they send back."""
 
 import logging
+import queue
 import sqlite3
 import threading
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
-from waypost.index.builder import batches as building
 from waypost.index.builder.allocator import release_memory
-from waypost.index.builder.pool import Pool
+from waypost.index.builder.analysis import Analysis
+from waypost.index.builder.pool import ParserPool, build_process_count
+from waypost.index.files.entry import FileRecord
 from waypost.index.parsing import language_of
-from waypost.index.state import State
+from waypost.index.state import IndexState
 from waypost.index.store import tables
-from waypost.index.store.database import Store
+from waypost.index.store.database import IndexStore
 from waypost.model.call import checkpoint, report_progress
 from waypost.model.errors import Unavailable
 from waypost.model.file_class import Role, classify
@@ -24,16 +27,25 @@ SMALL_FILES = 100
 SMALL_BYTES = 2 << 20
 # How often a waiting call reports progress and looks whether it was cancelled, and a waiting process looks for news.
 POLL_SECONDS = 0.2
-# A process that holds the turn this long with nothing to show is stopped or stuck.
+# A process that holds the build lock this long with nothing to show is stopped or stuck.
 STUCK_SECONDS = 20
 # The store is tidied after every build, and after edits once in so many new texts.
 TIDY_EVERY = 64
+# Enough to keep a parser busy between messages; fewer files than this do not repay starting a second one.
+JOB_FILES = 32
+# Large transactions are cheaper, but nothing in one can be searched, or survives a kill, until it ends.
+BATCH_BYTES = 6 << 20
+BATCH_SECONDS = 1.0
+# How far the parsers may run ahead of the writer.
+WAITING_JOBS = 16
 
+_Results = queue.Queue[list[Analysis] | Exception | None]
+"""What a feeding thread sends: a job's files, an error, or None when it ends."""
 _log = logging.getLogger(__name__)
 
 
-class Builder:
-    def __init__(self, root: Path, state: State, pool: Pool) -> None:
+class Scheduler:
+    def __init__(self, root: Path, state: IndexState, pool: ParserPool) -> None:
         self.problem = ""
         """Why the last pass failed."""
         self._root, self._state, self._pool = root, state, pool
@@ -53,7 +65,7 @@ class Builder:
             return self._requested
 
     def wait(self, ticket: int, seconds: float, *, tidied: bool = False) -> None:
-        """Until nothing is pending, or with `tidied` until the pass is quite over."""
+        """Waits until nothing is pending, or with `tidied` until the store has been tidied too."""
         deadline = time.monotonic() + seconds
         worktree = self._state.worktree
         while True:
@@ -73,10 +85,12 @@ class Builder:
             return len(paths) <= SMALL_FILES and sum(entries[path].size for path in paths) <= SMALL_BYTES
 
     def stop(self) -> None:
+        """Tell the thread to end after the batch in hand, and wake all who wait for it."""
         self._closed.set()
         with self._progress:
             self._progress.notify_all()
-        self._pool.close()
+
+    def join(self) -> None:
         if self._thread:
             self._thread.join()
 
@@ -102,7 +116,7 @@ class Builder:
                 self._served = ticket
                 self._progress.notify_all()
 
-    def _pass(self, store: Store) -> None:
+    def _pass(self, store: IndexStore) -> None:
         if self._closed.is_set():
             return
         self._adopt()
@@ -111,27 +125,27 @@ class Builder:
         if small:
             added = self._index(store)
         else:
-            with self._turn(store):
+            with self._build_lock(store):
                 added = self._index(store)
         self._state.save()
         # Counted by blob id, so that the edits seen by many short-lived processes add up.
         if added and (not small or tables.last_blob(store.connection()) % TIDY_EVERY < added):
-            building.tidy(store)
+            tidy(store)
         if not small:
             release_memory()
 
-    def _index(self, store: Store) -> int:
-        """Returns how many texts were new to the store."""
+    def _index(self, store: IndexStore) -> int:
+        """Indexes the pending files, and returns how many texts were new to the store."""
         with self._progress:
-            paths = sorted(self._state.worktree.pending, key=_urgency)
+            paths = sorted(self._state.worktree.pending, key=_priority)
         added = 0
-        with closing(building.read_in_batches(self._pool, store, paths)) as batches:
+        with closing(analyse_in_batches(self._pool, store, self._root, paths)) as batches:
             for batch in batches:
-                self._state.offer(store, building.write(store, self._root, batch))
+                self._state.offer(store, write(store, self._root, batch))
                 added += sum(each.content is not None for each in batch)
                 with self._progress:
                     self._progress.notify_all()
-                if store is not self._state.contents.store:
+                if self._closed.is_set() or store is not self._state.contents.store:
                     break
         return added
 
@@ -142,8 +156,8 @@ class Builder:
             return len(self._state.worktree.pending)
 
     @contextmanager
-    def _turn(self, store: Store) -> Iterator[None]:
-        """One process builds and the others take over its results. The lock only saves work: any may write."""
+    def _build_lock(self, store: IndexStore) -> Iterator[None]:
+        """Waits for another process's build and adopts its results. The lock only saves work: any process may write."""
         from filelock import FileLock, Timeout
 
         if store.file is None:
@@ -165,7 +179,89 @@ class Builder:
             lock.release()
 
 
-def _urgency(path: str) -> tuple[bool, str]:
-    """Source first, so that an early search has most of what it is likely to want."""
+def _priority(path: str) -> tuple[bool, str]:
+    """Sorts source first, so that an early search has most of what it is likely to want."""
     found = classify(path)
     return not language_of(path) or not found.is_own or Role.TEST in found.role, path
+
+
+def analyse_in_batches(
+    pool: ParserPool, store: IndexStore, root: Path, paths: Sequence[str]
+) -> Generator[list[Analysis], None, None]:
+    jobs = [list(paths[start : start + JOB_FILES]) for start in range(0, len(paths), JOB_FILES)][::-1]
+    results: _Results = queue.Queue(WAITING_JOBS)
+    lanes = min(build_process_count(), len(jobs))
+    examine = partial(pool.examine, root, store=store.file)
+    for _ in range(lanes):
+        threading.Thread(target=_feed, args=(examine, jobs, results), name="waypost-feed", daemon=True).start()
+    try:
+        while lanes:
+            batch: list[Analysis] = []
+            size, due = 0, time.monotonic() + BATCH_SECONDS
+            while lanes and size < BATCH_BYTES and (left := due - time.monotonic()) > 0:
+                try:
+                    result = results.get(timeout=left)
+                except queue.Empty:
+                    break
+                if isinstance(result, Exception):
+                    raise result
+                if result is None:
+                    lanes -= 1
+                else:
+                    batch += result
+                    size += sum(analysis.record.entry.size for analysis in result if analysis.content)
+            if batch:
+                yield batch
+    finally:
+        jobs.clear()
+        while lanes:
+            lanes -= results.get() is None
+
+
+def _feed(examine: Callable[[list[str]], list[Analysis]], jobs: list[list[str]], results: _Results) -> None:
+    try:
+        while job := _next(jobs):
+            results.put(examine(job))
+    except Exception as error:
+        results.put(error)
+    finally:
+        results.put(None)
+
+
+def _next(jobs: list[list[str]]) -> list[str]:
+    try:
+        return jobs.pop()
+    except IndexError:
+        return []
+
+
+def write(store: IndexStore, root: Path, analyses: Sequence[Analysis]) -> dict[str, FileRecord]:
+    """Stores the analyses in one transaction, and returns each file's finished record."""
+    # Not at the top: numpy would cost a command that only reads a file a tenth of its time.
+    from waypost.index.postings import segments
+
+    records, fresh = {}, []
+    with store.writing() as db:
+        for path, record, key, content in analyses:
+            found = tables.find_blob(db, key) if key else None
+            if found is None and content:
+                found = tables.add_blob(db, key, record.entry.size, content), content.generated
+                if content.postings is not None:
+                    fresh.append((found[0], content.postings))
+            if found:
+                entry = record.entry._replace(blob=found[0], generated=found[1] or not classify(path).is_own)
+                records[path] = record._replace(entry=entry)
+            elif not key:
+                records[path] = record
+        if fresh:
+            segments.add_postings(db, fresh)
+        tables.write_files(db, str(root), records)
+    return records
+
+
+def tidy(store: IndexStore) -> None:
+    from waypost.index.postings import segments
+
+    with store.writing() as db:
+        tables.collect_garbage(db)
+        segments.compact(db, tables.all_blobs(db))

@@ -51,7 +51,7 @@ def checkout_at(folder: Path) -> Checkout | None:
 
 
 def is_linked_worktree(folder: Path) -> bool:
-    """Also one whose repository was moved or has pruned it: its files are copies all the same."""
+    """Whether a folder is a linked worktree, even one whose repository was moved or has pruned it."""
     if checkout := checkout_at(folder):
         return checkout.linked
     try:
@@ -75,7 +75,7 @@ class _IgnoreFile(NamedTuple):
     """rignore stops at a line that is not, such as a comment saved in a Windows code page. Git reads on."""
 
 
-class Rules:
+class IgnoreRules:
     """The ignore rules of one repository, whose files stand under `prefix`.
 
     Paths are relative to the index's root, and a folder's ends in a slash.
@@ -94,7 +94,7 @@ class Rules:
             above = [each / IGNORE_FILE for each in folder.parents if each.is_relative_to(checkout.top)]
             self.sources = [*above, checkout.common / "info" / "exclude", checkout.common / "config"]
             self.sources += self._users_sources()
-        self.register = checkout.own / "index" if checkout and self._git else None
+        self.git_index = checkout.own / "index" if checkout and self._git else None
         """The file that changes whenever `tracked` may have."""
 
     def read_tracked(self) -> set[str]:
@@ -110,7 +110,7 @@ class Rules:
             self._git, self._checkout, self.sources = None, None, []
         return changed
 
-    def judge(self, enters: Callable[[str], bool]) -> Callable[[Collection[str]], set[str]]:
+    def matcher(self, enters: Callable[[str], bool]) -> Callable[[Collection[str]], set[str]]:
         """A function that picks the ignored ones out of untracked paths, good for one scan of the disk.
 
         `enters` says which folders that scan may come to.
@@ -129,7 +129,7 @@ class Rules:
         return ignored
 
     def _is_ignored(self, path: str, walked: set[str], rules_in: Callable[[str], _IgnoreFile]) -> bool:
-        """Below an ignore file that rignore cannot read to its end, the rules are applied here. The last match wins."""
+        """Whether a path is ignored. Below an ignore file that rignore cannot read, the rules are applied here."""
         starts = [end for end in range(len(self.prefix), len(path)) if not end or path[end - 1] == "/"]
         ignored, folder = _dropped(path, walked), folder_of(path)
         if all(rules_in(path[:start]).is_utf8 for start in starts):
@@ -216,7 +216,7 @@ def _names(pattern: str, path: str) -> bool:
 
 
 def _dropped(path: str, walked: set[str]) -> bool:
-    """rignore cannot judge a name that is not UTF-8, so such a file is listed rather than lost."""
+    """Whether rignore left the path out. It cannot judge a name that is not UTF-8, so such a file is kept."""
     return path.removesuffix("/") not in walked and not any("\udc80" <= char <= "\udcff" for char in path)
 
 

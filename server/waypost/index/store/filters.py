@@ -40,12 +40,12 @@ def name_signature(names: Iterable[str]) -> bytes:
 
 
 def _name_hash(name: str) -> int:
-    """A collision only has one more file looked at."""
+    """Hashes a name to 32 bits. A collision only has one more file looked at."""
     return xxhash.xxh32_intdigest(name.encode("utf-8", "replace"))
 
 
 def _folded(text: str) -> bytes:
-    """The same for all texts that a search ignoring case takes as equal, Turkish i's included."""
+    """Folds case, so that all texts that a search ignoring case takes as equal are equal, Turkish i's included."""
     folded = text.lower() if text.isascii() else text.casefold().replace("ı", "i").replace("\u0307", "")
     return folded.encode("utf-8", "replace")
 
@@ -72,7 +72,7 @@ class Signatures:
         if not probes:
             return None
         with self._lock:
-            self._top_up(db)
+            self._load_new(db)
             blobs, starts, masks = self._blobs, self._starts[:-1], np.diff(self._starts) * 8 - 1
             for probe in probes[:: len(probes) // MAX_PROBES + 1]:
                 bit = masks & probe
@@ -82,15 +82,15 @@ class Signatures:
 
     def with_name(self, db: sqlite3.Connection, name: str) -> list[int]:
         with self._lock:
-            self._top_up(db)
+            self._load_new(db)
             places = np.flatnonzero(self._view("<u4") == np.uint32(_name_hash(name))) * 4
             return list(self._blobs[np.searchsorted(self._starts, places, "right") - 1].tolist())
 
     def _view(self, kind: str) -> NDArray[Any]:
-        """Never kept: a buffer cannot grow while a view of it lives."""
+        """Returns the data as an array. Do not keep it: a buffer cannot grow while a view of it lives."""
         return np.frombuffer(self._data, kind)
 
-    def _top_up(self, db: sqlite3.Connection) -> None:
+    def _load_new(self, db: sqlite3.Connection) -> None:
         blobs, ends = [], []
         del self._data[self._starts[-1] :]
         for blob, signature in read_column(db, self._column, after=int(self._blobs[-1]) if len(self._blobs) else 0):

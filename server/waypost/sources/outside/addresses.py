@@ -1,4 +1,4 @@
-"""Turns a locator or a browser's URL, however it was written, into its source and its one printed form."""
+"""Finds locators and browsers' URLs in text, and turns each into its source and its one printed form."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -9,13 +9,17 @@ from waypost.access.git import Git
 from waypost.config.settings import SourceSpec
 from waypost.model.errors import Invalid, TooLarge, Unavailable, WaypostError
 from waypost.model.locator import MAX_LOCATOR_LENGTH, VERSION_SUFFIX, Locator, escape, parse_locator
-from waypost.sources.outside.registry import built_in, source_class
-from waypost.sources.outside.source import Mentions, Source
+from waypost.sources.outside.source import Mentions, Source, built_in, source_class
 
 WEB = "web"
 URL_SCHEMES = ("https", "http")
 
 _SCHEME = re.compile(r"\s*[`'\"<]?([A-Za-z][A-Za-z0-9+-]+):(?!:)")
+
+# A goal names its requirement early; what follows is logs.
+_SEARCHED_LENGTH = 20_000
+_WRITTEN_OUT = re.compile(r"(?<![\w/.-])[a-z][a-z0-9+-]+:[^\s<>\"`|\]]+")
+_REMOTE = re.compile(r"(?:(https?)://|\w+://)?(?:[^@/]*@)?([^:/]+)(:\d+(?=/))?[:/]+(.+?)(?:\.git)?/?")
 
 
 @dataclass(frozen=True)
@@ -36,7 +40,7 @@ def is_outside(scheme: str, configured: Mapping[str, SourceSpec]) -> bool:
 
 
 def address_of(text: str, configured: Mapping[str, SourceSpec]) -> Address:
-    """`text` has a scheme that `is_outside`. Nothing is asked of any service."""
+    """Parses a locator or URL whose scheme `is_outside`. Nothing is asked of any service."""
     text = text.strip()
     if text[0] + text[-1] in ("``", "''", '""', "<>"):
         text = text[1:-1]
@@ -50,9 +54,8 @@ def address_of(text: str, configured: Mapping[str, SourceSpec]) -> Address:
         source, rest = source_named(scheme, configured), text.partition(":")[2].strip()
     spelled = source.locate(rest)
     if not spelled:
-        raise Invalid(
-            f"That is no locator for {source.title}." + f" Write it as {source.example}" * bool(source.example)
-        )
+        hint = f" Write it as {source.example}" if source.example else ""
+        raise Invalid(f"That is no locator for {source.title}.{hint}")
     name = source.settings.name
     locator = parse_locator(f"{spelled}{version}" if name == WEB else f"{name}:{spelled}{version}")
     if name == WEB:
@@ -65,7 +68,7 @@ def source_named(name: str, configured: Mapping[str, SourceSpec]) -> Source:
 
 
 def _claim(url: str, configured: Mapping[str, SourceSpec]) -> tuple[Source, str]:
-    """A service that is set up comes first. One that is not still gets its URLs, so that the error names it."""
+    """Returns a URL's source, configured ones first. Others still get their URLs, so that the error names them."""
     web = source_named(WEB, configured)
     others = [] if web.reaches(url) else [name for name in built_in() if name not in configured]
     for source in loadable([*configured, *others], configured):
@@ -75,16 +78,10 @@ def _claim(url: str, configured: Mapping[str, SourceSpec]) -> tuple[Source, str]
 
 
 def loadable(names: Iterable[str], configured: Mapping[str, SourceSpec]) -> Iterator[Source]:
-    """A broken plug-in fails its own locators, and no others."""
+    """Yields the named sources that load. A broken plug-in fails its own locators, and no others."""
     for name in names:
         with suppress(Unavailable):
             yield source_named(name, configured)
-
-
-# A goal names its requirement early; what follows is logs.
-_SEARCHED_LENGTH = 20_000
-_WRITTEN_OUT = re.compile(r"(?<![\w/.-])[a-z][a-z0-9+-]+:[^\s<>\"`|\]]+")
-_REMOTE = re.compile(r"(?:(https?)://|\w+://)?(?:[^@/]*@)?([^:/]+)(:\d+(?=/))?[:/]+(.+?)(?:\.git)?/?")
 
 
 def candidates(goal: str, branch: str, git: Git, sources: Mapping[str, SourceSpec]) -> Iterator[str]:

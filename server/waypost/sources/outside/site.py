@@ -30,9 +30,10 @@ class Site:
     def of(
         cls, title: str, url: str, spec: SourceSpec, default_url: str, usual: tuple[str, ...], url_env: tuple[str, ...]
     ) -> "Site":
-        """A repository chooses `url`, so a credential follows it there only if the trust prompt named the variable.
+        """Returns the site with the credential that may go to it.
 
-        The usual variables go where the vendor, or the user's own environment, says that they belong.
+        A repository chooses `url`, so a credential follows it there only if the trust prompt named the variable. The
+        usual variables go where the vendor, or the user's own environment, says that they belong.
         """
         # Where the user names a host, the token is that host's, and is kept even from the vendor.
         homes = [home for name in url_env for home in _as_urls(os.environ.get(name, "").strip())] or [default_url]
@@ -71,7 +72,7 @@ def normalised(url: str) -> str:
     if parts.scheme not in _PORTS or "@" in parts.netloc or not re.fullmatch(r"[\w.-]+|\[[\w:.]+\]", host):
         return ""
     place = host if port in (None, _PORTS[parts.scheme]) else f"{host}:{port}"
-    return f"{parts.scheme}://{place}{path}{'?' * bool(query)}{query}"
+    return f"{parts.scheme}://{place}{path}" + (f"?{query}" if query else "")
 
 
 def origin(url: str) -> str:

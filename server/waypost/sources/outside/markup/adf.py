@@ -16,7 +16,7 @@ _INLINE = frozenset(
 
 
 def from_adf(node: Any) -> str:
-    """A node of an unknown type gives its children, or else its type's name."""
+    """Converts a node to Markdown. One of an unknown type gives its children, or else its type's name."""
     kind = node.get("type")
     if render := _NODES.get(kind):
         return render(node, node.get("attrs") or {})
@@ -48,13 +48,13 @@ def _list(node: Any, attrs: Any) -> str:
             rows.append(list_item(" ", from_adf(child)))  # Tasks nest beside their parent, not within it.
             continue
         state = (child.get("attrs") or {}).get("state", "")
-        box = {"TODO": "[ ] ", "DONE": "[x] "}.get(state, "Decision: " * (node["type"] == "decisionList"))
+        box = {"TODO": "[ ] ", "DONE": "[x] "}.get(state, "Decision: " if node["type"] == "decisionList" else "")
         rows.append(list_item(f"{number}." if node["type"] == "orderedList" else "-", box + _content(child, "\n")))
     return "\n".join(rows)
 
 
 def _table(node: Any, _: Any) -> str:
-    """A merged cell is repeated down its rows, so that each row can be read alone."""
+    """Converts a table. A merged cell is repeated down its rows, so that each row can be read alone."""
     rows: list[list[str]] = []
     carried: dict[tuple[int, int], str] = {}
     for number, row in enumerate(node.get("content") or ()):
