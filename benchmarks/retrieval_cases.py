@@ -10,7 +10,7 @@ from posixpath import normpath
 from statistics import fmean
 from typing import NamedTuple
 
-ISSUES, TITLES, QUESTIONS = "issues", "titles", "questions"
+ISSUES, TITLES, QUESTIONS, FIXES = "issues", "titles", "questions", "fixes"
 # The hits that are scored: mostly enough to hold ten distinct files.
 LIMIT = 50
 
@@ -26,11 +26,13 @@ class Case:
     set: str
     corpus: str
     group: str
-    """An issue's package, or a question's language: what is held out together, and reported together."""
+    """An issue's package, a question's language or a fix's repository: what is held out, and reported, together."""
     query: str
     domain: str | None
     files: frozenset[str]
     functions: tuple[Span, ...] = ()
+    lines: tuple[tuple[str, int], ...] = ()
+    """The path and number of each line that a fix replaced or inserted after."""
 
 
 def load_cases(data: Path, corpora: Path) -> list[Case]:
@@ -38,6 +40,11 @@ def load_cases(data: Path, corpora: Path) -> list[Case]:
     issues = [_issue(row) for row in _rows(data / "issues.jsonl")]
     titles = [replace(case, set=TITLES, query=case.query.partition("\n")[0]) for case in issues]
     return [*issues, *titles, *(_question(row, corpora) for row in _rows(data / "questions.jsonl"))]
+
+
+def load_fixes(folder: Path) -> list[Case]:
+    """The fixes in each `NAME.jsonl` of the folder. Their corpus is `NAME`, checked out at the commit before them."""
+    return [_fix(row, file.stem) for file in sorted(folder.glob("*.jsonl")) for row in _rows(file)]
 
 
 def grouped(items: Iterable, key: Callable) -> dict[str, list]:
@@ -91,6 +98,11 @@ def _issue(row: dict) -> Case:
     )
     package = row["corpus"].rpartition("-")[0]
     return Case(ISSUES, row["corpus"], package, row["query"], None, frozenset(row["gold_files"]), functions)
+
+
+def _fix(row: dict, repository: str) -> Case:
+    lines = tuple((path, line) for path, numbers in row["gold"].items() for line in numbers)
+    return Case(FIXES, repository, repository, row["query"], None, frozenset(row["gold"]), lines=lines)
 
 
 def _question(row: dict, corpora: Path) -> Case:
