@@ -4,7 +4,8 @@ import json
 
 from support.quick import cli
 from waypost.config.loading import Configs
-from waypost.config.trust import approve, reaches, trusted_repos, trusted_sources
+from waypost.config.state import write_record
+from waypost.config.trust import approve, reaches, trusted_repos, trusted_sources, trusts_package_caches
 
 CONFIG = "repos: {billing: ../billing}\nsources:\n  jira: {url: 'https://jira.example.com', token_env: JIRA_TOKEN}\n"
 
@@ -63,3 +64,25 @@ def test_another_repository_is_read_only_after_trust(repo):
     assert [each["name"] for each in answer["trusted"]] == ["billing", "jira"]
     assert "other repositories: repo:billing/" in project.workspace.map().text
     assert "def charge" in project.read_one("repo:billing/api.py#charge").text
+
+
+def test_package_caches_are_shown_and_granted_without_any_config(repo):
+    project, clone = repo({}, git=False), repo({}, git=False)
+    for answer in ("", "n\n"):
+        asked = cli(project, "trust", "--json", given=answer)
+        assert (asked.returncode, json.loads(asked.stdout)) == (0, {"trusted": [], "package_caches": False})
+        assert "Cargo's registry" in asked.stderr and not trusts_package_caches(project.root)
+    assert cli(project, "trust", given="y\n").returncode == 0
+    assert trusts_package_caches(project.root) and not trusts_package_caches(clone.root)
+    assert "Already trusted" in cli(project, "trust", given="").stdout
+    cli(project, "trust", "--remove")
+    assert not trusts_package_caches(project.root)
+
+
+def test_an_approval_that_never_showed_the_package_caches_does_not_open_them(repo):
+    project = repo({"waypost.yaml": "repos: {billing: ../billing}"}, git=False)
+    write_record("trust", project.root, {"repos.billing": str(project.root.parent / "billing")})
+    assert cli(project, "trust", given="").returncode == 0
+    assert (trusted(project), trusts_package_caches(project.root)) == (["billing"], False)
+    assert json.loads(cli(project, "trust", "--yes", "--json").stdout)["package_caches"]
+    assert (trusted(project), trusts_package_caches(project.root)) == (["billing"], True)

@@ -11,6 +11,9 @@ from waypost.config.settings import Config, SourceSpec
 from waypost.config.state import read_record, write_record
 from waypost.model.errors import Unavailable
 
+# No entry of a config has this key, so an approval that was given without seeing it never holds it.
+_PACKAGE_CACHES = "package_caches"
+
 
 @dataclass(frozen=True)
 class TrustEntry:
@@ -46,10 +49,16 @@ def trusted_sources(root: Path, config: Config) -> Mapping[str, SourceSpec]:
     return {name: config.sources[name] for name in names}
 
 
-def approve(root: Path, shown: list[TrustEntry]) -> None:
+def trusts_package_caches(root: Path) -> bool:
+    """Whether the packages that this project declares may be read from the user's caches outside the root."""
+    return read_record("trust", root).get(_PACKAGE_CACHES) is True
+
+
+def approve(root: Path, shown: list[TrustEntry], *, package_caches: bool = False) -> None:
     """Trust these values, which the user has seen, and no others."""
+    record = {f"{each.section}.{each.name}": each.value for each in shown}
     try:
-        write_record("trust", root, {f"{each.section}.{each.name}": each.value for each in shown})
+        write_record("trust", root, {**record, _PACKAGE_CACHES: package_caches})
     except OSError as error:
         raise Unavailable(
             f"The approval cannot be saved ({error.strerror}). Set WAYPOST_HOME to a folder that you can write to."

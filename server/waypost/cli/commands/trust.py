@@ -1,4 +1,4 @@
-"""Approve the other repositories and outside sources that waypost.yaml names."""
+"""Approve what waypost.yaml asks to reach, and the reading of declared packages from your package caches."""
 
 import argparse
 import sys
@@ -6,8 +6,13 @@ import sys
 from waypost.access.paths import find_root
 from waypost.cli.output import emit
 from waypost.config.loading import Configs
-from waypost.config.trust import TrustEntry, approve, reaches
+from waypost.config.trust import TrustEntry, approve, reaches, trusts_package_caches
 from waypost.model.errors import Invalid
+
+_PACKAGE_CACHES = (
+    "  package caches: the packages that this project declares, where you keep them outside it "
+    "(Go's module cache, Cargo's registry, a virtual environment, a pnpm store)"
+)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -21,22 +26,39 @@ def run(args: argparse.Namespace) -> int:
     config = Configs(root).at()
     if args.remove:
         approve(root, [])
-        emit(args, "This repository's repos and sources are no longer trusted.", {"trusted": []})
+        _report(args, "Every approval for this repository is withdrawn.", [], package_caches=False)
         return 0
     if config.problems:
         raise Invalid("The config has problems, so what it names is not certain. Mend them first.", config.problems)
-    wanted = reaches(root, config)
-    listing = "\n".join(map(_described, wanted))
-    if all(each.trusted for each in wanted):
-        text = f"Already trusted:\n{listing}" if wanted else "The config names no repos or sources to trust."
-    elif args.yes or _agrees(listing):
-        text = f"Trusted, until these values change:\n{listing}" if args.yes else "Trusted, until these values change."
-    else:
-        emit(args, "Nothing new was trusted.", {"trusted": [_fields(each) for each in wanted if each.trusted]})
+    wanted, caches = reaches(root, config), trusts_package_caches(root)
+    approved = [each for each in wanted if each.trusted]
+    listing = "\n".join([*map(_described, wanted), _PACKAGE_CACHES])
+    if approved == wanted and caches:
+        text = f"Already trusted:\n{listing}"
+    elif args.yes:
+        text = f"Trusted, until these values change:\n{listing}"
+    elif (answer := _ask(listing, wanted)).strip().lower() in ("y", "yes"):
+        text = "Trusted, until these values change."
+    elif approved == wanted:
+        # The config lacks nothing, and scripts rely on the status that says so.
+        approve(root, wanted)
+        known = "Already trusted:" if wanted else "The config names no repos or sources to trust."
+        lines = [known, *map(_described, wanted), "Package caches stay closed. To open them, answer y or pass --yes."]
+        _report(args, "\n".join(lines), wanted, package_caches=False)
+        return 0
+    elif answer:
+        _report(args, "Nothing new was trusted.", approved, package_caches=caches)
         return 1
-    approve(root, wanted)
-    emit(args, text, {"trusted": [_fields(each) for each in wanted]})
+    else:
+        raise Invalid("There is no one to answer. Run it in a terminal, or pass --yes.")
+    approve(root, wanted, package_caches=True)
+    _report(args, text, wanted, package_caches=True)
     return 0
+
+
+def _report(args: argparse.Namespace, text: str, trusted: list[TrustEntry], *, package_caches: bool) -> None:
+    entries = [{"section": each.section, "name": each.name, "value": each.value} for each in trusted]
+    emit(args, text, {"trusted": entries, "package_caches": package_caches})
 
 
 def _described(reach: TrustEntry) -> str:
@@ -45,14 +67,11 @@ def _described(reach: TrustEntry) -> str:
     return f"  {reach.section}.{reach.name}: {value}"
 
 
-def _fields(reach: TrustEntry) -> dict[str, str]:
-    return {"section": reach.section, "name": reach.name, "value": reach.value}
-
-
-def _agrees(listing: str) -> bool:
-    warning = "Agents will be able to read these. A source is sent your credential: the one in its token_env, if named."
-    print(f"waypost.yaml asks to reach:\n{listing}\n{warning}\nTrust them? [y/N] ", end="", file=sys.stderr, flush=True)
-    answer = sys.stdin.readline() if sys.stdin else ""
-    if not answer:
-        raise Invalid("There is no one to answer. Run it in a terminal, or pass --yes.")
-    return answer.strip().lower() in ("y", "yes")
+def _ask(listing: str, wanted: list[TrustEntry]) -> str:
+    """Returns the line that the user answers with, which is empty if there is no one."""
+    warning = "Agents will be able to read these."
+    if any(each.section == "sources" for each in wanted):
+        warning += " A source is sent your credential: the one in its token_env, if named."
+    question = f"Waypost asks to reach:\n{listing}\n{warning}\nTrust them? [y/N] "
+    print(question, end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline() if sys.stdin else ""
