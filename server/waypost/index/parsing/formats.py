@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
+from posixpath import splitext
 
 from waypost.index.parsing.code import parse_code
 from waypost.index.parsing.definitions import SIGNATURE_LENGTH
@@ -18,10 +19,10 @@ from waypost.model.text import clip, split_lines
 # Stored parses are keyed by this: raise it with any change to what a parser or a query yields.
 PARSER_VERSION = 10
 
-_SCRIPT = "script"
 # Endings of templates and copies, which the ending before them describes: `config.yaml.example`.
 _TEMPLATE_SUFFIXES = frozenset({".example", ".sample", ".dist", ".in"})
 _INTERPRETER = re.compile(r"#![ \t]*(?:\S*/)?(?:env[ \t]+(?:-\S+[ \t]+|\S+=\S*[ \t]+)*)?([a-z-]+)")
+_PHP = re.compile(r"\s*<\?php\s", re.IGNORECASE)
 
 
 def parse_notebook(text: str) -> Parse:
@@ -57,26 +58,43 @@ _FORMATS: dict[str, tuple[Callable[[str], Parse], str]] = {
 }
 
 
-def parse_text(path: str, text: str) -> Parse:
-    """Parses a text. Call it only in a parser process: a grammar may crash or stall on hostile input."""
-    name, *rivals = _candidates(path) or ("",)
+def parse_text(path: str, text: str, language: str = "") -> Parse:
+    """Parses a text. Call it only in a parser process: a grammar may crash or stall on hostile input.
+
+    `language`, one of `language_names()`, overrules both the name and the content.
+    """
+    name = language or _chosen(path, text)
     if name in _FORMATS:
         return _FORMATS[name][0](text)
-    if name == _SCRIPT:
-        name = _by_shebang(text)
-    name = next((rival for rival in rivals if re.search(languages()[rival].claims, text, re.MULTILINE)), name)
     return parse_code(languages()[name], text) if name else Parse()
 
 
-def language_of(path: str) -> str:
-    """The language that the name alone shows, or nothing. `Parse.language` has the content's last word."""
-    name = next(iter(_candidates(path)), "")
-    return "" if name in (_SCRIPT, "text") else name
+def language_of(path: str, language: str = "") -> str:
+    """Returns `language`, or else the one that the name alone shows. `Parse.language` has the content's last word."""
+    name = language or next(iter(_candidates(path)), "")
+    return "" if name == "text" else name
 
 
-def parser_key(path: str) -> str:
+def parser_key(path: str, language: str = "") -> str:
     """Names the parsers for a path. Two files with the same key and the same text have the same parse."""
-    return "|".join(_candidates(path))
+    return f"={language}" if language else "|".join(_candidates(path)) or f"*{splitext(path)[1]}"
+
+
+def language_names() -> list[str]:
+    """Returns every name that can be given as a `language`, in order."""
+    return sorted([*_FORMATS, *languages()])
+
+
+def _chosen(path: str, text: str) -> str:
+    """Returns the language that a file declares in its first line, or else the one that its name shows."""
+    name, *rivals = _candidates(path) or ("",)
+    name = next((rival for rival in rivals if re.search(languages()[rival].claims, text, re.MULTILINE)), name)
+    declared = _declared(text)
+    if not declared or name in ("", "text"):
+        return declared or name
+    # A shell's shebang often only launches the rest, and `node` runs what a TypeScript file is compiled to.
+    is_kin = name in languages() and languages()[name].family == languages()[declared].family
+    return name if is_kin or declared == "bash" else declared
 
 
 def _candidates(path: str) -> tuple[str, ...]:
@@ -84,10 +102,8 @@ def _candidates(path: str) -> tuple[str, ...]:
     table = _by_name()
     name = path.rpartition("/")[2].lower()
     stem, dot, ending = name.rpartition(".")
-    if name in table:
-        return table[name]
-    if not stem:
-        return (_SCRIPT,)
+    if name in table or not stem:
+        return table.get(name, ())
     return _candidates(stem) if dot + ending in _TEMPLATE_SUFFIXES else table.get(dot + ending, ())
 
 
@@ -102,7 +118,10 @@ def _by_name() -> dict[str, tuple[str, ...]]:
     return table
 
 
-def _by_shebang(text: str) -> str:
+def _declared(text: str) -> str:
+    """Returns the language that a shebang or an opening `<?php` names, or nothing."""
+    if _PHP.match(text):
+        return "php"
     found = _INTERPRETER.match(text)
     return next((name for name, language in languages().items() if found and found[1] in language.shebangs), "")
 
