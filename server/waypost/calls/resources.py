@@ -9,7 +9,7 @@ from waypost.access.loading import missing
 from waypost.guide.maps.atlas import Maps
 from waypost.guide.rules.disclosure import disclosed_rule
 from waypost.model.caller import Caller
-from waypost.model.errors import NotFound
+from waypost.model.errors import NoSuchPath, NotFound
 from waypost.model.evidence import Passage
 from waypost.model.locator import Locator, escape, unescape
 from waypost.model.scope import Scope
@@ -97,7 +97,7 @@ class PathResolver:
 
     def resolve(self, locator: Locator, caller: Caller) -> Passage:
         scope = caller.scope
-        with suppress(NotFound):
+        with suppress(NoSuchPath):
             return self._files.passage(locator, scope)
         try:
             if folder := self._files.folder(locator, scope):
