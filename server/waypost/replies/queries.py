@@ -63,7 +63,8 @@ class Queries:
 
     def run(self, query: SearchQuery, caller: Caller, limit: int | None = None) -> HitList:
         narrowed = self.domains.narrow(caller.scope, query.domain) if query.domain else caller.scope
-        findings = _find(query.mode, self._repos.all(), Request(query.text, narrowed, query.start + (limit or 0) or 1))
+        request = Request(query.text, narrowed, query.start + (limit or 0) or 1)
+        findings = _find(query.mode, self._repos.searched(narrowed), request)
         return HitList(
             self._locator(query, caller.user),
             findings.digest,

@@ -48,6 +48,10 @@ class Repos:
         others = (self._opened(name, root) for name, root in self._roots().items())
         return [self.main, *(repo for repo in others if repo)]
 
+    def searched(self, scope: Scope) -> list[Repo]:
+        """The repositories that a search within this scope covers."""
+        return self.all()
+
     def get(self, name: str, scope: Scope = EVERYTHING) -> Repo:
         if not name:
             return self.main

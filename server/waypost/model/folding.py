@@ -1,0 +1,142 @@
+"""Chooses which lines of a long span to show. It goes by indentation, so it serves any language."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Literal
+
+from waypost.model.locator import Lines
+
+LineKind = Literal["blank", "comment", "logging", "closer", "condition", "exit", "call", "other"]
+
+# A condition or a signature that runs over more lines than this is shown by its first ones.
+MAX_HEAD_LINES = 6
+
+_COMMENT = re.compile(r"//|#(?![\[!]|(?:if|el|endif|define|include|undef))|/\*|\*(?:\s|/|$)|--\s|<!--")
+_QUOTES = re.compile(r"""[rub]?(\"\"\"|\'\'\')""")
+_CLOSER = re.compile(r"(?:[)\]}]+[;,)?]*|\{|end|fi|done|esac)$")
+_CONDITION = re.compile(
+    r"(?:[)}]\s*)?(?:if|else|elif|elsif|elseif|unless|for|foreach|while|until|loop|do|switch|match|case|default|when|"
+    r"select|guard|try|catch|except|rescue|finally|ensure|defer|with)\b|.*(?:\s=>\s*\{?|\belse\s*\{)$|.*=\s*(?:if|match)\b"
+)
+_BRANCH = re.compile(r"(?:\}\s*)?(?:else|elif|elsif|elseif|catch|except|rescue|finally|ensure|case|default|when)\b")
+_EXIT = re.compile(r"(?:return|raise|throw|break|continue|goto|yield|panic|bail|exit|os\.Exit|sys\.exit)\b")
+_LOGGING = re.compile(
+    r"(?:[\w$]+\.)*_*(?:log|logger|logging|slog|console|LOG|LOGGER|Log|Logger|tracing|warnings)(?:\.|::)\w+!?\(|"
+    r"(?:\w+\.)*(?:F?[pP]rint\w*|puts|eprint\w*|debug|info|warn|trace)(?:!|\?\.)?\("
+)
+_CALL = re.compile(r"[\w>\]!]\(")
+
+
+def indent_of(line: str) -> int:
+    return len(line[: len(line) - len(line.lstrip())].expandtabs(4))
+
+
+def kinds_of(lines: Sequence[str]) -> list[LineKind]:
+    """What each line is. A doc string is a comment, and the further lines of a logging call are logging."""
+    kinds: list[LineKind] = []
+    quotes, unclosed = "", 0
+    for line in lines:
+        text = line[:400].strip()
+        if quotes:
+            kind: LineKind = "comment"
+            quotes = "" if quotes in text else quotes
+        elif opening := _QUOTES.match(text):
+            kind, quotes = "comment", opening[1] if text.count(opening[1]) == 1 and text != f"{opening[1]})" else ""
+        elif unclosed > 0 or _LOGGING.match(text):
+            kind, unclosed = "logging", 0 if text.endswith((")", ";")) else unclosed + text.count("(") - text.count(")")
+        else:
+            kind = _kind_of(text)
+        kinds.append(kind)
+    return kinds
+
+
+def _kind_of(text: str) -> LineKind:
+    if not text:
+        return "blank"
+    if _COMMENT.match(text):
+        return "comment"
+    if _CLOSER.match(text):
+        return "closer"
+    if _CONDITION.match(text):
+        return "condition"
+    if _EXIT.match(text):
+        return "exit"
+    return "call" if _CALL.search(text) else "other"
+
+
+def enclosers(lines: Sequence[str], first: int, line: int) -> list[int]:
+    """The numbers of the lines that open the blocks around `line`, in the function that starts at `first`.
+
+    An `else` or a `case` comes with the `if` or `switch` that it belongs to. `lines` are those of the whole file.
+    """
+    floor, depth = indent_of(lines[first - 1]), indent_of(lines[line - 1])
+    found: list[int] = []
+    seeks_opening = bool(_BRANCH.match(lines[line - 1].strip()))
+    for number in range(line - 1, first, -1):
+        text, indent = lines[number - 1].strip(), indent_of(lines[number - 1])
+        # What stands left of the body is a label, a directive or the inside of a string.
+        if indent > depth or indent <= floor or not text or _COMMENT.match(text):
+            continue
+        if indent == depth and (not seeks_opening or (_CLOSER.match(text) and text != "{")):
+            continue
+        is_tail = text == "{" or text[0] in ")]"
+        if indent < depth or not (is_tail or _BRANCH.match(text)) or re.search(r"\bel(?:se ?|s)?if\b", text):
+            found += reversed(head_of(lines, number, line - 1)) if not is_tail else ()
+        depth, seeks_opening = indent, is_tail or bool(_BRANCH.match(text))
+    return sorted(set(found))
+
+
+def guards(lines: Sequence[str], first: int, line: int) -> list[int]:
+    """Those of the enclosing lines that are conditions or loops, each with the further lines of its condition."""
+    heads = (each for each in enclosers(lines, first, line) if _CONDITION.match(lines[each - 1][:400].strip()))
+    return sorted({number for each in heads for number in head_of(lines, each, line - 1)})
+
+
+def head_of(lines: Sequence[str], line: int, last: int) -> range:
+    """The lines of the condition or signature that begins at `line`: up to where its brackets close."""
+    unclosed = 0
+    for number in range(line, min(last, line + MAX_HEAD_LINES - 1) + 1):
+        text = lines[number - 1].rstrip()
+        unclosed += text.count("(") - text.count(")")
+        if text.endswith(("{", ":", "=>", " do")) or not (unclosed > 0 or text.endswith(("&&", "||", "\\"))):
+            break
+    else:
+        return range(line, max(line, min(last, line + MAX_HEAD_LINES - 1)) + 1)
+    return range(line, number + 1)
+
+
+def best_lines(gains: Sequence[float], gap: float) -> list[int]:
+    """The positions whose gains have the greatest sum, when each run of them costs `gap` more."""
+    hidden, shown = 0.0, -gap
+    steps = []
+    for gain in gains:
+        steps.append((shown > hidden, shown >= hidden - gap))
+        hidden, shown = max(hidden, shown), max(shown, hidden - gap) + gain
+    chosen, is_shown = [], shown > hidden
+    for position in reversed(range(len(gains))):
+        if is_shown:
+            chosen.append(position)
+        is_shown = steps[position][is_shown]
+    return chosen[::-1]
+
+
+def runs_of(numbers: Iterable[int]) -> list[Lines]:
+    """The numbers as ranges, in order."""
+    runs: list[Lines] = []
+    for number in sorted(numbers):
+        if runs and runs[-1].end == number - 1:
+            runs[-1] = Lines(runs[-1].start, number)
+        else:
+            runs.append(Lines(number, number))
+    return runs
+
+
+def gaps_in(span: Lines, kept: Collection[int]) -> Iterator[Lines]:
+    """The ranges of `span` that are not kept."""
+    start = span.start
+    for run in runs_of(kept):
+        if run.start > start:
+            yield Lines(start, run.start - 1)
+        start = run.end + 1
+    if start <= span.end:
+        yield Lines(start, span.end)
