@@ -149,6 +149,15 @@ PAY = ["src/pay/api.py", "src/pay/legacy/old.py"]
         ("src/cart/cart.py", ["src/cart/cart.py"]),
         ("*.{md,tsx}", ["README.md", "src/app/(site)/[id]/page.tsx"]),
         ("src/app/(site)/[id]", ["src/app/(site)/[id]/page.tsx"]),
+        ('["src/cart", "README.md"]', ["README.md", "src/cart/cart.py"]),
+        ("src/cart README.md", ["README.md", "src/cart/cart.py"]),
+        ("cart|README.md", ["README.md", "src/cart/cart.py"]),
+        ("src/cart/cart.py#total", ["src/cart/cart.py"]),
+        ("src/cart/cart.py:12", ["src/cart/cart.py"]),
+        ("repo/src/pay", PAY),
+        (".tsx", ["src/app/(site)/[id]/page.tsx"]),
+        ("pay.legacy", ["src/pay/legacy/old.py"]),
+        ("pay.legacy.old", ["src/pay/legacy/old.py"]),
         ("!src,!*.yaml", ["README.md", "tests/pay/test_api.py"]),
     ],
 )
@@ -169,6 +178,31 @@ def test_a_name_that_matches_nothing_is_reported_with_near_ones(repo, argument, 
     with pytest.raises(NotFound) as raised:
         selected(repo({**SHOP, "waypost.yaml": DECLARED}, git=False), argument)
     assert near in raised.value.candidates
+
+
+def test_an_item_that_matches_nothing_is_reported_beside_the_scope_of_the_others(repo):
+    project = repo({**SHOP, "waypost.yaml": DECLARED}, git=False)
+    found = project.workspace.domains.narrowing(EVERYTHING, "paymnts,cart,repo:absent,!tsts")
+    assert within(project, found.scope) == ["src/cart/cart.py"]
+    assert [(each.item, each.near[:1]) for each in found.unmatched] == [
+        ("paymnts", ("payments",)),
+        ("repo:absent", ()),
+        ("!tsts", ("tests/",)),
+    ]
+
+
+@pytest.mark.parametrize("argument", ["paymnts,crat", "paymnts,!tests", "paymnts cart"])
+def test_a_search_is_never_widened_because_nothing_that_it_includes_matches(repo, argument):
+    with pytest.raises(NotFound) as raised:
+        repo({**SHOP, "waypost.yaml": DECLARED}, git=False).workspace.domains.narrowing(EVERYTHING, argument)
+    assert "payments" in raised.value.candidates
+
+
+@pytest.mark.parametrize("argument", ["app/[id]", "./app/[id]/", "[id]", "app/[id]/**", "app/[id]/*.tsx", "app,!app/i"])
+def test_brackets_in_a_path_that_exists_are_literal(repo, argument):
+    project = repo({"app/[id]/page.tsx": CODE, "app/i/page.tsx": CODE}, git=False)
+    assert selected(project, argument) == ["app/[id]/page.tsx"]
+    assert selected(project, "app/[a-j]") == selected(project, "!app/[id]") == ["app/i/page.tsx"]
 
 
 def test_an_endless_argument_is_refused(repo):

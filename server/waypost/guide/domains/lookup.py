@@ -1,12 +1,12 @@
 """Answers which domains there are, which hold a path, and what a name for some of them means."""
 
 import threading
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 
 from cachetools import LRUCache
 
-from waypost.guide.domains.argument import layer_for, near_domains, union
+from waypost.guide.domains.argument import Unmatched, layer_for, near_domains, union
 from waypost.guide.domains.domain import Domain, layer_in
 from waypost.guide.domains.survey import Survey
 from waypost.model.errors import NotFound
@@ -17,6 +17,13 @@ from waypost.sources.repo import Repo, Repos
 
 # One for each scope that is in use at a time: a lead's and its workers', or a team's.
 _CACHED_SURVEYS = 32
+
+
+@dataclass(frozen=True)
+class Narrowing:
+    scope: Scope
+    unmatched: tuple[Unmatched, ...] = ()
+    """The items that had no effect, which a reply must mention."""
 
 
 class Domains:
@@ -36,11 +43,19 @@ class Domains:
         specs.sort(key=lambda spec: -max(_depth(glob) for glob in spec.paths if Globs((glob,)).matches(inside)))
         return [Domain.declared_by(spec, name) for spec in specs]
 
-    def narrow(self, scope: Scope, argument: str) -> Scope:
+    def narrowing(self, scope: Scope, argument: str) -> Narrowing:
+        """The scope narrowed to a `domain` argument. It fails only if no item that it includes matches a file."""
         if not argument.strip(", \t\n"):
-            return scope
-        layer = layer_for(argument, cache(lambda name: self.survey(self._repos.get(name, scope), scope)))
-        return replace(scope, layers=(*scope.layers, layer))
+            return Narrowing(scope)
+        layer, unmatched = layer_for(argument, cache(lambda name: self.survey(self._repos.get(name, scope), scope)))
+        return Narrowing(replace(scope, layers=(*scope.layers, layer)), unmatched)
+
+    def narrow(self, scope: Scope, argument: str) -> Scope:
+        """The same for a caller that can make no remark: it fails if any item that it includes matches no file."""
+        found = self.narrowing(scope, argument)
+        if missed := next((each for each in found.unmatched if not each.item.startswith("!")), None):
+            raise NotFound(missed.reason, missed.near)
+        return found.scope
 
     def named_scope(self, name: str) -> Scope:
         """The boundary that the config's `scopes` gives this name."""
