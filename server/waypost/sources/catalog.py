@@ -1,13 +1,16 @@
 """Opens any locator for one caller, however it was written, through the resolver of its scheme."""
 
+from dataclasses import replace
+
 from waypost.model.caller import Caller
 from waypost.model.errors import Ambiguous, NoSuchPath, NotFound, Stale, Unavailable, WaypostError
 from waypost.model.evidence import Freshness, Passage
 from waypost.model.locator import FILE, Locator, parse_locator
+from waypost.sources.names import Names, is_file_name
 from waypost.sources.repo import Repos
 from waypost.sources.resolvers import Resolvers
 from waypost.sources.snapshots import Snapshots
-from waypost.sources.spellings import bare_symbol, near_paths, spellings
+from waypost.sources.spellings import bare_name, near_paths, spellings
 from waypost.sources.versions import Comparison, Versions
 
 
@@ -66,11 +69,21 @@ class Catalog:
         locator, miss = next((each for each in misses if not isinstance(each[1], NoSuchPath)), misses[0])
         if locator.version and (moved := self._versions.successor(text, locator)):
             return moved
-        if locator.scheme != FILE or not isinstance(miss, NoSuchPath):
+        if locator.scheme != FILE:
             raise miss
-        if symbol := bare_symbol(text, self._repos, scope):
-            return self._versions.compare(text, symbol)
-        raise NoSuchPath(miss.message, near_paths(locator, self._repos, scope) if suggest else ())
+        names = Names(self._repos.searched(scope), scope)
+        if not isinstance(miss, NoSuchPath):
+            # With a version it names text that stood in this file, and what a base class has is other text.
+            if locator.name and not locator.version and (inherited := names.inherited_in(locator)):
+                return self._versions.compare(text, inherited)
+            raise miss
+        bare = bare_name(text)
+        if bare and (symbol := names.find(bare.name)):
+            return self._versions.compare(text, replace(symbol, version=bare.version))
+        if not suggest:
+            raise miss
+        paths = near_paths(locator, self._repos, scope)
+        raise names.miss(bare.name, paths) if bare and not is_file_name(bare.name) else NoSuchPath(miss.message, paths)
 
 
 def _is_versioned(text: str) -> bool:

@@ -63,7 +63,8 @@ def _named(parse: Parse, locator: Locator) -> list[Symbol]:
         found = [symbol for symbol in parse.symbols if test(symbol)]
         names = list(dict.fromkeys(symbol.name for symbol in found))
         if len(names) > 1:
-            raise Ambiguous(f"{len(names)} names in the file end that way. Pick one:", _fragments(locator, names))
+            candidates = tuple(str(locator.named(name)) for name in names[:MAX_CANDIDATES])
+            raise Ambiguous(f"{len(names)} names in the file end that way. Pick one:", candidates)
         if found:
             return found
     reason = f" ({parse.problem})" if parse.problem else ""

@@ -11,16 +11,15 @@ from pathlib import Path, PurePath
 
 from waypost.access.gate import outside_root
 from waypost.access.paths import below, is_absolute, path_of_uri
-from waypost.model.errors import Ambiguous, Invalid
+from waypost.model.errors import Invalid
 from waypost.model.locator import FILE, Locator, parse_locator, printed, qualified
 from waypost.model.scope import Scope
 from waypost.sources.repo import Repos
-from waypost.sources.spans import MAX_CANDIDATES
 
 _SUFFIX = r"(?P<version>@[0-9a-fA-F]{8,16})?\Z"
 _COLON_LINES = re.compile(r"(?P<path>.+?):L?(?P<start>\d+)(?:[-–,]L?(?P<end>\d+)|:\d+)?:?" + _SUFFIX, re.DOTALL)
 _COLON_NAME = re.compile(r"(?P<path>.+?[^:]{2})::?(?P<name>[^/\\]+?)(?:\[.*\])?" + _SUFFIX, re.DOTALL)
-_BARE_NAME = re.compile(r"#?((?:[\w$]+(?:\.|::|#))*[\w$]+[?!]?)(?:\(\))?" + _SUFFIX)
+_BARE_NAME = re.compile(r"#?((?:[\w$]+(?:\.|::|#|->))*[\w$]+[?!]?)(?:\(\))?" + _SUFFIX)
 
 
 def spellings(text: str, schemes: Container[str], repos: Repos, scope: Scope) -> Iterator[Locator]:
@@ -89,27 +88,12 @@ def on_another_share(path: PurePath, roots: Iterable[PurePath]) -> bool:
     return path.drive.startswith("\\\\") and all(path.drive.lower() != root.drive.lower() for root in roots)
 
 
-def bare_symbol(text: str, repos: Repos, scope: Scope) -> Locator | None:
-    """The one definition that a bare or dotted name has in the repositories, if it is such a name."""
-    found = _BARE_NAME.match(text.strip())
+def bare_name(text: str) -> Locator | None:
+    """The dotted name and the version in `text`, if it is a name with no path."""
+    found = _BARE_NAME.match(text.strip().strip("`'\""))
     if not found:
         return None
-    name = re.sub(r"::|#", ".", found[1])
-    places = []
-    for repo in repos.all():
-        snapshot = repo.indexed()
-        for path in snapshot.defining(name.rpartition(".")[2]):
-            if scope.allows(qualified(repo.name, path)):
-                module = "." + posixpath.splitext(path)[0].removesuffix("/__init__").replace("/", ".")
-                symbols = [
-                    each for each in snapshot.parse(path).symbols if f"{module}.{each.name}".endswith(f".{name}")
-                ]
-                places += [(each.kind, Locator(path, repo=repo.name, name=each.name)) for each in symbols]
-    code = [place for kind, place in places if kind not in ("section", "key")]
-    chosen = sorted(dict.fromkeys(code or [place for _, place in places]), key=lambda each: len(each.path))
-    if len(chosen) > 1:
-        raise Ambiguous(f"{len(chosen)} places define that name. Pick one:", tuple(map(str, chosen[:MAX_CANDIDATES])))
-    return replace(chosen[0], version=(found["version"] or "@")[1:].lower()) if chosen else None
+    return Locator(".", name=re.sub(r"::|#|->", ".", found[1]), version=(found["version"] or "@")[1:].lower())
 
 
 def near_paths(locator: Locator, repos: Repos, scope: Scope) -> tuple[str, ...]:
