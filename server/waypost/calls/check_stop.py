@@ -76,7 +76,7 @@ def check_stop(store: Store, reader: Reader, task_id: str, *, finish: bool, clos
 
         trace.outcome, trace.events = verdict, fired
         text, _ = trace.finish(_reply(store, reader, edits, facts, judgement.gaps, verdict, reminds=reminds))
-        missing = tuple(Missing(gap.id, gap.text, gap.locators, gap.question) for gap in judgement.gaps)
+        missing = tuple(Missing(gap.id, gap.text, gap.locators, gap.question, gap.yes_or_no) for gap in judgement.gaps)
         return StopResult(text, verdict, facts.task.stage_name, missing)
 
 

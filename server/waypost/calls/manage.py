@@ -16,6 +16,7 @@ from waypost.model.caller import Caller
 from waypost.model.errors import Invalid, NotFound
 from waypost.replies.reader import Reader
 from waypost.tasks.changes.edits import Edits
+from waypost.tasks.consent import consent
 from waypost.tasks.judge.verdict import Judgement, judge
 from waypost.tasks.model import EXTEND, Draft, Task
 from waypost.tasks.store.database import Store
@@ -90,6 +91,9 @@ def answer_task(store: Store, reader: Reader, task: TaskView, words: Sequence[st
         advice = f"Put one of these before your answer: {', '.join(asked)}." if asked else "Nothing waits for you."
         raise Invalid(f"Task {task.id} has {len(asked)} open questions. {advice}")
     draft = Draft("answer", " ".join(rest if named else words), settles=(first if named else asked[0],))
+    item = draft.settles[0]
+    if (item == EXTEND or item.startswith("risk:")) and consent(draft.text) == "unclear":
+        raise Invalid('That is no clear answer, so nothing was recorded: a plain "yes" or "no" is needed.')
     return record_note(store, reader, task.id, [draft], "command line")
 
 

@@ -91,6 +91,8 @@ class Missing:
     locators: tuple[str, ...]
     question: str = ""
     """For an item that only the user can settle, the words to put to them."""
+    yes_or_no: bool = False
+    """Only a clear yes or no answers that question."""
 
 
 @dataclass(frozen=True)

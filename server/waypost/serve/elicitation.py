@@ -18,7 +18,6 @@ from waypost.workspace import Workspace
 # More dialogs in a row than this would be clicked away unread. The others come with the next verdict.
 MAX_QUESTIONS = 3
 _FIELD = "answer"
-_SCHEMA = {"type": "object", "properties": {_FIELD: {"type": "string", "title": "Your answer"}}, "required": [_FIELD]}
 # From this version on, a server sends no requests: it asks for input in a result, and the client calls again.
 _STATELESS = "2026-07-28"
 
@@ -39,7 +38,8 @@ def asks_in_results(context: Context) -> bool:
 
 def input_required(questions: Sequence[Missing]) -> types.InputRequiredResult:
     forms = {
-        each.id: types.ElicitRequestFormParams(message=_worded(each), requested_schema=_SCHEMA) for each in questions
+        each.id: types.ElicitRequestFormParams(message=_worded(each), requested_schema=_form(each))
+        for each in questions
     }
     return types.InputRequiredResult(
         input_requests={key: types.ElicitRequest(params=each) for key, each in forms.items()}
@@ -51,7 +51,7 @@ async def ask(context: Context, questions: Sequence[Missing]) -> dict[str, Any]:
     responses = {}
     with suppress(MCPError):
         for each in questions:
-            responses[each.id] = await context.session.elicit_form(_worded(each), _SCHEMA, context.request_id)
+            responses[each.id] = await context.session.elicit_form(_worded(each), _form(each), context.request_id)
     return responses
 
 
@@ -77,6 +77,11 @@ def _answer(response: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     return "" if value is None else clip(str(value).strip(), MAX_TEXT)
+
+
+def _form(question: Missing) -> dict[str, Any]:
+    kind, title = ("boolean", "Yes") if question.yes_or_no else ("string", "Your answer")
+    return {"type": "object", "properties": {_FIELD: {"type": kind, "title": title}}, "required": [_FIELD]}
 
 
 def _worded(question: Missing) -> str:

@@ -1,20 +1,11 @@
 """Folds a task's notes into what holds now."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 
 from waypost.model.globs import Globs, literal
 from waypost.tasks.model import Kind, Note
-
-# An approval or an extension is refused by an answer that opens like this.
-_REFUSAL = re.compile(
-    r"\W*(?:(?:the )?user(?: said| says)?\W+)?"
-    r"(?:no(?! problem| objection)|nope|never|not (?:approved?|now|yet)|do not|don['’]t|den(?:y|ied)|declined?"
-    r"|reject(?:ed)?|refused?|stop)\b",
-    re.IGNORECASE,
-)
 
 
 class Journal:
@@ -81,10 +72,6 @@ def closes(kind: Kind, target: Kind) -> bool:
     if target == "fact":
         return kind in ("fact", "inference", "unknown")
     return target != "attempt" and kind != "next"
-
-
-def refuses(answer: Note) -> bool:
-    return bool(_REFUSAL.match(answer.text))
 
 
 def within(path: str, touches: tuple[str, ...]) -> bool:

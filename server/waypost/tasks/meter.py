@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from waypost.config.settings import Stop
-from waypost.tasks.journal import Journal, refuses
+from waypost.tasks.consent import consent
+from waypost.tasks.journal import Journal
 from waypost.tasks.model import EXTEND, Meter, Note, Task
 
 # The read after this many of the same unchanged span is refused, and the last of them is warned.
@@ -38,7 +39,7 @@ def after_notes(meter: Meter, stop: Stop, before: Journal, notes: Sequence[Note]
     asked = {_plain(note.text) for note in before.notes.values() if note.kind == "unknown"}
     for note in notes:
         can_extend = is_held(meter, stop) and meter.extensions < stop.extensions
-        if note.kind == "answer" and EXTEND in note.settles and not refuses(note):
+        if note.kind == "answer" and EXTEND in note.settles and consent(note.text) == "yes":
             meter = _extended(meter, stop)
         elif note.kind == "requirement" or (note.kind == "answer" and meter.verdict == "ask_user"):
             meter = replace(meter, verdict="") if EXTEND not in note.settles else meter

@@ -167,3 +167,5 @@ class Gap:
     """A short diff, not yet fenced."""
     closed_by: Literal["note", "conclusion", "reading", "edit", "work"] = "note"
     """A note that settles its id; a first fact or decision; a read; a planned edit; or a run, review or undoing."""
+    yes_or_no: bool = False
+    """Only a clear yes or no answers the question."""

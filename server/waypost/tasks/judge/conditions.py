@@ -6,7 +6,7 @@ from waypost.model.evidence import Freshness
 from waypost.model.locator import escape
 from waypost.model.text import clip, plural, version_of
 from waypost.render.fence import inline
-from waypost.tasks.journal import refuses
+from waypost.tasks.consent import consent
 from waypost.tasks.judge.facts import Facts
 from waypost.tasks.meter import is_held
 from waypost.tasks.model import EXTEND, STRICT, Gap, Note
@@ -104,10 +104,11 @@ def _risks(facts: Facts) -> Iterator[Gap]:
                     f"the change hits it at {inline(places)}. Settle it: how is it covered, or why does it not apply?"
                 )
                 yield Gap(item, text, reading)
-        elif not answers:
+        elif not answers or consent(answers[-1].text) == "unclear":
             question = f"The change hits the risk “{risk.name}” at {', '.join(places)}. Do you approve?"
-            yield Gap(item, f"ask the user to approve the change at {inline(places)}.", reading, "question", question)
-        elif refuses(answers[-1]):
+            text = f"ask the user to approve the change at {inline(places)}.{_needed(answers)}"
+            yield Gap(item, text, reading, "question", question, yes_or_no=True)
+        elif consent(answers[-1].text) == "no":
             text = f"the user did not approve the change at {inline(places)}. Replace the decision, or close the task."
             yield Gap(item, text, reading)
 
@@ -118,12 +119,19 @@ def _choices(facts: Facts) -> Iterator[Gap]:
     meter, unknowns = facts.task.meter, facts.journal.of("unknown")
     if not (unknowns and is_held(meter, facts.stop) and meter.extensions >= facts.stop.extensions):
         return
-    answers = facts.journal.settling(EXTEND)
-    if not (answers and refuses(answers[-1]) and answers[-1].number > unknowns[-1].number):
+    answers = [each for each in facts.journal.settling(EXTEND) if each.number > unknowns[-1].number]
+    if not (answers and consent(answers[-1].text) == "no"):
         question = (
             f"The agent has used up its reading for this stage, and still asks: {unknowns[-1].text} May it read on?"
         )
-        yield Gap(EXTEND, "the extensions are used up: ask the user whether to read on.", (), "question", question)
+        text = f"the extensions are used up: ask the user whether to read on.{_needed(answers)}"
+        yield Gap(EXTEND, text, (), "question", question, yes_or_no=True)
+
+
+def _needed(answers: Sequence[Note]) -> str:
+    """Which answer is needed, if the last one was unclear."""
+    unclear = answers and consent(answers[-1].text) == "unclear"
+    return f' {answers[-1].id} is no clear answer: a plain "yes" or "no" is needed.' if unclear else ""
 
 
 def _gist(note: Note) -> str:
