@@ -34,6 +34,13 @@ class Symbol(NamedTuple):
     """The declaration on one line, without its body; a section's title."""
     bases: tuple[str, ...] = ()
     """What a class extends or implements, as written."""
+    parameters: tuple[str, ...] | None = None
+    """A function's, without its receiver, and marked as in Python: `order`, `limit=`, `*rest`, `**options`, `*`, `/`.
+
+    One without a name is `_`. None for what is no function, and in a language whose arguments are not counted.
+    """
+    bound: bool = False
+    """It has a receiver, which a call through the type passes as the first argument: `Cart::add(cart, item)`."""
 
     @property
     def leaf(self) -> str:
@@ -45,6 +52,13 @@ class Call(NamedTuple):
     line: int
     receiver: str = ""
     """The expression before the name, such as `self.objects`; empty for a bare call. A path of modules ends in `::`."""
+    arguments: int = -1
+    """How many are passed by position, or -1 if they were not counted."""
+    keywords: tuple[str, ...] = ()
+    spreads: bool = False
+    """It may pass more than it shows: `f(*args)`, `f(...args)`, and in Go `f(g())`."""
+    macro: bool = False
+    """It expands a macro, as `format!` does, so it calls no function of that name."""
 
 
 class Import(NamedTuple):
@@ -86,3 +100,37 @@ class Parse:
             if line <= symbol.end:
                 found = symbol
         return found
+
+
+def accepts(symbol: Symbol, call: Call) -> bool | None:
+    """Whether the call's arguments fit the function's parameters in number and name; None if that cannot be told."""
+    if symbol.parameters is None or call.arguments < 0:
+        return None
+    on_value = _fits(symbol.parameters, call)
+    if not symbol.bound or call.name != symbol.leaf:
+        return on_value
+    on_type = _fits(("_", *symbol.parameters), call)
+    receiver = call.receiver.rpartition(".")[2]
+    if not receiver or receiver.endswith("::") or f".{symbol.name}".endswith(f".{receiver}.{call.name}"):
+        return on_type
+    # A name such as `Cart` may be an heir of the type, or a value.
+    names_type = receiver[0].isupper() and receiver.isidentifier() and not receiver.isupper()
+    return None if names_type and on_type != on_value else on_value
+
+
+def _fits(parameters: tuple[str, ...], call: Call) -> bool | None:
+    star = next((at for at, each in enumerate(parameters) if each.startswith("*")), len(parameters))
+    positional = [each for each in parameters[:star] if each != "/"]
+    by_keyword = [each for each in parameters[star:] if not each.startswith("*")]
+    takes_more = any(each != "*" and each.count("*") == 1 for each in parameters)
+    takes_any_keyword = any(each.startswith("**") for each in parameters)
+    unfilled = positional[call.arguments :] + by_keyword
+    only_by_position = parameters[: parameters.index("/")] if "/" in parameters else ()
+    named = {each.rstrip("=") for each in unfilled if each not in only_by_position}.intersection(call.keywords)
+    if (call.arguments > len(positional) and not takes_more) or (
+        len(named) < len(call.keywords) and not takes_any_keyword
+    ):
+        return False
+    if all(each.endswith("=") or each in named for each in unfilled):
+        return True
+    return None if call.spreads else False

@@ -8,6 +8,8 @@ from functools import lru_cache, partial
 
 from tree_sitter import Node
 
+from waypost.index.parsing.arity import UNCOUNTED, Arguments, arguments_in, arguments_in_tokens
+from waypost.index.parsing.languages import Language
 from waypost.index.parsing.names import dotted, receiver_name
 from waypost.index.parsing.trees import Captures, SourceText
 from waypost.model.symbols import COMPUTED, Call
@@ -19,22 +21,23 @@ _LOOK_BEHIND = 80
 _CACHED_RECEIVERS = 1024
 
 _WRITTEN_RECEIVER = re.compile(rb"(?:((?:\w+(?:\.|::|->))*\w+)|[)\]?>]|\n)\s*(?:\.|::|->)\Z")
-_OPENS_ARGUMENTS = re.compile(rb"!?\(|::<")
+_OPENS_ARGUMENTS = re.compile(rb"\(|![(\[{]|::<")
 _CALL_IN_TOKENS = re.compile(
     rb'"(?:[^"\\]|\\.)*"|\b(?!(?:if|for|while|switch|return|sizeof|defined|void|int|char)\b)([A-Za-z_]\w*)\s*\('
 )
 _PLAIN_NAME = re.compile(r"[\w$#-]+[?!]?\Z")
 
 # Skips the named tuple's constructor, which is written in Python.
-_call: Callable[[tuple[str, int, str]], Call] = partial(tuple.__new__, Call)
+_call: Callable[[tuple[object, ...]], Call] = partial(tuple.__new__, Call)
 
 
 class CallCollector:
     """Collects calls by the offset of their name, since several patterns may match one."""
 
-    def __init__(self, source: SourceText, *, whole_names: bool) -> None:
+    def __init__(self, source: SourceText, language: Language) -> None:
         self._source = source
-        self._whole_names = whole_names
+        self._language = language.name
+        self._whole_names = "whole-names" in language.traits
         self._calls: dict[int, Call] = {}
         self._words: list[Node] = []
         self.locals: dict[str, list[int]] = defaultdict(list)
@@ -44,8 +47,9 @@ class CallCollector:
         """Take the match if it is about calls."""
         source = self._source
         if nodes := captures.get("call"):
-            receiver = captures.get("receiver")
-            self._add(*nodes[0].byte_range, receiver[0] if receiver else None)
+            receiver, listed = captures.get("receiver"), captures.get("arguments")
+            passed = arguments_in(listed[0], source.data, self._language) if listed else UNCOUNTED
+            self._add(*nodes[0].byte_range, receiver[0] if receiver else None, passed)
         elif nodes := captures.get("local"):
             start, end = nodes[0].byte_range
             self.locals[source.text(start, end)].append(start)
@@ -54,7 +58,7 @@ class CallCollector:
             self._calls[end] = Call(COMPUTED, source.line_at(end - 1), self._receiver(nodes[0]))
         elif nodes := captures.get("token"):
             if _OPENS_ARGUMENTS.match(source.data, nodes[0].end_byte):
-                self._add(nodes[0].start_byte, nodes[0].end_byte)
+                self._add(*nodes[0].byte_range, None, arguments_in_tokens(nodes[0].next_sibling))
         elif nodes := captures.get("tokens"):
             for found in _CALL_IN_TOKENS.finditer(source.data, nodes[0].start_byte, nodes[0].end_byte):
                 if found[1]:
@@ -73,7 +77,7 @@ class CallCollector:
                 self._add(start, node.end_byte)
         return [self._calls[at] for at in sorted(self._calls) if at not in named]
 
-    def _add(self, start: int, end: int, before: Node | None = None) -> None:
+    def _add(self, start: int, end: int, before: Node | None = None, passed: Arguments = UNCOUNTED) -> None:
         source = self._source
         name, receiver = source.text(start, end), ""
         if not (name.isidentifier() or self._whole_names or _PLAIN_NAME.match(name)):
@@ -81,9 +85,9 @@ class CallCollector:
             start = max(start, source.data.rfind(name.encode(), start, end))
         if before:
             if name:
-                self._calls[start] = _call((name, source.line_at(start), self._receiver(before)))
+                self._calls[start] = _call((name, source.line_at(start), self._receiver(before), *passed, False))
             return
-        if start in self._calls:
+        if (known := self._calls.get(start)) and known.arguments >= passed[0]:
             return
         if not receiver and start and source.data[start - 1] in b".:>":
             # To the grammar a macro's arguments are only tokens, and Swift's `.some()` has no receiver at all.
@@ -92,7 +96,9 @@ class CallCollector:
             receiver = written[1].decode() if written and written[1] else "?" if dynamic else ""
         if name:
             path = "::" if source.data.endswith(b"::", 0, start) else ""
-            self._calls[start] = _call((name, source.line_at(start), receiver and receiver_name(receiver) + path))
+            receiver = receiver and receiver_name(receiver) + path
+            macro = self._language == "rust" and source.data.startswith(b"!", end)
+            self._calls[start] = _call((name, source.line_at(start), receiver, *passed, macro))
 
     def _receiver(self, node: Node) -> str:
         start, end = node.byte_range

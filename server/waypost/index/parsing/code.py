@@ -27,7 +27,7 @@ def parse_code(language: Language, text: str) -> Parse:
     calls = found.calls.calls(found.named, function_starts)
     return Parse(
         language.name,
-        nest(definitions, found.bases, found.source),
+        nest(definitions, found.bases, found.source, language),
         calls,
         sorted(found.imports.values(), key=lambda each: each.line),
         f"syntax not understood from line {broken_at}, so symbols may be missing" if broken_at else "",
@@ -43,7 +43,7 @@ class _Found:
         self._docs: list[Node] = []
         self.source = source
         self.named: set[int] = set()
-        self.calls = CallCollector(source, whole_names="whole-names" in language.traits)
+        self.calls = CallCollector(source, language)
         self.bases: list[tuple[int, str]] = []
         self.imports: dict[tuple[str, str, int], Import] = {}
         self.bindings: dict[int, Binding] = {}
@@ -73,7 +73,7 @@ class _Found:
         imports = self.imports.values()
         known = {each.name for each in definitions} | {each.name for each in self.bindings.values()}
         known |= {each.alias or each.name or each.module for each in imports}
-        known |= {name for name, _, receiver in calls if not receiver}
+        known |= {call.name for call in calls if not call.receiver}
         importing = {each.line for each in imports}
         return {
             at: Binding(name, "", line)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from tree_sitter import Node
 
 from waypost.index.parsing import recovery
+from waypost.index.parsing.arity import parameters_of, without_self
 from waypost.index.parsing.languages import Language
 from waypost.index.parsing.names import dotted, title_slug
 from waypost.index.parsing.trees import Captures, SourceText, text_of
@@ -45,6 +46,8 @@ class Definition:
     outside: bool = False
     """It is a symbol only outside functions."""
     bases: list[str] = field(default_factory=list)
+    parameters: tuple[str, ...] | None = None
+    bound: bool = False
 
 
 class DefinitionReader:
@@ -74,15 +77,18 @@ class DefinitionReader:
             kind = "constant"
         outer = self._outermost(node)
         start, end = outer.start_byte, source.trimmed(outer.start_byte, outer.end_byte)
+        body = captures["body"][0] if "body" in captures else node.child_by_field_name("body")
         if "head" in captures:
             head_end = captures["head"][0].end_byte
         else:
-            body = captures["body"][0] if "body" in captures else node.child_by_field_name("body")
             head_end = body.start_byte if body else end if kind in _HEADED_KINDS else 0
         if self._root.has_error and _is_cut_or_overrun(outer):
             end = max(name_end, recovery.end_by_indentation(source, self._root, name_at))
         signature = self._head(start, min(head_end, end)) if head_end > name_at else self._first_line(start, end)
-        return Definition(name, kind, self._with_docs(start), end, name_at, signature, "outside" in captures)
+        definition = Definition(name, kind, self._with_docs(start), end, name_at, signature, "outside" in captures)
+        if kind in _HEADED_KINDS and "counted-arguments" in self._language.traits and "wrapped" not in captures:
+            definition.parameters, definition.bound = parameters_of(node, body, source.data, self._language.name)
+        return definition
 
     def overlooked(self, named: Iterable[int]) -> Iterator[Definition]:
         """The definitions that only their first line shows."""
@@ -177,7 +183,9 @@ def declared_span(node: Node) -> tuple[int, int]:
     return node.byte_range
 
 
-def nest(definitions: Iterable[Definition], bases: Iterable[tuple[int, str]], source: SourceText) -> list[Symbol]:
+def nest(
+    definitions: Iterable[Definition], bases: Iterable[tuple[int, str]], source: SourceText, language: Language
+) -> list[Symbol]:
     """Turns definitions into nested symbols. Each of `bases`, an offset and a name, goes to the type around it."""
     ordered = sorted(definitions, key=lambda each: (each.start, -each.end, each.name_at))
     ordered = _without_wrapping_modules(_without_locals_and_duplicates(ordered))
@@ -193,6 +201,10 @@ def nest(definitions: Iterable[Definition], bases: Iterable[tuple[int, str]], so
         apart = not outer or outer.kind == "test" or (kind in TYPE_KINDS and ordered[parent].name_at >= definition.end)
         prefix = "" if apart or not outer else f"{outer.name}."
         end = source.line_at(definition.end - 1)
+        parameters, bound = definition.parameters, definition.bound
+        if parameters and kind == "method" and language.name == "python":
+            decorators = source.text(definition.start, definition.name_at)
+            parameters, bound = without_self(parameters, definition.name, decorators)
         symbols.append(
             Symbol(
                 prefix + definition.name,
@@ -203,6 +215,8 @@ def nest(definitions: Iterable[Definition], bases: Iterable[tuple[int, str]], so
                 parent,
                 definition.signature,
                 tuple(definition.bases),
+                parameters,
+                bound,
             )
         )
     return symbols

@@ -17,7 +17,7 @@ from waypost.model.symbols import Parse, Symbol
 from waypost.model.text import clip, split_lines
 
 # Stored parses are keyed by this: raise it with any change to what a parser or a query yields.
-PARSER_VERSION = 10
+PARSER_VERSION = 11
 
 # Endings of templates and copies, which the ending before them describes: `config.yaml.example`.
 _TEMPLATE_SUFFIXES = frozenset({".example", ".sample", ".dist", ".in"})

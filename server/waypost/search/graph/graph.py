@@ -8,6 +8,7 @@ from waypost.model.call import checkpoint
 from waypost.model.scope import Scope
 from waypost.model.symbols import COMPUTED, FUNCTION_KINDS, Call
 from waypost.search.graph.files import INDEX_WAIT, ParsedFiles
+from waypost.search.graph.hierarchy import Hierarchy, can_replace
 from waypost.search.graph.nodes import UNKNOWN, Edge, File, How, Meaning, Node, defined
 from waypost.search.graph.resolver import NameResolver
 from waypost.sources.repo import Repo
@@ -22,6 +23,7 @@ class CallGraph:
     def __init__(self, repos: Sequence[Repo], scope: Scope, wait: float = INDEX_WAIT) -> None:
         self.files = ParsedFiles(repos, scope, wait)
         self._resolver = NameResolver(self.files)
+        self._hierarchy = Hierarchy(self.files, self._resolver)
 
     def within(self, repo: str, path: str, start: int, end: int) -> list[Node]:
         """The outermost functions that overlap these lines."""
@@ -134,10 +136,15 @@ class CallGraph:
         return [node for node in nodes if node not in edge.targets and self._may_stand_in(node, edge)]
 
     def overridden(self, node: Node) -> list[Node]:
-        """The methods of its type's bases that this one replaces."""
-        bases = [base for owner in self._resolver.owners(node) for base in self._resolver.lineage(owner)[1:]]
-        members = (self._resolver.member(defined([base]), node.symbol.leaf) for base in bases)
-        return list(dict.fromkeys(each for member in members if not member.instance for each in member.nodes))
+        """The methods that this one replaces or implements: those of bases, traits and Go interfaces."""
+        return self._hierarchy.overridden(node)
+
+    def implementations(self, node: Node) -> list[Node]:
+        """For a type, all that extend or implement it; for a method, all that override or implement it.
+
+        Source comes first. A Go type implements an interface by having its methods. They may lie outside the domain.
+        """
+        return self._hierarchy.subtypes(node) if node.is_type else self._hierarchy.overriding(node)
 
     def member(self, owner: Node, name: str) -> list[Node]:
         """A type's member, its own or inherited."""
@@ -197,11 +204,8 @@ class CallGraph:
         """Whether the receiver may be of a subtype whose method this is."""
         if not edge.receivers or node.symbol.leaf != edge.call.name or not edge.file.is_kin(node.file):
             return False
-        # In Go a type implements an interface without saying so.
-        if node.file.family == "go" and any(each.symbol.kind == "interface" for each in edge.receivers):
-            return node.symbol.kind == "method"
-        lineages = (self._resolver.lineage(owner)[1:] for owner in self._resolver.owners(node))
-        return any(receiver in lineage for lineage in lineages for receiver in edge.receivers)
+        replaces = any(can_replace(node, target) for target in edge.targets)
+        return replaces and any(self._hierarchy.runs_for(node, receiver) for receiver in edge.receivers)
 
 
 def is_reflective(file: File, call: Call) -> bool:

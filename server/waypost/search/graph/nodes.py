@@ -113,6 +113,12 @@ class Node:
         return Node(self.file, self.symbol.parent) if self.symbol.parent >= 0 else None
 
     @property
+    def children(self) -> list["Node"]:
+        symbols, end = self.file.parse.symbols, self.symbol.end
+        inside = range(self.position + 1, bisect_right(symbols, end, key=lambda symbol: symbol.start))
+        return [Node(self.file, at) for at in inside if symbols[at].parent == self.position]
+
+    @property
     def is_type(self) -> bool:
         return self.symbol.kind in TYPE_KINDS
 

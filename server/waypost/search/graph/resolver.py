@@ -8,7 +8,8 @@ from waypost.model.symbols import FUNCTION_KINDS, VALUE_KINDS, Binding, Import
 from waypost.search.graph.files import ParsedFiles
 from waypost.search.graph.modules import Modules, is_top_level
 from waypost.search.graph.nodes import UNKNOWN, File, Meaning, Node, defined
-from waypost.search.graph.scoping import bound_name, has_parameter, is_field, linked, names_class, result_type, scope_at
+from waypost.search.graph.scoping import bound_name, is_field, linked, names_base, names_class, scope_at
+from waypost.search.graph.signatures import has_parameter, result_type
 
 # Past this many questions inside one another, the code is generated or the chain is endless.
 _MAX_NESTING = 40
@@ -64,6 +65,20 @@ class NameResolver:
 
         return self._once(node, linearised).nodes or (node,)
 
+    def heirs(self, base: Node) -> tuple[Node, ...]:
+        """The types that name this one as a base."""
+
+        def found() -> Iterator[Node]:
+            leaf = base.symbol.leaf
+            for file in self._files.select(lambda snapshot: snapshot.containing([leaf])):
+                names = {leaf, *(each.alias for each in file.parse.imports if each.name in (leaf, "default"))}
+                for at, symbol in enumerate(file.parse.symbols if file.is_kin(base.file) else ()):
+                    written = (each for each in symbol.bases if each.rpartition(".")[2] in names)
+                    if any(base in self._type(file, symbol.line, each).nodes for each in written):
+                        yield from self.extended(Node(file, at))
+
+        return self._once((base, "heirs"), lambda: defined(found())).nodes
+
     def has_foreign_base(self, node: Node) -> bool:
         return any(not base.nodes for each in self.lineage(node) for base in self._bases(each))
 
@@ -75,7 +90,7 @@ class NameResolver:
         """The types that have this member."""
         parent = node.parent
         if parent and node.symbol.name == f"{parent.symbol.name}.{node.symbol.leaf}":
-            return self._extended(parent) if parent.is_type or parent.symbol.kind in VALUE_KINDS else ()
+            return self.extended(parent) if parent.is_type or parent.symbol.kind in VALUE_KINDS else ()
         if not node.owner_name:
             return ()
         return self._once((node, "owners"), lambda: self._in_file(node.file, 0, node.owner_name)).nodes
@@ -101,9 +116,9 @@ class NameResolver:
         return self.meaning(file, line, f"{name}::" if "." in name and not file.has("file-modules") else name)
 
     def _self_in(self, node: Node) -> tuple[Node, ...]:
-        return self._extended(node) if node.is_type else self.owners(node)
+        return self.extended(node) if node.is_type else self.owners(node)
 
-    def _extended(self, node: Node) -> tuple[Node, ...]:
+    def extended(self, node: Node) -> tuple[Node, ...]:
         """The type that an `impl` or `extension` adds to; any other node is itself."""
         if node.symbol.kind != "extension":
             return (node,)
@@ -118,7 +133,9 @@ class NameResolver:
             if (found := self._in_scope(node, line, name, innermost=node == around[0])) is not None:
                 return found
         if file.has("implicit-self"):
-            for owners in filter(None, map(self._self_in, around)):
+            # A base is not looked for among the members that it gives.
+            inside = [node for node in around if not names_base(node.symbol, line, name)]
+            for owners in filter(None, map(self._self_in, inside)):
                 if (found := self.member(defined(owners, instance=True), name)) != UNKNOWN:
                     return found
         return self._in_file(file, line, name)
@@ -265,7 +282,7 @@ class NameResolver:
         if not node.file.has("open-types"):
             return [node]
         others = [each for each in self._files.definitions(node.symbol.leaf) if each.symbol.kind == "extension"]
-        return [node, *(each for each in others if each != node and node in self._extended(each))]
+        return [node, *(each for each in others if each != node and node in self.extended(each))]
 
     def _own_member(self, owner: Node, name: str) -> Meaning:
         file, symbol = owner.file, owner.symbol

@@ -23,7 +23,7 @@
                           (pointer_declarator declarator: [(function_declarator) (pointer_declarator declarator: (function_declarator))])] @declarator) @def.declaration @outside
 (declaration declarator: (init_declarator declarator: (_) @declarator)) @def.variable @outside
 
-(call_expression function: (identifier) @call)
+(call_expression function: (identifier) @call arguments: (_) @arguments)
 (call_expression function: (field_expression argument: (_) @receiver field: (_) @call))
 (call_expression function: (parenthesized_expression (pointer_expression argument: [(identifier) (field_expression)] @call)))
 (preproc_arg) @tokens

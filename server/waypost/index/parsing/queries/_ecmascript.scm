@@ -4,7 +4,7 @@
 ;; self: this
 ;; super: super
 ;; constructors: constructor
-;; traits: file-modules
+;; traits: file-modules counted-arguments
 ;; rescue: class (?:export |default |abstract )*class (\w+)
 ;; rescue: function (?:export |default |async )*function[ *]+([\w$]+)
 
@@ -26,9 +26,9 @@
 ; A function inside a wrapper, as in `const Row = memo(() => {})`.
 (program
   [(lexical_declaration (variable_declarator name: (identifier) @name
-     value: (call_expression arguments: (arguments . [(arrow_function body: (statement_block) @body) (function_expression body: (_) @body)]))) @def.function)
+     value: (call_expression arguments: (arguments . [(arrow_function body: (statement_block) @body) (function_expression body: (_) @body)])) @wrapped) @def.function)
    (export_statement (lexical_declaration (variable_declarator name: (identifier) @name
-     value: (call_expression arguments: (arguments . [(arrow_function body: (statement_block) @body) (function_expression body: (_) @body)]))) @def.function))])
+     value: (call_expression arguments: (arguments . [(arrow_function body: (statement_block) @body) (function_expression body: (_) @body)])) @wrapped) @def.function))])
 (pair key: [(property_identifier) (string)] @name
   value: [(arrow_function body: (_) @body) (function_expression body: (_) @body)]) @def.method
 
@@ -64,13 +64,13 @@
    arguments: (arguments . [(string) (template_string)] @title [(arrow_function) (function_expression)])) @def.test
  (#match? @_runner "^(describe|it|test|suite|context|bench|QUnit\\.test|Deno\\.test)($|\\.)"))
 
-(call_expression function: [(identifier) (super)] @call)
-(call_expression function: (member_expression object: (_) @receiver property: (_) @call))
+(call_expression function: [(identifier) (super)] @call arguments: (_) @arguments)
+(call_expression function: (member_expression object: (_) @receiver property: (_) @call) arguments: (_) @arguments)
 ((call_expression function: (member_expression
    object: [(identifier) @call (member_expression object: (_) @receiver property: (_) @call)] property: (_) @_indirect))
  (#any-of? @_indirect "call" "apply"))
-(new_expression constructor: (identifier) @call)
-(new_expression constructor: (member_expression object: (_) @receiver property: (_) @call))
+(new_expression constructor: (identifier) @call arguments: (_)? @arguments)
+(new_expression constructor: (member_expression object: (_) @receiver property: (_) @call) arguments: (_)? @arguments)
 (call_expression function: (subscript_expression) @computed)
 (decorator (identifier) @call)
 

@@ -21,9 +21,9 @@
 (implements_clause (_) @base)
 (extends_type_clause type: (_) @base)
 
-(call_expression function: (non_null_expression (member_expression object: (_) @receiver property: (_) @call)))
+(call_expression function: (non_null_expression (member_expression object: (_) @receiver property: (_) @call)) arguments: (_) @arguments)
 ; The grammar reads `await f<T>()` as a call of `await f`.
-(call_expression function: (await_expression [(identifier) @call (member_expression object: (_) @receiver property: (_) @call)]))
+(call_expression function: (await_expression [(identifier) @call (member_expression object: (_) @receiver property: (_) @call)]) arguments: (_) @arguments)
 
 (import_require_clause (identifier) @import.alias source: (_) @import.module)
 

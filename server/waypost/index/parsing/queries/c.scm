@@ -1,3 +1,4 @@
 ;; grammar: tree_sitter_c.language
 ;; files: .c .h
 ;; include: _c
+;; traits: counted-arguments

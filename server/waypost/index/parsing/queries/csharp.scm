@@ -2,7 +2,7 @@
 ;; files: .cs .csx
 ;; self: this
 ;; super: base
-;; traits: open-types implicit-self folder-packages preprocessor
+;; traits: open-types implicit-self folder-packages counted-arguments preprocessor
 ;; rescue: class (?:(?:public|internal|protected|private|static|sealed|abstract|partial) )*(?:class|interface|struct|record) (\w+)
 ;; rescue: method (?:public|internal|protected|private) [\w<>\[\],.? ]*?(\w+)(?:<[\w, ]+>)?\(
 
@@ -29,12 +29,12 @@
 (base_list [(identifier) (generic_name) (qualified_name)] @base)
 (primary_constructor_base_type type: (_) @base)
 
-(invocation_expression function: [(identifier) (generic_name)] @call)
-(invocation_expression function: (member_access_expression expression: _ @receiver name: (_) @call))
-(conditional_access_expression condition: (_) @receiver (invocation_expression function: (member_binding_expression name: (_) @call)))
-(invocation_expression function: (member_binding_expression name: (_) @call))
-(object_creation_expression type: [(identifier) (generic_name) (qualified_name)] @call)
-(constructor_initializer ["base" "this"] @call)
+(invocation_expression function: [(identifier) (generic_name)] @call arguments: (_) @arguments)
+(invocation_expression function: (member_access_expression expression: _ @receiver name: (_) @call) arguments: (_) @arguments)
+(conditional_access_expression condition: (_) @receiver (invocation_expression function: (member_binding_expression name: (_) @call) arguments: (_) @arguments))
+(invocation_expression function: (member_binding_expression name: (_) @call) arguments: (_) @arguments)
+(object_creation_expression type: [(identifier) (generic_name) (qualified_name)] @call arguments: (_)? @arguments)
+(constructor_initializer ["base" "this"] @call (argument_list) @arguments)
 
 (using_directive !name [(identifier) (qualified_name)] @import.module @import.all)
 (using_directive name: (_) @import.alias (qualified_name qualifier: (_) @import.module name: (_) @import.name))

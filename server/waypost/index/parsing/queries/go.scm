@@ -1,7 +1,7 @@
 ;; grammar: tree_sitter_go.language
 ;; files: .go
 ;; wrappers: type_declaration const_declaration var_declaration
-;; traits: open-types folder-packages
+;; traits: open-types folder-packages counted-arguments
 ;; rescue: function func (\w+)
 ;; rescue: method func \(\w* ?\*?(?P<owner>\w+)[^)]*\) (\w+)
 ;; rescue: struct type (\w+) struct
@@ -23,8 +23,8 @@
 (field_declaration !name type: (_) @base)
 (interface_type (type_elem . [(type_identifier) (qualified_type)] @base .))
 
-(call_expression function: (identifier) @call)
-(call_expression function: (selector_expression operand: (_) @receiver field: (_) @call))
+(call_expression function: (identifier) @call arguments: (_) @arguments)
+(call_expression function: (selector_expression operand: (_) @receiver field: (_) @call) arguments: (_) @arguments)
 ; With one argument, the grammar cannot tell `f[T](x)` from a conversion.
 (call_expression function: (index_expression operand: [(identifier) (selector_expression)] @call))
 (type_conversion_expression type: (generic_type type: (_) @call))

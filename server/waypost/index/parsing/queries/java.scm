@@ -3,7 +3,7 @@
 ;; family: jvm
 ;; self: this
 ;; super: super
-;; traits: implicit-self folder-packages
+;; traits: implicit-self folder-packages counted-arguments
 ;; rescue: class (?:(?:public|protected|private|static|final|abstract) )*(?:class|interface|enum|record) (\w+)
 ;; rescue: method (?:public|protected|private) [\w<>\[\],.? ]*?(\w+)\(
 
@@ -27,12 +27,12 @@
 (super_interfaces (type_list (_) @base))
 (extends_interfaces (type_list (_) @base))
 
-(method_invocation !object name: (_) @call)
-(method_invocation object: (_) @receiver name: (_) @call)
+(method_invocation !object name: (_) @call arguments: (_) @arguments)
+(method_invocation object: (_) @receiver name: (_) @call arguments: (_) @arguments)
 (method_reference . (_) @receiver (identifier) @call .)
 (method_reference . (_) @call "new")
-(object_creation_expression type: (_) @call)
-(explicit_constructor_invocation constructor: (_) @call)
+(object_creation_expression type: (_) @call arguments: (_) @arguments)
+(explicit_constructor_invocation constructor: (_) @call arguments: (_) @arguments)
 
 (import_declaration) @import.tree
 

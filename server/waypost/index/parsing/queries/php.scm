@@ -4,7 +4,7 @@
 ;; self: this self static
 ;; super: parent
 ;; constructors: __construct
-;; traits: folder-packages global-functions
+;; traits: folder-packages global-functions counted-arguments
 ;; rescue: class (?:(?:abstract|final|readonly) )*(?:class|interface|trait|enum) (\w+)
 ;; rescue: function (?:(?:public|protected|private|static|abstract|final) )*function &?(\w+)
 
@@ -27,10 +27,10 @@
 (class_interface_clause (_) @base)
 (use_declaration [(name) (qualified_name)] @base)
 
-(function_call_expression function: [(name) @call (qualified_name (name) @call .)])
-(member_call_expression object: (_) @receiver name: (name) @call)
-(nullsafe_member_call_expression object: (_) @receiver name: (name) @call)
-(scoped_call_expression scope: (_) @receiver name: (name) @call)
+(function_call_expression function: [(name) @call (qualified_name (name) @call .)] arguments: (_) @arguments)
+(member_call_expression object: (_) @receiver name: (name) @call arguments: (_) @arguments)
+(nullsafe_member_call_expression object: (_) @receiver name: (name) @call arguments: (_) @arguments)
+(scoped_call_expression scope: (_) @receiver name: (name) @call arguments: (_) @arguments)
 (object_creation_expression [(name) (qualified_name)] @call)
 (function_call_expression function: [(variable_name) (subscript_expression)] @computed)
 (member_call_expression name: (variable_name) @computed)

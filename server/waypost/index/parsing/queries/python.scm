@@ -5,7 +5,7 @@
 ;; self: self cls
 ;; super: super()
 ;; constructors: __init__ __new__
-;; traits: file-modules
+;; traits: file-modules counted-arguments
 ;; rescue: class class (\w+)
 ;; rescue: function (?:async )?def (\w+)
 
@@ -20,8 +20,8 @@
 (parameters (comment) @doc)
 (decorated_definition (comment) @doc)
 
-(call function: (identifier) @call)
-(call function: (attribute object: (_) @receiver attribute: (identifier) @call))
+(call function: (identifier) @call arguments: (_) @arguments)
+(call function: (attribute object: (_) @receiver attribute: (identifier) @call) arguments: (_) @arguments)
 (call function: [(subscript) (call)] @computed)
 (decorator (identifier) @call)
 (decorator (attribute object: (_) @receiver attribute: (identifier) @call))

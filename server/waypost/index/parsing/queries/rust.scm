@@ -1,7 +1,7 @@
 ;; grammar: tree_sitter_rust.language
 ;; files: .rs
 ;; self: self Self
-;; traits: open-types
+;; traits: open-types counted-arguments
 ;; rescue: function (?:pub(?:\([\w ]+\))? |async |const |unsafe )*fn (\w+)
 ;; rescue: struct (?:pub(?:\([\w ]+\))? )?struct (\w+)
 ;; rescue: extension (?:unsafe )?impl(?:<[^{\n]*?>)? (?:[^{\n]+ for )?(\w+)
@@ -30,10 +30,11 @@
 (impl_item trait: (_) @base)
 (trait_item bounds: (trait_bounds [(type_identifier) (scoped_type_identifier) (generic_type)] @base))
 
-(call_expression function: [(identifier) (scoped_identifier)] @call)
-(call_expression function: (field_expression value: (_) @receiver field: (field_identifier) @call))
+(call_expression function: [(identifier) (scoped_identifier)] @call arguments: (_) @arguments)
+(call_expression function: (field_expression value: (_) @receiver field: (field_identifier) @call) arguments: (_) @arguments)
+(call_expression function: (generic_function function: [(identifier) (scoped_identifier)] @call) arguments: (_) @arguments)
 (generic_function function: [(identifier) (scoped_identifier)] @call)
-(generic_function function: (field_expression value: (_) @receiver field: (_) @call))
+(call_expression function: (generic_function function: (field_expression value: (_) @receiver field: (_) @call)) arguments: (_) @arguments)
 (macro_invocation macro: (_) @call)
 (struct_expression name: [(type_identifier) (scoped_type_identifier)] @call)
 (token_tree (identifier) @token)
