@@ -50,10 +50,10 @@ def rows(result, *fields):
 
 def test_a_bare_name_lists_every_call_and_labels_how_it_was_resolved(repo):
     assert rows(repo(SHOP).search("refund", mode="callers"), "symbol", "start_line", "note") == [
-        ("other", 6, "by name"),
         ("other", 7, "resolved"),
         ("Gateway.cancel", 6, "resolved"),
         ("test_it", 3, "resolved"),
+        ("other", 6, "by name"),
     ]
 
 
@@ -68,8 +68,8 @@ def test_callers_of_one_definition_keep_dynamic_calls_and_count_those_that_go_el
         "shop/gateway.py:4",
     ):
         result = project.search(query, mode="callers")
-        assert rows(result, "symbol", "start_line") == [("other", 6), ("Gateway.cancel", 6), ("test_it", 3)]
-        assert "1 more of that name" in result.summary
+        assert rows(result, "symbol", "start_line") == [("Gateway.cancel", 6), ("test_it", 3), ("other", 6)]
+        assert "2 about namesakes" in result.summary
 
 
 def test_a_call_of_the_base_method_may_reach_an_override(repo):
@@ -79,7 +79,7 @@ def test_a_call_of_the_base_method_may_reach_an_override(repo):
 
 def test_a_function_that_is_passed_on_is_named_beside_its_calls(repo):
     result = repo(SHOP).search("refund", mode="callers")
-    assert "as a value on 1 line" in result.summary
+    assert "1 using it without a call" in result.summary
     assert "#other 8" in result.text
 
 
@@ -247,10 +247,10 @@ def test_a_method_that_a_known_type_inherits_from_a_library_is_no_namesake_of_it
     assert rows(project.search("Big.truncate_all", mode="callers"), "symbol", "note") == [("go", "by name")]
 
 
-def test_only_the_rarer_kind_of_call_is_marked(repo):
+def test_calls_by_name_stand_apart_from_resolved_ones(repo):
     text = repo(SHOP).search("refund", mode="callers").text
-    assert "3 resolved, 1 by name (?)" in text
-    assert "6: ? thing.refund()\n 7: Voucher().refund()" in text
+    assert "3 resolved, 1 by name" in text
+    assert text.index("7: Voucher().refund()") < text.index("by name only:") < text.index("6: thing.refund()")
 
 
 def test_a_local_variable_hides_a_function_of_its_name(repo):

@@ -8,6 +8,7 @@ from waypost.model.symbols import COMPUTED
 from waypost.model.text import plural
 from waypost.search.exact.layouts import DEFINITION
 from waypost.search.findings import Findings, Hit, Request
+from waypost.search.graph.answers import undefined
 from waypost.search.graph.chains import MAX_CANDIDATES, is_everyday
 from waypost.search.graph.graph import CallGraph
 from waypost.search.graph.layouts import (
@@ -18,7 +19,7 @@ from waypost.search.graph.layouts import (
     digest_row,
 )
 from waypost.search.graph.nodes import Edge, How, Node
-from waypost.search.graph.subjects import not_found, opened, subject_of, unindexed
+from waypost.search.graph.subjects import opened, subject_of, unindexed
 from waypost.search.hits import span_hit
 from waypost.sources.repo import Repo
 
@@ -28,7 +29,7 @@ def find_callees(repos: Sequence[Repo], request: Request) -> Findings:
     subject = subject_of(graph, request.text)
     nodes, more, others = opened(graph, subject)
     if not nodes:
-        return not_found(graph, subject, "nothing defines that name")
+        return undefined(graph, subject)
     rows = [row for node in nodes for row in _callee_rows(graph, node)]
     edges = [edge for _, calls in rows for edge in calls]
     headings = {node: str(_definition_hit(graph, node).locator) for node in nodes}

@@ -1,125 +1,130 @@
-"""The `callers` mode: every call of a name, and the lines that pass it on as a value."""
+"""The `callers` mode: every call of a name, surest first, and a count of every other line that holds it."""
 
-import re
-from collections import Counter
 from collections.abc import Sequence
-from functools import partial
+from itertools import groupby
 
-from waypost.model.locator import escape
+from waypost.model.modes import MAX_LIMIT
 from waypost.model.symbols import FUNCTION_KINDS
-from waypost.model.text import plural
-from waypost.search.exact.coverage import Coverage
-from waypost.search.exact.layouts import GENERATED, generated_apart, places
-from waypost.search.exact.matching import lines_at, numbered
-from waypost.search.findings import Findings, Request
+from waypost.search.exact.layouts import GENERATED, generated_apart
+from waypost.search.findings import Findings, Hit, Layout, Request
+from waypost.search.graph.answers import folded_kinds, in_files, not_found, part_findings, places_of, skipped, without
 from waypost.search.graph.graph import CallGraph
 from waypost.search.graph.layouts import (
     NOTES,
     WHOLE_LIST,
     Marks,
-    call_hit,
     digest_row,
-    hit_at,
     marked_snippets,
     marked_symbols,
+    mention_hit,
+    mention_row,
 )
-from waypost.search.graph.nodes import Edge, File
-from waypost.search.graph.subjects import (
-    MAX_SUBJECTS,
-    Subject,
-    is_written_with,
-    not_found,
-    subject_of,
-    unindexed,
-)
+from waypost.search.graph.mentions import Account, Kind, Mention, account_for
+from waypost.search.graph.parts import counts_of, fields_of, row_of, sentence_on, split_part
+from waypost.search.graph.subjects import Subject, near, subject_of
 from waypost.sources.repo import Repo
 
-# How many uses as a value are named beside the calls; `references` has them all.
-_NAMED_USES = 6
+# How many of the counted lines are shown beside the hits.
+_SAMPLE = 6
+
+_CALLS = (Kind.CALL, Kind.GUESS)
+_LISTED = (Kind.CALL, Kind.MEMBER_CALL, Kind.GUESS, Kind.UNPARSED)
+_USE = "use"
+_HEADINGS = {
+    NOTES["name"]: "by name only:",
+    NOTES["dynamic"]: "by name only:",
+    NOTES["outside"]: "to code outside the repository:",
+    "one of its members is called": "through a member:",
+    "not parsed": "in templates or unparsed code:",
+}
 
 
 def find_callers(repos: Sequence[Repo], request: Request) -> Findings:
     graph = CallGraph(repos, request.scope)
-    subject = subject_of(graph, request.text)
-    edges, elsewhere = _callers(graph, subject)
-    if not edges and not subject.nodes:
-        return not_found(graph, subject, "nothing defines or calls that name")
-    uses = _uses_as_value(graph, subject)
-    coverage = Coverage(request.scope)
-    for repo, snapshot in graph.files.snapshots.items():
-        coverage.add(repo, snapshot, by_content=True)
-    marks = Marks(NOTES[edge.how] for edge in edges)
-    files = Counter(edge.file.qualified for edge in edges)
-    summary = (
-        f"{plural(len(edges), 'call')} in {plural(len(files), 'file')}: {marks.legend()}." if edges else "No calls."
-    )
-    if elsewhere:
-        summary += f" {elsewhere} more of that name go elsewhere: the bare name lists all."
-    if uses:
-        summary += f" Also passed or named as a value on {plural(len(uses), 'line')}."
-    aside = [places(files)] if len(edges) > WHOLE_LIST else []
-    if uses:
-        hits = [hit_at(graph, file, line, subject.leaf, "value") for file, line in uses[:_NAMED_USES]]
-        aside.append(f"as a value:\n{(marked_symbols if edges else marked_snippets)(marks, hits)}")
-    if not coverage.complete:
-        summary += coverage.left_out(in_full=False)
-        aside += coverage.names(in_full=False)
+    query, part = split_part(request.text)
+    subject = subject_of(graph, query)
+    account = account_for(graph, subject)
+    if part:
+        return part_findings(graph, subject, account, part, account.mentions)
+    if not account.mentions and not subject.nodes:
+        return not_found(graph, subject, account, "no line holds that name")
+    folded = folded_kinds(graph, subject, account)
+    # With no call to list, the question is whether anything uses it at all.
+    kinds = _LISTED if account.of(*_CALLS) else (*_LISTED, Kind.USE, Kind.GENERATED)
+    hits = sorted(account.of(*kinds), key=lambda each: (each.kind in folded, *_order(subject, each)))
+    shown = [each for each in hits if each.kind not in folded]
+    counted = [each for each in account.mentions if each.kind in folded or each.kind not in kinds]
+    counts = counts_of(counted, "callers", query, request.scope)
+    aside = [places_of(shown), _sample(graph, subject, account, shown), row_of(counts)]
+    aside += ["" if subject.nodes or hits else near(graph, subject), *account.coverage.names(in_full=False)]
+    hidden = {_place(each) for each in hits[len(shown) :]} - set(map(_place, shown))
+    marks = Marks(NOTES[each.edge.how] for each in shown if each.edge and each.kind is Kind.CALL)
 
-    def group(edge: Edge) -> str:
-        return GENERATED if edge.file.generated and not edges[0].file.generated else "call"
+    def group(mention: Mention) -> str:
+        is_echo = mention.file.generated and (mention.kind is Kind.GENERATED or not hits[0].file.generated)
+        return GENERATED if is_echo else "call" if mention.edge else _USE
 
     return Findings(
-        summary=summary + unindexed(graph),
-        total=len(edges),
-        page=lambda start, stop: [call_hit(graph, edge, group(edge)) for edge in edges[start:stop]],
-        digest="\n".join([*map(digest_row, edges), *(f"{escape(file.qualified)}: as a value" for file, _ in uses)]),
-        layouts=tuple(generated_apart(partial(layout, marks)) for layout in (marked_snippets, marked_symbols)),
-        limit=WHOLE_LIST,
-        exhaustive=coverage.complete and not graph.files.pending,
-        aside="\n".join(aside),
+        summary=_summary(subject, shown, marks) + sentence_on(counts) + skipped(graph, account, in_full=not hits),
+        total=len(hits),
+        page=lambda start, stop: [mention_hit(graph, subject, each, group(each)) for each in hits[start:stop]],
+        digest="\n".join(
+            digest_row(each.edge) if each.edge else mention_row(each)
+            for each in account.of(*kinds, Kind.USE, Kind.DATA)
+        ),
+        layouts=tuple(without(hidden, _sections(marks, in_full=in_full)) for in_full in (True, False)),
+        limit=MAX_LIMIT if folded and len(shown) <= WHOLE_LIST else WHOLE_LIST,
+        exhaustive=account.complete,
+        aside="\n".join(filter(None, aside)),
+        extra=fields_of(counts),
     )
 
 
-def _callers(graph: CallGraph, subject: Subject) -> tuple[list[Edge], int]:
-    """The calls to list, and how many of the same name are left out."""
-    constructors = (
-        bool(subject.nodes) and len(subject.nodes) <= MAX_SUBJECTS and all(map(graph.is_constructor, subject.nodes))
-    )
-    if subject.exact or constructors:
-        edges, others = graph.sort_callers(subject.nodes)
-        return edges, len(others)
-    named = graph.calls_named(subject.leaf, subject.nodes)
-    edges = [edge for edge in named if is_written_with(edge, subject)]
-    return edges, len(named) - len(edges)
+def _place(mention: Mention) -> tuple[str, int]:
+    return mention.file.qualified, mention.line
 
 
-def _uses_as_value(graph: CallGraph, subject: Subject) -> list[tuple[File, int]]:
-    """Lines that hand the function on or look it up by a string, so that it is called under another name."""
-    functions = [node for node in subject.nodes if node.symbol.kind in FUNCTION_KINDS]
-    if not functions:
-        return []
-    name = re.escape(subject.leaf)
-    methods_only = all(node.symbol.kind == "method" and not node.file.has("implicit-self") for node in functions)
-    owner = rf"(?:[\w$]+(?:\.|::|->)){'+' if methods_only else '*'}"
-    pattern = re.compile(
-        rf"""(?:[(,=:{{\[]|^|\breturn)\s*&?{owner}{name}\s*(?:[,)}}\];]|$)"""
-        rf"""|(?:getattr|send|[mM]ethod|call_user_func\w*)\(.*["':]{name}\b|^\s*\w+ :{name}\b"""
-    )
-    # It takes in the rest of the line, so each line is found once.
-    candidate = re.compile(rf"{name}(?![\w(])[^\n]*")
-    uses = []
-    for file in graph.files.select(lambda snapshot: snapshot.containing([subject.leaf])):
-        if file.generated or not graph.files.in_scope(file) or not any(file.is_kin(node.file) for node in functions):
-            continue
-        text = graph.files.document(file).text
-        starts = [found.start() for found in candidate.finditer(text)]
-        lines = {match.line: line for match, line in zip(numbered(text, starts), lines_at(text, starts), strict=True)}
-        if numbers := [number for number, line in lines.items() if _is_code(line) and pattern.search(line[:500])]:
-            known = {each.line for each in file.parse.imports} | {node.symbol.line for node in file.named(subject.leaf)}
-            known |= {call.line for call in file.parse.calls if call.name == subject.leaf}
-            uses += [(file, number) for number in numbers if number not in known]
-    return uses
+def _order(subject: Subject, mention: Mention) -> tuple[bool, int, bool, bool]:
+    """A sort key: the surest first, and of the guesses those in a file that names the definition's type."""
+    file, edge = mention.file, mention.edge
+    owners = {node.owner_name for node in subject.nodes} if subject.exact and mention.kind is Kind.GUESS else set()
+    is_near = any(each.name in owners for each in file.parse.imports if each.name) if owners else True
+    kind = _LISTED.index(mention.kind) if mention.kind in _LISTED else len(_LISTED)
+    return file.generated, kind, bool(edge and edge.how == "outside"), not is_near
 
 
-def _is_code(line: str) -> bool:
-    return not line.lstrip().startswith(("#", "//", "/*", "*"))
+def _summary(subject: Subject, shown: Sequence[Mention], marks: Marks) -> str:
+    calls = [each for each in shown if each.edge]
+    others = [each for each in shown if not each.edge]
+    unsure = Marks(NOTES[each.edge.how] for each in calls if each.edge and each.kind is Kind.GUESS)
+    kinds = ", ".join(filter(None, [marks.legend(), unsure.legend(marked=False)]))
+    if not calls:
+        found = f"No plain call, but {in_files(others, 'line')} may use it." if others else "No calls."
+    else:
+        found = f"{in_files(calls, 'call')}: {kinds}." + (f" Maybe {in_files(others, 'more line')}." if others else "")
+    return f"The type's source has no such member, so this goes by its name. {found}" if subject.on_own_type else found
+
+
+def _sample(graph: CallGraph, subject: Subject, account: Account, shown: Sequence[Mention]) -> str:
+    """Rows of a few counted lines through which the name may be called: values, or else strings and config."""
+    if not shown:
+        lines = account.of(Kind.STRING, Kind.DATA, Kind.WORD)
+        heading, layout = "named in:", marked_snippets
+    else:
+        is_function = any(node.symbol.kind in FUNCTION_KINDS for node in subject.nodes)
+        lines = account.of(Kind.USE) if is_function and account.of(*_CALLS) else []
+        heading, layout = "as a value:", marked_symbols
+    hits = [mention_hit(graph, subject, each, _USE) for each in lines[:_SAMPLE]]
+    return f"{heading}\n{layout(Marks(), hits)}{' …' if len(lines) > _SAMPLE else ''}" if hits else ""
+
+
+def _sections(marks: Marks, *, in_full: bool) -> Layout:
+    """A layout with a heading over each kind of hit that is no resolved call, so that no guess reads as one."""
+
+    def sections(hits: Sequence[Hit]) -> str:
+        rows = []
+        for heading, run in groupby(hits, key=lambda hit: _HEADINGS.get(hit.note, "" if hit.note else "uses:")):
+            rows += [heading, (marked_snippets if in_full else marked_symbols)(marks, list(run))]
+        return "\n".join(filter(None, rows))
+
+    return generated_apart(sections)

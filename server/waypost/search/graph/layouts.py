@@ -9,7 +9,9 @@ from waypost.model.locator import escape
 from waypost.search.exact.layouts import snippet_around
 from waypost.search.findings import Hit
 from waypost.search.graph.graph import CallGraph
+from waypost.search.graph.mentions import Kind, Mention
 from waypost.search.graph.nodes import Edge, File, How
+from waypost.search.graph.subjects import Subject
 from waypost.search.hits import by_file, line_hit, with_snippets
 
 # Up to here a list is whole. A longer one would not fit the default budget in any layout.
@@ -28,6 +30,7 @@ _LABELS: dict[How, tuple[str, str]] = {
     "name": ("by name", "?"),
     "outside": ("to code outside the repository", ">"),
 }
+_KIND_NOTES = {Kind.UNPARSED: "not parsed", Kind.MEMBER_CALL: "one of its members is called"}
 _HOW_OF_NOTE: dict[str, How] = {note: "name" if how == "dynamic" else how for how, note in NOTES.items()}
 
 
@@ -60,6 +63,17 @@ def hit_at(graph: CallGraph, file: File, line: int, name: str, group: str, note:
 
 def call_hit(graph: CallGraph, edge: Edge, group: str = "call") -> Hit:
     return hit_at(graph, edge.file, edge.call.line, edge.call.name, group, NOTES[edge.how])
+
+
+def mention_hit(graph: CallGraph, subject: Subject, mention: Mention, group: str) -> Hit:
+    if mention.edge:
+        return call_hit(graph, mention.edge, group)
+    return hit_at(graph, mention.file, mention.line, subject.leaf, group, _KIND_NOTES.get(mention.kind, ""))
+
+
+def mention_row(mention: Mention) -> str:
+    """A line without its number, for a digest."""
+    return f"{escape(mention.file.qualified, keep=':')}: {mention.text}"
 
 
 def digest_row(edge: Edge) -> str:

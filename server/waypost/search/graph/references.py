@@ -2,25 +2,32 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import groupby
-from typing import NamedTuple
 
-from waypost.model.call import checkpoint
 from waypost.model.errors import Invalid
 from waypost.model.file_class import Role
-from waypost.model.locator import escape
+from waypost.model.modes import MAX_LIMIT
 from waypost.model.text import plural
-from waypost.search.exact.layouts import DEFINITION, GENERATED, by_holder, generated_apart, places
-from waypost.search.exact.matching import Literal
-from waypost.search.exact.scan import scan
+from waypost.search.exact.layouts import DEFINITION, GENERATED, by_holder, generated_apart
 from waypost.search.findings import Findings, Hit, Layout, Request
+from waypost.search.graph.answers import folded_kinds, in_files, not_found, part_findings, places_of, skipped, without
 from waypost.search.graph.graph import CallGraph
-from waypost.search.graph.layouts import NOTES, WHOLE_LIST, Marks, hit_at, marked_snippets, marked_symbols
-from waypost.search.graph.nodes import File, Node
-from waypost.search.graph.subjects import Subject, is_written_with, not_found, subject_of
-from waypost.search.hits import by_file, snippet_of
+from waypost.search.graph.layouts import (
+    NOTES,
+    WHOLE_LIST,
+    Marks,
+    marked_snippets,
+    marked_symbols,
+    mention_hit,
+    mention_row,
+)
+from waypost.search.graph.mentions import Kind, Mention, account_for
+from waypost.search.graph.parts import counts_of, fields_of, row_of, sentence_on, split_part
+from waypost.search.graph.subjects import Subject, near, subject_of
+from waypost.search.hits import by_file
 from waypost.sources.repo import Repo
 
 _OVERRIDE, _CALL, _IMPORT, _USE, _TEST, _DOC, _LONGER = (
@@ -33,137 +40,84 @@ _OVERRIDE, _CALL, _IMPORT, _USE, _TEST, _DOC, _LONGER = (
     "longer name",
 )
 _GROUPS = (DEFINITION, _OVERRIDE, _CALL, _USE, _IMPORT, _TEST, _DOC, _LONGER, GENERATED)
-_PROSE = ("markdown", "rst")
-
-
-class _Reference(NamedTuple):
-    file: File
-    line: int
-    group: str
-    note: str
-    text: str
-    """The start of the line."""
-    spelled: bool
-    """The line holds the name, and not only an alias of it."""
+_GROUP_OF_KIND = {Kind.DEFINITION: DEFINITION, Kind.OVERRIDE: _OVERRIDE, Kind.DOC: _DOC, Kind.LONGER: _LONGER}
 
 
 def find_references(repos: Sequence[Repo], request: Request) -> Findings:
     graph = CallGraph(repos, request.scope)
-    subject = subject_of(graph, request.text)
-    if any(node.symbol.leaf != subject.leaf for node in subject.nodes):
+    query, part = split_part(request.text)
+    subject = subject_of(graph, query)
+    if len(subject.names) > 1:
         raise Invalid("That locator holds several definitions. Name one, as in src/pay.py#refund.")
-    found = scan(repos, request.scope, Literal(subject.leaf, ignores_case=False))
-    sorter = _Sorter(graph, subject)
-    references: list[_Reference] = []
-    for each in found.files:
-        checkpoint()
-        document, matches = found.read(each)
-        in_file = sorter.references(graph.files.opened(each.repo, document), [match.line for match in matches])
-        references += map(sorter.as_echo, in_file) if found.is_echo(each) else in_file
-    references.sort(key=lambda each: _GROUPS.index(each.group))
-    left_out = "" if found.coverage.complete else found.coverage.left_out(in_full=False)
-    if not references:
-        return not_found(graph, subject, "no line holds that name", found.coverage.left_out(in_full=True))
-    files = Counter(each.file.qualified for each in references)
-    summary = f"{plural(len(references), 'line')} in {plural(len(files), 'file')}"
-    aside = found.coverage.names(in_full=False)
-    if len(references) > WHOLE_LIST:
-        counts = Counter(each.group for each in references)
-        summary += f" ({', '.join(_counted(number, group) for group, number in counts.items())})"
-        aside.append(places(files))
-    if all(each.group == _LONGER for each in references):
-        missing = not_found(graph, subject, "the name stands only inside longer ones")
-        summary, aside = f"{missing.summary} {summary}", [*aside, *filter(None, [missing.aside])]
-    marks = Marks(each.note for each in references)
-    if marks.legend():
-        summary += f". Calls: {marks.legend()}"
-    if passed_over := found.total - sum(each.spelled for each in references):
-        summary += f". {passed_over} more hold the name but mean something else: the bare name lists all"
+    account = account_for(graph, subject, longer=True)
+    lines = account.lines
+    if part:
+        return part_findings(graph, subject, account, part, lines)
+    if not lines:
+        return not_found(graph, subject, account, "no line holds that name")
+    folded = folded_kinds(graph, subject, account) - {Kind.UNPARSED}
+    unlisted = {Kind.ELSEWHERE, Kind.LONGER} if subject.exact or subject.qualifier else set()
+    has_source = any(not each.file.generated for each in lines)
+    groups = {each: _group(subject, each, has_source=has_source) for each in lines if each.kind not in unlisted}
+    last = {Kind.GUESS} if subject.exact else set()
+    hits = sorted(groups, key=lambda each: (each.kind in folded, _GROUPS.index(groups[each]), each.kind in last))
+    shown = [each for each in hits if each.kind not in folded]
+    counts = counts_of([each for each in lines if each.kind in folded | unlisted], "references", query, request.scope)
+    marks = Marks(NOTES[each.edge.how] for each in shown if each.edge and groups[each] != GENERATED)
+    is_missing = all(each.kind is Kind.LONGER for each in shown)
+    summary = _summary(subject, shown, Counter(groups[each] for each in shown), marks)
+    aside = [places_of(shown), row_of(counts), near(graph, subject) if is_missing else ""]
+    hidden = {(each.file.qualified, each.line) for each in hits[len(shown) :]}
+    layouts = (lambda hits: marked_snippets(marks, list(map(_labelled, hits))), partial(marked_symbols, marks))
     return Findings(
-        summary=f"{summary}.{left_out}",
-        total=len(references),
-        page=lambda start, stop: [_hit(graph, subject, each) for each in references[start:stop]],
-        digest="\n".join(f"{escape(each.file.qualified, keep=':')}: {each.text}" for each in references),
-        layouts=(
-            _grouped(lambda hits: marked_snippets(marks, list(map(_labelled, hits)))),
-            _grouped(partial(marked_symbols, marks)),
-        ),
-        limit=WHOLE_LIST,
-        exhaustive=found.coverage.complete and not (subject.exact and graph.files.pending),
-        aside="\n".join(aside),
+        summary=summary + sentence_on(counts) + skipped(graph, account, in_full=is_missing),
+        total=len(hits),
+        page=lambda start, stop: [_hit(graph, subject, each, groups[each]) for each in hits[start:stop]],
+        digest="\n".join(map(mention_row, hits)),
+        layouts=tuple(without(hidden, _grouped(layout)) for layout in layouts),
+        limit=MAX_LIMIT if folded and len(shown) <= WHOLE_LIST else WHOLE_LIST,
+        exhaustive=account.complete if subject.exact else account.coverage.complete,
+        aside="\n".join(filter(None, [*aside, *account.coverage.names(in_full=False)])),
+        extra=fields_of(counts),
     )
 
 
-class _Sorter:
-    """Says what each line does with the name. For a query that names definitions, it drops lines about others."""
+def _group(subject: Subject, mention: Mention, *, has_source: bool) -> str:
+    """The mention's group. What a tool wrote stands apart, unless it is all there is, or the only definition."""
+    file, kind = mention.file, mention.kind
+    is_original = kind is Kind.DEFINITION and bool(subject.nodes) and subject.nodes[0].file.generated
+    if file.generated and has_source and not is_original:
+        return GENERATED
+    if kind in _GROUP_OF_KIND:
+        return _GROUP_OF_KIND[kind]
+    return _TEST if Role.TEST in file.role else _CALL if mention.edge else _IMPORT if kind is Kind.IMPORT else _USE
 
-    def __init__(self, graph: CallGraph, subject: Subject) -> None:
-        self._graph = graph
-        self._subject = subject
-        name = re.escape(subject.leaf)
-        # A pattern that opens with a literal is found many times faster.
-        self._word = re.compile(rf"{name}(?<!\w{name})(?!\w)")
-        self._bases = {base for node in subject.nodes for base in graph.overridden(node)} if subject.exact else set()
 
-    def references(self, file: File, lines: list[int]) -> Iterator[_Reference]:
-        subject, document = self._subject, self._graph.files.document(file)
-        text = document.lines
-        definitions = {node.symbol.line: node for node in file.named(subject.leaf)}
-        imports = [each for each in file.parse.imports if subject.leaf in (each.name, each.module, each.alias)]
-        names = {subject.leaf, *(each.alias for each in imports if each.name)}
-        # Most files hold a short name only inside longer ones, and their calls need not be unpacked.
-        whole = self._word.search(document.text)
-        calls = {call.line: call for call in file.parse.calls if call.name in names} if whole else {}
-        for line in sorted({*lines, *calls}):
-            group, note = _USE, ""
-            if line in definitions:
-                group = self._definition(definitions[line])
-            elif line in calls:
-                edge = self._graph.edge(file, calls[line])
-                reaching = self._graph.reaching(edge, subject.nodes) if subject.exact else edge
-                group, note = (_CALL, NOTES[reaching.how]) if reaching and is_written_with(edge, subject) else ("", "")
-            elif not self._word.search(text[line - 1]):
-                group = "" if subject.exact or subject.qualifier else _LONGER
-            elif subject.qualifier and f"{subject.qualifier}.{subject.leaf}" not in text[line - 1]:
-                group = ""
-            elif any(each.line == line for each in imports):
-                group = _IMPORT
-            if group in (_CALL, _USE, _IMPORT):
-                prose = file.parse.language in _PROSE or (Role.DOC in file.role and not file.language)
-                group = _DOC if prose else _TEST if Role.TEST in file.role else group
-            if group:
-                yield _Reference(file, line, group, note, snippet_of(document, line), subject.leaf in text[line - 1])
-
-    def as_echo(self, reference: _Reference) -> _Reference:
-        """The reference regrouped as generated, unless it is a definition that the source lacks."""
-        if reference.group == DEFINITION and self._subject.nodes and self._subject.nodes[0].file.generated:
-            return reference
-        return reference._replace(group=GENERATED, note="")
-
-    def _definition(self, node: Node) -> str:
-        subject, replaced = self._subject, self._graph.overridden(node)
-        if not subject.exact:
-            return "" if subject.qualifier else _OVERRIDE if replaced else DEFINITION
-        declared = node.symbol.kind == "declaration" and any(
-            node.symbol.name == each.symbol.name for each in subject.nodes
-        )
-        if node in subject.nodes or node in self._bases or declared:
-            return DEFINITION
-        return _OVERRIDE if any(each in subject.nodes for each in replaced) else ""
+def _summary(subject: Subject, shown: Sequence[Mention], groups: Counter[str], marks: Marks) -> str:
+    if not shown:
+        return "Not found: no line is known to mean that."
+    summary = in_files(shown, "line")
+    if len(shown) > WHOLE_LIST:
+        summary += f" ({', '.join(_counted(number, group) for group, number in groups.items())})"
+    if all(each.kind is Kind.LONGER for each in shown):
+        summary = f"Not found: the name stands only inside longer ones. {summary}"
+    elif subject.on_own_type:
+        summary = f"The type's source defines no such member, so this goes by its name. {summary}"
+    return f"{summary}. Calls: {marks.legend()}." if marks.legend() else f"{summary}."
 
 
 def _counted(number: int, group: str) -> str:
     return f"{number} in generated files" if group == GENERATED else plural(number, group)
 
 
-def _hit(graph: CallGraph, subject: Subject, reference: _Reference) -> Hit:
-    note = reference.note
-    if reference.group == _LONGER:
-        text = graph.files.document(reference.file).lines[reference.line - 1]
-        at = text.find(subject.leaf)
-        longer = re.search(rf"\w*{re.escape(subject.leaf)}\w*", text[max(0, at - 60) : at + len(subject.leaf) + 60])
-        note = longer[0] if longer else ""
-    return hit_at(graph, reference.file, reference.line, subject.leaf, reference.group, note)
+def _hit(graph: CallGraph, subject: Subject, mention: Mention, group: str) -> Hit:
+    hit = mention_hit(graph, subject, mention, group)
+    if group != _LONGER:
+        return replace(hit, note="") if group == GENERATED else hit
+    text = graph.files.document(mention.file).lines[mention.line - 1]
+    at = text.find(subject.leaf)
+    longer = re.search(rf"\w*{re.escape(subject.leaf)}\w*", text[max(0, at - 60) : at + len(subject.leaf) + 60])
+    return replace(hit, note=longer[0] if longer else "")
 
 
 def _grouped(layout: Layout) -> Layout:

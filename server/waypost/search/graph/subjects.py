@@ -2,13 +2,13 @@
 
 import posixpath
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from waypost.model.errors import Invalid, NotFound, TooLarge
 from waypost.model.locator import FILE, Locator, parse_locator
 from waypost.model.symbols import CODE_KINDS
 from waypost.model.text import plural
-from waypost.search.findings import Findings
 from waypost.search.graph.graph import CallGraph
 from waypost.search.graph.nodes import Edge, File, Node
 from waypost.search.ranked.search import near_names
@@ -34,14 +34,21 @@ class Subject:
     """The query named these definitions, and not all of the name."""
     qualifier: str = ""
     """What stood before the name, where no definition answers to it: `os.path` in `os.path.join`."""
+    on_own_type: bool = False
+    """The qualifier is a type of the repository, whose source does not spell the member out."""
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Its one name, or all those of a file's definitions."""
+        return tuple(dict.fromkeys((self.leaf, *(node.symbol.leaf for node in self.nodes))))
 
 
 def subject_of(graph: CallGraph, text: str) -> Subject:
     if len(text) > _MAX_LENGTH:
         raise TooLarge(f"A name or locator is at most {_MAX_LENGTH:,} characters here. For prose use mode=ranked.")
     text = text.strip().strip("`'\"")
-    if nodes := _located(graph, text):
-        return Subject(nodes[0].symbol.leaf, tuple(nodes), exact=True)
+    if located := _located(graph, text):
+        return located
     written = _ARGUMENTS.sub("", _KEYWORD.sub("", text)).lstrip("@")
     if whole := graph.files.definitions(written):
         return Subject(written, tuple(whole), exact=False)
@@ -56,8 +63,32 @@ def subject_of(graph: CallGraph, text: str) -> Subject:
     nodes = graph.files.definitions(leaf)
     if not qualifier or qualifier in ("self", "this"):
         return Subject(leaf, tuple(nodes), exact=False)
-    nodes = _qualified(graph, nodes, qualifier, leaf)
-    return Subject(leaf, tuple(nodes), exact=bool(nodes), qualifier="" if nodes else qualifier)
+    if nodes := _qualified(graph, nodes, qualifier, leaf):
+        return Subject(leaf, tuple(nodes), exact=True)
+    owners = graph.files.definitions(qualifier.rpartition(".")[2])
+    return Subject(leaf, (), exact=False, qualifier=qualifier, on_own_type=any(node.is_type for node in owners))
+
+
+def subject_for(nodes: Sequence[Node]) -> Subject:
+    """The subject that is exactly these definitions."""
+    return Subject(nodes[0].symbol.leaf, tuple(nodes), exact=True)
+
+
+def calls_of(graph: CallGraph, subject: Subject) -> tuple[list[Edge], list[Edge]]:
+    """The calls in scope that may be of the subject, and those of its name that are not."""
+    nodes = subject.nodes
+    if subject.exact or (0 < len(nodes) <= MAX_SUBJECTS and all(map(graph.is_constructor, nodes))):
+        return graph.sort_callers(nodes)
+    named = graph.calls_named(subject.leaf, nodes)
+    if not subject.qualifier:
+        return named, []
+    written = {edge for edge in named if is_written_with(edge, subject)}
+    if written and not subject.on_own_type:
+        return [edge for edge in named if edge in written], [edge for edge in named if edge not in written]
+    # The member is made by a tool, or comes from a library's type: any call on a value may be of it.
+    possible = {edge for edge in named if edge.how != "resolved" and not _is_of_module(edge)} | written
+    guesses = [replace(edge, how="name") if edge.how != "resolved" else edge for edge in named if edge in possible]
+    return guesses, [edge for edge in named if edge not in possible]
 
 
 def opened(graph: CallGraph, subject: Subject) -> tuple[list[Node], str, str]:
@@ -77,30 +108,28 @@ def opened(graph: CallGraph, subject: Subject) -> tuple[list[Node], str, str]:
 
 def is_written_with(edge: Edge, subject: Subject) -> bool:
     """Whether the call has the query's qualifier before its name, as written or once imports are spelled out."""
-    spellings = (edge.full_name.rpartition(".")[0], edge.call.receiver.removesuffix("::"))
+    spellings = (edge.full_name.rpartition(".")[0].replace("/", "."), edge.call.receiver.removesuffix("::"))
     return not subject.qualifier or any(f".{each}".endswith(f".{subject.qualifier}") for each in spellings)
 
 
-def not_found(graph: CallGraph, subject: Subject, what: str, left_out: str = "") -> Findings:
-    """The findings for a name that nothing answers to. They can be cited, and can go stale."""
+def near(graph: CallGraph, subject: Subject) -> str:
+    """A row of the names that the query may have meant, or nothing."""
     files = graph.files
     namesakes = [node.symbol.name for node in files.definitions(subject.leaf) if files.in_scope(node.file)]
-    near = list(dict.fromkeys(namesakes))[:5] or near_names(files.repos, subject.leaf, files.scope)
-    return Findings(
-        summary=f"Not found: {what}.{left_out or unindexed(graph)}",
-        total=0,
-        page=lambda start, stop: (),
-        digest="",
-        layouts=(),
-        limit=1,
-        exhaustive=not files.pending,
-        aside=f"near names: {', '.join(near)}" if near else "",
-    )
+    names = list(dict.fromkeys(namesakes))[:5] or near_names(files.repos, subject.leaf, files.scope)
+    return f"near names: {', '.join(names)}" if names else ""
 
 
 def unindexed(graph: CallGraph) -> str:
     pending = graph.files.pending
     return f" Incomplete: {pending} not indexed yet; search again shortly." if pending else ""
+
+
+def _is_of_module(edge: Edge) -> bool:
+    """Whether the call is of a library's function, by the name that the file imports."""
+    head = (edge.call.receiver or edge.call.name).removesuffix("::").partition(".")[0]
+    imported = (each.alias or each.name or each.module.rpartition("/")[2] for each in edge.file.parse.imports)
+    return edge.how == "outside" and not edge.on_value and head in imported
 
 
 def _qualified(graph: CallGraph, nodes: list[Node], qualifier: str, leaf: str) -> list[Node]:
@@ -124,7 +153,7 @@ def _long_names(node: Node) -> list[str]:
     return [f".{place.replace('/', '.')}.{node.symbol.name}".lower() for place in places]
 
 
-def _located(graph: CallGraph, text: str) -> list[Node]:
+def _located(graph: CallGraph, text: str) -> Subject | None:
     for form in written_forms(text) if text else ():
         locator = parse_locator(form)
         repo = next((repo for repo in graph.files.repos if repo.name == locator.repo), None)
@@ -133,8 +162,19 @@ def _located(graph: CallGraph, text: str) -> list[Node]:
         path = posixpath.normpath(locator.target.removeprefix(f"{repo.root.as_posix()}/"))
         if graph.files.exists(repo, path):
             document = repo.gate.read(path, graph.files.visible)
-            return _nodes_at(graph, graph.files.opened(repo, document), replace(locator, target=path))
-    return []
+            file, locator = graph.files.opened(repo, document), replace(locator, target=path)
+            return _unwritten_member(graph, file, locator.name) or subject_for(_nodes_at(graph, file, locator))
+    return None
+
+
+def _unwritten_member(graph: CallGraph, file: File, name: str) -> Subject | None:
+    """The subject for `Type.member`, where the file defines the type and not the member."""
+    owner, _, leaf = name.rpartition(".")
+    owners = [node for node in file.named(owner.rpartition(".")[2]) if node.is_type]
+    if not owners or file.named(leaf) or not _NAME.match(leaf):
+        return None
+    inherited = graph.member(owners[0], leaf)
+    return subject_for(inherited) if inherited else Subject(leaf, (), exact=False, qualifier=owner, on_own_type=True)
 
 
 def _nodes_at(graph: CallGraph, file: File, locator: Locator) -> list[Node]:
@@ -147,6 +187,6 @@ def _nodes_at(graph: CallGraph, file: File, locator: Locator) -> list[Node]:
         nodes = graph.within(file.repo.name, file.path, lines.start, lines.end) or file.around(lines.start)[:1]
     else:
         nodes = [Node(file, at) for at, each in enumerate(symbols) if each.parent < 0 and each.kind in CODE_KINDS]
-    if not nodes or not file.language:
+    if not any(node.symbol.kind in (*CODE_KINDS, "test") or file.language for node in nodes):
         raise NotFound("No function or class is defined there. Read the file for its outline, and pass path#name.")
     return nodes

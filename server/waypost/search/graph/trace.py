@@ -7,11 +7,12 @@ from dataclasses import dataclass, field, replace
 from waypost.model.symbols import COMPUTED
 from waypost.model.text import clip, plural
 from waypost.search.findings import Findings, Hit, Request
+from waypost.search.graph.answers import undefined
 from waypost.search.graph.chains import Chain, EffectTrace, Lost, is_diagnostic, trace_from
 from waypost.search.graph.graph import CallGraph
 from waypost.search.graph.layouts import WHOLE_LIST, call_hit, digest_row
 from waypost.search.graph.nodes import Edge
-from waypost.search.graph.subjects import not_found, opened, subject_of, unindexed
+from waypost.search.graph.subjects import opened, subject_of, unindexed
 from waypost.search.hits import symbol_label
 from waypost.sources.repo import Repo
 
@@ -41,7 +42,7 @@ def find_trace(repos: Sequence[Repo], request: Request) -> Findings:
     subject = subject_of(graph, request.text)
     nodes, more, others = opened(graph, subject)
     if not nodes:
-        return not_found(graph, subject, "nothing defines that name")
+        return undefined(graph, subject)
     entries = [
         each
         for node in nodes
