@@ -216,7 +216,15 @@ def test_comments_and_strings_are_told_from_code(family, text, region):
 
 
 LINES = {
-    ".py": ["settle(1)", "x.settle()", "later(settle)", "# settle", "'settle'", "settle.delay(1)", "from pay import settle"],
+    ".py": [
+        "settle(1)",
+        "x.settle()",
+        "later(settle)",
+        "# settle",
+        "'settle'",
+        "settle.delay(1)",
+        "from pay import settle",
+    ],
     ".ts": ["settle(1);", "a?.settle();", "// settle", "const b = {settle};", "`${settle}`;", "function settle() {}"],
     ".go": ["var _ = settle(1)", "// settle", "var _ = a.settle", "func settle() {}", "settle ( ] broken"],
     ".vue": ["<a @click='settle'/>", "<script>settle(1)</script>"],
