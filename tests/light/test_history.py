@@ -1,6 +1,9 @@
 import pytest
 
+from support.project import reader_in
 from waypost import WaypostError, Workspace
+from waypost.model.scope import Scope
+from waypost.sources import changes
 
 
 @pytest.fixture
@@ -116,3 +119,89 @@ def test_a_refusal_of_gits_does_not_say_where_the_checkout_lies(repo, tmp_path):
     project.write(".git", f"gitdir: {tmp_path.as_posix()}/elsewhere\n")
     (error,) = project.read("a.txt", "git:diff/main").errors
     assert "not a git repository" in error.message and tmp_path.name not in error.message
+
+
+def headings(text):
+    return [row for row in text.split("\n") if row.startswith(("===", "@@"))]
+
+
+def test_a_hunk_names_its_symbols(repo):
+    code = "class Pay:\n    def refund(self):\n        return {}\n" + "\n" * 6 + "{}"
+    project = repo({"pay.py": code.format(1, "def gone():\n    pass\n")})
+    project.write("pay.py", code.format(2, ""))
+    assert [row.rpartition("@@ ")[2] for row in headings(project.read_one("git:diff").text)[1:]] == [
+        "#Pay.refund",
+        "#gone",
+    ]
+
+
+def test_a_diff_names_a_changed_secrets_file_and_counts_a_denied_one(repo):
+    project = repo({".npmrc": "token=1\n", "hr/wages.txt": "1\n", "waypost.yaml": "deny: [hr/]\n"})
+    project.git("switch", "-qc", "feature")
+    for path in (".env", ".npmrc", "hr/wages.txt", "hr/.env"):
+        project.write(path, "hunter2\n")
+    project.commit()
+    for locator in ("git:diff/main", "git:HEAD"):
+        result = project.read(locator)
+        assert headings(result.text) == [
+            "=== .env added (a secrets file: text withheld)",
+            "=== .npmrc changed (a secrets file: text withheld)",
+            "=== 2 denied files changed",
+        ]
+        assert result.evidence[0].flags == ("the text of 4 secret or denied files is withheld",)
+        assert "hunter2" not in repr(result) and "wages" not in repr(result)
+    assert ".npmrc changed" in project.workspace.start_task("Review it", kind="review").text
+    confined = reader_in(project, Scope(confined=True).narrow(["hr/**", ".env"]))
+    assert confined.read("git:diff/main")[0].flags == ("no changes",)
+
+
+def test_a_large_new_file_is_named_and_not_read(project, monkeypatch):
+    project.write("data.csv", "1,2,3\n" * 200_000)
+    project.write("notes.txt", "two\n")
+    assert headings(project.read_one("git:diff").text)[:2] == [
+        "=== data.csv added (too large to compare here)",
+        "=== notes.txt changed +1 -1",
+    ]
+    monkeypatch.setattr(changes, "MAX_COMPARED_BYTES", 10)
+    project.write("src/pay.py", "def refund():\n    return 3\n")
+    assert headings(project.read_one("git:diff").text)[-1] == "=== src/pay.py changed (too large to compare here)"
+
+
+@pytest.mark.parametrize("outer_is_git", [False, True])
+def test_each_repository_in_the_root_has_its_own_diff_and_history(repo, outer_is_git):
+    outer = repo({"notes.txt": "one\n"}, git=outer_is_git, name="all")
+    api, web = (repo({"a.py": f"def {name}():\n    return 1\n"}, name=f"all/{name}") for name in ("api", "web"))
+    api.write("a.py", "def api():\n    return 2\n")
+    commit = api.commit("Answer two")
+    api.write("new.py", "x = 1\n")
+    web.write("a.py", "def web():\n    return 3\n")
+    assert [row for row in headings(outer.read_one("git:diff").text) if row[0] == "="] == [
+        "=== api/new.py added +1 -0",
+        "=== web/a.py changed +1 -1",
+    ]
+    assert "api/" not in outer.read_one("git:diff?in=web").text
+    assert "=== api/a.py changed" in outer.read_one("git:diff/HEAD~1?in=api").text
+    for locator in ("git:log/api/a.py", "git:log/api", "git:blame/api/a.py#api", f"git:{commit[:8]}?in=api"):
+        assert "Answer two" in outer.read_one(locator).text, locator
+    assert outer.read_one("git:HEAD~1:api/a.py#api").text.endswith("return 1\n")
+    assert [hit.path for hit in outer.search("return 2", mode="history").hits] == ["api/a.py"]
+    if not outer_is_git:
+        assert "Answer two api/" in outer.read_one("git:log").text
+        assert "Answer two" in outer.read_one(f"git:{commit[:8]}").text
+        assert outer.read_one("git:diff/HEAD~1").flags == ("1 repository without that revision left out",)
+        assert outer.read("notes.txt", "git:HEAD").errors[0].code == "ambiguous"
+    assert "=== web/a.py" in outer.workspace.start_task("Review it", kind="review").text
+
+
+def test_a_submodules_edits_and_commits_are_in_the_diff(repo):
+    project, library = repo({"a.txt": "a\n"}), repo({"b.txt": "b\n", "c.txt": "c\n"})
+    project.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", str(library.root), "lib")
+    project.commit()
+    project.write("lib/b.txt", "B\n")
+    project.git("-C", "lib", "commit", "-qam", "Capital")
+    project.write("lib/c.txt", "C\n")
+    assert [row for row in headings(project.read_one("git:diff").text) if row[0] == "="] == [
+        "=== lib changed (submodule)",
+        "=== lib/b.txt changed +1 -1",
+        "=== lib/c.txt changed +1 -1",
+    ]

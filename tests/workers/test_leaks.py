@@ -30,6 +30,7 @@ def spellings(path, root):
     yield from (f"{path}#L1-2", f"{path}:1", f"{path}#unlock", f"{path}::unlock", f"{path}#plan~1", f"{path}@12345678")
     yield from (f"{folder}/", path[:-1], f"repo:main/{path}", f"git:log/{path}", f"git:log/{folder}")
     yield from (f"git:HEAD:{path}", f"git:HEAD~3:{path}#unlock", f"git:diff?in={path}", f"git:HEAD~3?in={folder}")
+    yield from (f"git:log/{path}#unlock", f"git:log/{path}?lines=1-9", f"git:blame/{path}", f"git:blame/{path}#Base")
 
 
 def locators(vault, lead):

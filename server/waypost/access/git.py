@@ -51,6 +51,10 @@ class GitRefused(Unavailable):
     """Git ran, and ended with an error."""
 
 
+class GitTimedOut(Unavailable):
+    """Git did not end in time, and was stopped."""
+
+
 class Git:
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -92,7 +96,7 @@ class Git:
                 check=False,
             )
         except subprocess.TimeoutExpired:
-            raise Unavailable(f"Git took more than {timeout:.0f} s. Ask for less, or try again.") from None
+            raise GitTimedOut(f"Git took more than {timeout:.0f} s. Ask for less, or try again.") from None
         except (OSError, ValueError) as error:
             raise Unavailable(
                 f"Git could not be started ({type(error).__name__}). Check that the root still exists."

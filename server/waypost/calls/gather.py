@@ -13,8 +13,8 @@ from waypost.workers.review import current_reviews
 
 
 def gather(reader: Reader, edits: Edits) -> Facts:
-    task, unplanned = edits.task, edits.unplanned()
-    diffs = dict.fromkeys(edits.diff_locator(file_of(path).repo) for path in unplanned)
+    task, unplanned, denied = edits.task, edits.unplanned(), edits.unplanned_denied()
+    diffs = dict.fromkeys(edits.diff_locator(file_of(path).repo) for path in (*unplanned, *denied))
     proofs = (note for item in task.journal.acceptance for note in task.journal.settling(item))
     reviews = current_reviews(reader.scope, edits) if task.goal.review else ()
     return replace(
@@ -24,6 +24,7 @@ def gather(reader: Reader, edits: Edits) -> Facts:
         chains=() if task.record.stage else tuple(call_chains(reader, task)),
         edited=frozenset(edits.edited),
         unplanned=tuple(unplanned),
+        unplanned_denied=len(denied),
         unplanned_diffs=tuple(filter(None, diffs)),
         runs=tuple(_outcomes(reader, edits)),
         before_last_edit=frozenset(

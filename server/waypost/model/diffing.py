@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from difflib import SequenceMatcher
 
 from waypost.model.text import split_lines
@@ -57,15 +57,18 @@ def _aligned(old: list[str], new: list[str], a: int, b: int, c: int, d: int) -> 
     return [(kind, a + i, a + j, c + k, c + m) for kind, i, j, k, m in steps]
 
 
-def unified(old_text: str, new_text: str, context: int = 2, offset: int = 0) -> list[str]:
-    """The hunks of a unified diff. `offset` is the number of lines that stand above both texts."""
+def unified(
+    old_text: str, new_text: str, context: int = 2, offset: int = 0, label: Callable[[list[Step]], str] | None = None
+) -> list[str]:
+    """The hunks of a unified diff. `offset` lines stand above both texts, and `label` names a hunk by its steps."""
     old, new = split_lines(old_text), split_lines(new_text)
     rows = []
     for changes in _hunks(alignment(old, new), context):
         before, after = min(context, changes[0][1]), min(context, len(old) - changes[-1][2])
         old_start, old_end = changes[0][1] - before, changes[-1][2] + after
         new_start, new_end = changes[0][3] - before, changes[-1][4] + after
-        rows.append(f"@@ -{_range(old_start, old_end, offset)} +{_range(new_start, new_end, offset)} @@")
+        place = f"@@ -{_range(old_start, old_end, offset)} +{_range(new_start, new_end, offset)} @@"
+        rows.append(f"{place} {label(changes)}".rstrip() if label else place)
         position = old_start
         for _, a, b, c, d in changes:
             rows += [f" {line}" for line in old[position:a]]

@@ -119,6 +119,10 @@ def _find(mode: str, repos: Sequence[Repo], request: Request) -> Findings:
         from waypost.search.exact import find_files, find_regex, find_text
 
         return {"text": find_text, "regex": find_regex, "files": find_files}[mode](repos, request)
+    if mode == "history":
+        from waypost.search.history import find_history
+
+        return find_history(repos, request)
     from waypost.search.graph import find_callees, find_callers, find_references, find_trace
 
     modes = {"references": find_references, "callers": find_callers, "callees": find_callees, "trace": find_trace}

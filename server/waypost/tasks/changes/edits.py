@@ -8,7 +8,10 @@ from waypost.model.evidence import Passage
 from waypost.model.locator import Lines, file_of, old_file, qualified
 from waypost.model.text import SHORT_VERSION, split_lines, version_of
 from waypost.replies.reader import Reader
+from waypost.sources.changes import DENIED, is_named_secret, tells_of_withheld
+from waypost.sources.clones import clone_folders
 from waypost.tasks.changes.state import State, Worktrees
+from waypost.tasks.journal import within
 from waypost.tasks.store.runs import Run
 from waypost.tasks.view import TaskView
 
@@ -67,8 +70,39 @@ class Edits:
         return sorted(
             path
             for path in self.edited - journal.adopted
-            if (path in flagged or (path in self.now.dirty and not journal.plans(path))) and self._reader.shown([path])
+            if (path in flagged or (path in self.now.dirty and not journal.plans(path))) and self._is_named(path)
+            if self._has_own_git(file_of(path).repo) or not self._was_accepted(path)
         )
+
+    def unplanned_denied(self) -> list[str]:
+        """The denied files that were edited outside `touches`. They are only ever counted."""
+        paths = self.edited - self.task.journal.adopted if tells_of_withheld(self._reader.scope) else ()
+        hidden = (path for path in paths if not self.task.journal.plans(path) and not self._is_named(path))
+        return [path for path in hidden if not self._was_accepted(path)]
+
+    def _is_named(self, path: str) -> bool:
+        file, scope = file_of(path), self._reader.scope
+        repo = self._reader.repos.get(file.repo)
+        return repo.gate.shows(file.target, scope) or (tells_of_withheld(scope) and is_named_secret(repo, file.target))
+
+    def _was_accepted(self, path: str) -> bool:
+        """Whether a decision has adopted, since its last edit, a file that no diff need name.
+
+        A denied file is adopted by citing a diff that counts it, and one outside git by touching it. A secret or
+        denied file outside git can be neither cited nor touched, so any decision adopts it.
+        """
+        counted = qualified(file_of(path).repo, DENIED)
+        needs_nothing = not (self._has_own_git(file_of(path).repo) or self._reader.shown([path]))
+        for note in self.task.journal.of("decision"):
+            diffs = (each for each in note.evidence if each.locator.startswith("git:diff") and not self._is_named(path))
+            cites = any(counted in self.task.paths_in(each.locator, each.text_id) for each in diffs)
+            adopts = cites or needs_nothing or within(path, note.touches)
+            if adopts and path not in self.changed_since(self.state(note.state)):
+                return True
+        return False
+
+    def _has_own_git(self, repo: str) -> bool:
+        return repo in self.worktrees.gits and self.worktrees.gits[repo].available
 
     def hunks(self) -> Iterator[Passage]:
         """The lines that the task's own edits have added or changed."""
@@ -93,7 +127,7 @@ class Edits:
     def diff_locator(self, repo: str = "") -> str:
         """The locator of all that has changed in a repository since the task's base. Without git, nothing."""
         start, now = self.start.trees.get(repo), self.now.trees.get(repo)
-        if not (start and now and self.worktrees.gits[repo].available):
+        if not (start and now and (self._has_own_git(repo) or clone_folders(self.worktrees.gits[repo].root))):
             return ""
         base = start.head if repo else self.task.record.base
         return "git:diff" + (f"/{base[:12]}" if base and base != now.head else "") + (f"?repo={repo}" if repo else "")

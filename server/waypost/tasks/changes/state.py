@@ -18,6 +18,7 @@ from waypost.model.call import checkpoint
 from waypost.model.errors import Unavailable
 from waypost.model.locator import qualified
 from waypost.model.text import version_of
+from waypost.sources.clones import nested_folders
 from waypost.tasks.changes.head_moves import Move, moves
 
 ABSENT = ""
@@ -159,13 +160,19 @@ def _tree(git: Git) -> Tree:
 
 
 def _status(git: Git) -> tuple[list[str], list[str]]:
+    """The tracked files that differ from HEAD, and the untracked ones; in the repositories inside this one too."""
     if not git.available:
         raise Unavailable("There is no git repository here.")
     options = ("--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules")
     rows = [row for row in os.fsdecode(git.run("status", *options, "--", ".")).split("\0") if row]
     at_top = os.path.lexists(git.root / ".git")
     skip = 3 + (0 if at_top else len(os.fsdecode(git.run("rev-parse", "--show-prefix")).removesuffix("\n")))
-    return [row[skip:] for row in rows if row[0] != "?"], [row[skip:] for row in rows if row[0] == "?"]
+    tracked, untracked = [row[skip:] for row in rows if row[0] != "?"], [row[skip:] for row in rows if row[0] == "?"]
+    for folder in nested_folders(git, untracked):
+        inner = _status(Git(git.root / folder))
+        tracked += [folder + path for path in inner[0]]
+        untracked += [folder + path for path in inner[1]]
+    return tracked, untracked
 
 
 def _walk(root: Path) -> list[str]:

@@ -78,6 +78,8 @@ class Facts:
     edited: frozenset[str] = frozenset()
     unplanned: tuple[str, ...] = ()
     """The edits outside `touches`."""
+    unplanned_denied: int = 0
+    """How many more there are, in denied files."""
     unplanned_diffs: tuple[str, ...] = ()
     """The locators of the diffs that show them. There are none without git."""
     runs: tuple[RunOutcome, ...] = ()

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from waypost.access.masking import mask
 from waypost.model.locator import escape, file_of
-from waypost.model.text import and_more, clip
+from waypost.model.text import and_more, clip, plural
 from waypost.render.fence import inline
 from waypost.tasks.journal import within
 from waypost.tasks.judge.facts import Facts, RunOutcome
@@ -33,10 +33,14 @@ def _gap(item: str, text: str, *locators: str) -> Gap:
 
 
 def _unplanned(facts: Facts) -> Iterator[Gap]:
-    if paths := facts.unplanned:
-        how = "reads and cites the diff" if facts.unplanned_diffs else "touches them"
+    paths, denied = facts.unplanned, facts.unplanned_denied
+    if paths or denied:
         names = inline(str(file_of(path)) for path in paths[:_NAMED_FILES]) + and_more(len(paths) - _NAMED_FILES)
-        text = f"edited outside touches: {names}. Undo that, or record a decision that {how}."
+        parts = [*([names] if paths else []), *([plural(denied, "denied file")] if denied else [])]
+        how = "reads and cites the diff" if facts.unplanned_diffs else "touches them"
+        if facts.unplanned_diffs and not facts.task.base:
+            how += ", or touches what it does not show"
+        text = f"edited outside touches: {' and '.join(parts)}. Undo that, or record a decision that {how}."
         yield _gap("edits", text, *facts.unplanned_diffs)
 
 
