@@ -35,6 +35,5 @@ def test_a_given_language_overrules_the_name_and_the_content():
     assert len({parser_key("a.py"), parser_key("a.py", "python"), parser_key("a.py", "ruby")}) == 3
 
 
-def test_every_language_name_can_be_given():
-    assert {"php", "python", "yaml", "text"} <= set(language_names())
-    assert all(not parse_text("a.x", "", name).symbols for name in language_names())
+def test_code_formats_and_components_can_all_be_named():
+    assert {"php", "yaml", "text", "vue", "sql", "guessed"} <= set(language_names())

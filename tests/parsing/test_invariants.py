@@ -14,11 +14,24 @@ from waypost.model.notebook import readable
 from waypost.model.text import count_lines, split_lines
 
 PATHS = [f"a{each.files[0]}" for each in languages().values()] + ["a.md", "a.rst", "a.yml", "a.json", "a.toml"]
+PATHS += ["a.mm", "a.vue", "a.svelte", "a.astro", "a.html", "a.dart"]
 PIECES = [
     *"{}()[]<>:;,=.'\"`#@-é\n\n\n\t\f",
     *("def f(a):\n  ", "class A", "fn g()", "func h()", "function k()", "fun m()", "int n() {", "impl A {", "end\n"),
     *("a.b()", "import a", "use a::{b", "// c\n", "/* c */", "#if A\n", "#else\n", "<?php ", "module M\n", "\n\n"),
     *("# T\n", "T\n===\n", "```\n", "k: ", "- ", '"k": ', "[t]\n", "k = 1\n", "---\n", "  ", "const x = () => "),
+    *(
+        "<script>",
+        "</script>",
+        "{{",
+        "}}",
+        "create table t",
+        "create package p ",
+        "function f",
+        "$$",
+        "\ngo\n",
+        "f :: a\n",
+    ),
 ]
 
 

@@ -4,21 +4,26 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
-from posixpath import splitext
 
+from waypost.index.parsing.clauses import join_clauses
 from waypost.index.parsing.code import parse_code
+from waypost.index.parsing.components import parse_astro, parse_html, parse_svelte, parse_vue
 from waypost.index.parsing.definitions import SIGNATURE_LENGTH
+from waypost.index.parsing.guesses import GUESSED, parse_by_guess
 from waypost.index.parsing.keys import parse_json, parse_toml, parse_yaml
 from waypost.index.parsing.languages import languages
 from waypost.index.parsing.markdown import parse_markdown
 from waypost.index.parsing.rst import parse_if_rst, parse_rst
+from waypost.index.parsing.sql import parse_sql
 from waypost.model.notebook import Cell, cells_of
 from waypost.model.symbols import Parse, Symbol
 from waypost.model.text import clip, split_lines
 
 # Stored parses are keyed by this: raise it with any change to what a parser or a query yields.
-PARSER_VERSION = 11
+PARSER_VERSION = 12
 
+# What a name gives when it shows no language.
+_FALLBACKS = ("", "text", GUESSED)
 # Endings of templates and copies, which the ending before them describes: `config.yaml.example`.
 _TEMPLATE_SUFFIXES = frozenset({".example", ".sample", ".dist", ".in"})
 _INTERPRETER = re.compile(r"#![ \t]*(?:\S*/)?(?:env[ \t]+(?:-\S+[ \t]+|\S+=\S*[ \t]+)*)?([a-z-]+)")
@@ -55,6 +60,13 @@ _FORMATS: dict[str, tuple[Callable[[str], Parse], str]] = {
     "json": (parse_json, ".json .jsonc .json5 .webmanifest .code-workspace .babelrc .eslintrc .jshintrc .swcrc"),
     "toml": (parse_toml, ".toml pipfile"),
     "notebook": (parse_notebook, ".ipynb"),
+    "vue": (parse_vue, ".vue"),
+    "svelte": (parse_svelte, ".svelte"),
+    "astro": (parse_astro, ".astro"),
+    "html": (parse_html, ".html .htm .xhtml"),
+    "sql": (parse_sql, ""),
+    # Objective-C claims its files from MATLAB's.
+    GUESSED: (parse_by_guess, ".m"),
 }
 
 
@@ -66,31 +78,34 @@ def parse_text(path: str, text: str, language: str = "") -> Parse:
     name = language or _chosen(path, text)
     if name in _FORMATS:
         return _FORMATS[name][0](text)
-    return parse_code(languages()[name], text) if name else Parse()
+    if not name:
+        return Parse()
+    parse = parse_code(languages()[name], text)
+    return replace(parse, symbols=join_clauses(parse.symbols)) if "clauses" in languages()[name].traits else parse
 
 
 def language_of(path: str, language: str = "") -> str:
     """Returns `language`, or else the one that the name alone shows. `Parse.language` has the content's last word."""
     name = language or next(iter(_candidates(path)), "")
-    return "" if name == "text" else name
+    return "" if name in _FALLBACKS else name
 
 
 def parser_key(path: str, language: str = "") -> str:
     """Names the parsers for a path. Two files with the same key and the same text have the same parse."""
-    return f"={language}" if language else "|".join(_candidates(path)) or f"*{splitext(path)[1]}"
+    return f"={language}" if language else "|".join(_candidates(path)) or ("lines" if "." in path else "script")
 
 
 def language_names() -> list[str]:
     """Returns every name that can be given as a `language`, in order."""
-    return sorted([*_FORMATS, *languages()])
+    return sorted({*_FORMATS, *languages()})
 
 
 def _chosen(path: str, text: str) -> str:
     """Returns the language that a file declares in its first line, or else the one that its name shows."""
     name, *rivals = _candidates(path) or ("",)
-    name = next((rival for rival in rivals if re.search(languages()[rival].claims, text, re.MULTILINE)), name)
+    name = next((rival for rival in rivals[::-1] if re.search(languages()[rival].claims, text, re.MULTILINE)), name)
     declared = _declared(text)
-    if not declared or name in ("", "text"):
+    if not declared or name in _FALLBACKS:
         return declared or name
     # A shell's shebang often only launches the rest, and `node` runs what a TypeScript file is compiled to.
     is_kin = name in languages() and languages()[name].family == languages()[declared].family
@@ -102,9 +117,11 @@ def _candidates(path: str) -> tuple[str, ...]:
     table = _by_name()
     name = path.rpartition("/")[2].lower()
     stem, dot, ending = name.rpartition(".")
-    if name in table or not stem:
-        return table.get(name, ())
-    return _candidates(stem) if dot + ending in _TEMPLATE_SUFFIXES else table.get(dot + ending, ())
+    if stem and dot + ending in _TEMPLATE_SUFFIXES:
+        return _candidates(stem)
+    if known := table.get(name) or table.get(dot + ending if stem else ""):
+        return known
+    return ()
 
 
 @cache

@@ -54,7 +54,7 @@ def _load(file: Path) -> Language:
 
     return Language(
         name=file.stem,
-        grammar=settings["grammar"][0],
+        grammar="".join(settings["grammar"][:1]),
         query=query,
         family=next(iter(settings["family"]), file.stem),
         files=words("files"),
