@@ -16,11 +16,11 @@ from waypost.search.graph.layouts import (
     WHOLE_LIST,
     Marks,
     call_hit,
+    definition_hit,
     digest_row,
 )
 from waypost.search.graph.nodes import Edge, How, Node
-from waypost.search.graph.subjects import opened, subject_of, unindexed
-from waypost.search.hits import span_hit
+from waypost.search.graph.subjects import opened, subject_of, unindexed, unparsed
 from waypost.sources.repo import Repo
 
 
@@ -32,7 +32,7 @@ def find_callees(repos: Sequence[Repo], request: Request) -> Findings:
         return undefined(graph, subject)
     rows = [row for node in nodes for row in _callee_rows(graph, node)]
     edges = [edge for _, calls in rows for edge in calls]
-    headings = {node: str(_definition_hit(graph, node).locator) for node in nodes}
+    headings = {node: str(definition_hit(graph, node).locator) for node in nodes}
     described: dict[int, tuple[str, How, str]] = {}
 
     def page(start: int, stop: int) -> list[Hit]:
@@ -57,13 +57,13 @@ def find_callees(repos: Sequence[Repo], request: Request) -> Findings:
         else "No calls."
     )
     return Findings(
-        summary=counted + more + unindexed(graph),
+        summary=(counted + unparsed(nodes) if edges else unparsed(nodes).strip() or counted) + more + unindexed(graph),
         total=len(rows),
         page=page,
         digest="\n".join(map(digest_row, edges)),
         layouts=(layout,),
         limit=WHOLE_LIST,
-        exhaustive=not more and not graph.files.pending,
+        exhaustive=not (more or unparsed(nodes) or graph.files.pending),
         aside=others,
     )
 
@@ -85,12 +85,7 @@ def _callee_hit(graph: CallGraph, edge: Edge) -> Hit:
     targets = [node for node in _likely(graph, edge) if graph.files.in_scope(node.file)]
     if not targets or (edge.how == "name" and len(targets) > 1):
         return call_hit(graph, edge)
-    return replace(_definition_hit(graph, targets[0]), group=DEFINITION, note=NOTES[edge.how])
-
-
-def _definition_hit(graph: CallGraph, node: Node) -> Hit:
-    file, symbol = node.file, node.symbol
-    return span_hit(file.repo.name, graph.files.document(file), file.parse, symbol, [symbol.line])
+    return replace(definition_hit(graph, targets[0]), group=DEFINITION, note=NOTES[edge.how])
 
 
 def _callee_text(graph: CallGraph, caller: Node, calls: list[Edge]) -> str:

@@ -11,6 +11,7 @@ from waypost.model.call import checkpoint
 from waypost.model.file_class import Role
 from waypost.search.graph.effects import REMOVALS, Effect, effect_of, removes_record
 from waypost.search.graph.graph import CallGraph, is_reflective
+from waypost.search.graph.mentions import SURE
 from waypost.search.graph.nodes import Edge, Node
 
 # Further than this a chain no longer explains its first function, and the search stays under a second.
@@ -26,6 +27,8 @@ _GUESS_COST = 3
 # Nearly every function logs and asserts, so what those do is told only after everything else.
 _DIAGNOSTIC_COST = _GUESS_COST * _MAX_DEPTH
 _DIAGNOSTICS = frozenset({"log", "assert", "panic", "abort", "fatal", "debug"})
+# Here most calls on a value can only be known by name. Where types are declared, such a call is mostly a library's.
+_UNTYPED = ("python", "ruby", "php", "javascript")
 
 # Called on a value of unknown type, these are nearly always the standard library's strings and collections.
 _EVERYDAY = """
@@ -49,6 +52,11 @@ class Chain:
     edges: tuple[Edge, ...]
     """Each has one target, the function that holds the next call. A last call with an effect may have none."""
     effect: Effect | None = None
+
+    @property
+    def guesses(self) -> list[Edge]:
+        """The steps that go by a name alone. With any, the chain may not exist."""
+        return [edge for edge in self.edges[:-1] if edge.how == "name"]
 
 
 @dataclass(frozen=True)
@@ -77,12 +85,12 @@ class Route:
     entries: tuple[Chain, ...]
     """From an entry point down to the function. None if nothing but tests calls it: then it is one itself."""
     unsure: tuple[Edge, ...]
-    """Calls that may lead to it, but by a name too common to follow."""
+    """Calls that may lead to it, but only by their name."""
     onward: EffectTrace
 
 
-def trace_from(graph: CallGraph, entries: Iterable[Node]) -> EffectTrace:
-    """The side effects that these functions reach."""
+def trace_from(graph: CallGraph, entries: Iterable[Node], *, guessing: bool = False) -> EffectTrace:
+    """The side effects that these functions reach through resolved calls, and if `guessing` through calls by name."""
     ticket = count()
     queue: list[tuple[int, int, Node, tuple[Edge, ...]]] = [(0, next(ticket), node, ()) for node in entries]
     seen: set[Node] = set()
@@ -97,13 +105,13 @@ def trace_from(graph: CallGraph, entries: Iterable[Node]) -> EffectTrace:
             continue
         seen.add(node)
         calls += len(node.file.calls_between(node.symbol.start, node.symbol.end))
-        for edge in _own_calls(graph, node):
+        for edge in own_calls(graph, node):
             if effect := _effect(graph, edge):
                 chains.append(Chain((*path, edge), effect))
                 continue
             if edge.how == "outside" and not (edge.call.receiver and edge.call.name.lower() in _SILENT_METHODS):
                 outside.setdefault(edge.full_name)
-            steps, reason = _steps(graph, edge)
+            steps, reason = steps_from(graph, edge, guessing=guessing)
             if reason:
                 lost.append(Lost((*path, edge), reason))
             for step in steps:
@@ -116,7 +124,7 @@ def trace_from(graph: CallGraph, entries: Iterable[Node]) -> EffectTrace:
 
 
 def route_through(graph: CallGraph, node: Node, entries: Collection[Node] = (), limit: int = 3) -> Route:
-    """Up to `limit` shortest ways to a function, and what follows from it.
+    """Up to `limit` shortest ways to a function, and what follows from it. No step of them is a guess.
 
     An entry point is one of `entries`, the top of a file, or a function that only tests call.
     """
@@ -126,7 +134,7 @@ def route_through(graph: CallGraph, node: Node, entries: Collection[Node] = (), 
         current, path = queue.popleft()
         stops = current in entries or len(path) >= _MAX_DEPTH or len(seen) > _MAX_FUNCTIONS // 10
         edges = [] if stops else [edge for edge in graph.callers(current) if Role.TEST not in edge.file.role]
-        sure = [edge for edge in edges if edge.how in ("resolved", "override") or _guesses(graph, edge)]
+        sure = [edge for edge in edges if edge.how in SURE]
         unsure += [edge for edge in edges if not path and edge not in sure]
         callers = {_function_of(edge): replace(edge, targets=(current,)) for edge in reversed(sure)}
         if path and not callers.keys() - {current}:
@@ -155,7 +163,7 @@ def is_diagnostic(edge: Edge) -> bool:
     return not _DIAGNOSTICS.isdisjoint(parts_of(edge.call.name))
 
 
-def _own_calls(graph: CallGraph, node: Node) -> Iterator[Edge]:
+def own_calls(graph: CallGraph, node: Node) -> Iterator[Edge]:
     """The function's calls, without its decorators and its calls of closures, whose own calls are here already."""
     symbol = node.symbol
     for edge in graph.callees(node):
@@ -189,7 +197,9 @@ def _guesses(graph: CallGraph, edge: Edge) -> list[Node]:
     return nodes if len(nodes) <= MAX_CANDIDATES else []
 
 
-def _steps(graph: CallGraph, edge: Edge) -> tuple[list[Edge], str]:
+def steps_from(
+    graph: CallGraph, edge: Edge, *, guessing: bool, most_overrides: int = _MAX_OVERRIDES
+) -> tuple[list[Edge], str]:
     """The ways on from a call, and why some cannot be followed."""
     if edge.how == "outside" or is_everyday(edge) or _leads_nowhere(edge):
         return [], ""
@@ -197,13 +207,13 @@ def _steps(graph: CallGraph, edge: Edge) -> tuple[list[Edge], str]:
         return [], "computed at run time"
     reason = ""
     if edge.how == "name":
-        ways = [(edge, node) for node in _guesses(graph, edge)]
+        ways = [(edge, node) for node in _guesses(graph, edge)] if guessing else []
         namesakes = _outside_tests(edge, graph.candidates(edge))
         if not ways and any(node.symbol.kind != "macro" for node in namesakes):
-            reason = f"{len(namesakes)} definitions have this name"
+            reason = f"{len(namesakes)} definitions have this name" if namesakes[1:] else "known by its name only"
     else:
         overrides = _outside_tests(edge, graph.overrides(edge))
-        if len(overrides) > _MAX_OVERRIDES:
+        if len(overrides) > most_overrides:
             overrides, reason = [], f"{len(overrides)} overrides"
         ways = [(edge, node) for node in edge.targets] + [(replace(edge, how="override"), node) for node in overrides]
     steps = [replace(way, targets=(body,)) for way, node in ways for body in graph.bodies(node)]
@@ -219,6 +229,12 @@ def _leads_nowhere(edge: Edge) -> bool:
     return bool(
         edge.how == "name" and language and call.receiver in language.supers and call.name in language.constructors
     )
+
+
+def is_likely(graph: CallGraph, guess: Edge) -> bool:
+    """Whether a step by name is probably right: the name has one meaning, and a library is unlikely to have it too."""
+    meanings = {(node, *graph.overridden(node))[-1] for node in _guesses(graph, guess)}
+    return len(meanings) == 1 and (guess.file.family in _UNTYPED or len(list(parts_of(guess.call.name))) > 1)
 
 
 def is_everyday(edge: Edge) -> bool:

@@ -10,9 +10,9 @@ from waypost.search.exact.layouts import snippet_around
 from waypost.search.findings import Hit
 from waypost.search.graph.graph import CallGraph
 from waypost.search.graph.mentions import Kind, Mention
-from waypost.search.graph.nodes import Edge, File, How
+from waypost.search.graph.nodes import Edge, File, How, Node
 from waypost.search.graph.subjects import Subject
-from waypost.search.hits import by_file, line_hit, with_snippets
+from waypost.search.hits import by_file, line_hit, span_hit, with_snippets
 
 # Up to here a list is whole. A longer one would not fit the default budget in any layout.
 WHOLE_LIST = 120
@@ -24,6 +24,8 @@ NOTES: dict[How, str] = {
     "outside": "outside the repository",
     "dynamic": "computed at run time",
 }
+ENTERED: dict[How, str] = {"name": " (guessed by name)", "override": " (an override)"}
+"""What follows a function in a tree, by how the call of it was tied to it."""
 _LABELS: dict[How, tuple[str, str]] = {
     "resolved": ("resolved", "*"),
     "override": ("through a base type", "^"),
@@ -63,6 +65,11 @@ def hit_at(graph: CallGraph, file: File, line: int, name: str, group: str, note:
 
 def call_hit(graph: CallGraph, edge: Edge, group: str = "call") -> Hit:
     return hit_at(graph, edge.file, edge.call.line, edge.call.name, group, NOTES[edge.how])
+
+
+def definition_hit(graph: CallGraph, node: Node) -> Hit:
+    file, symbol = node.file, node.symbol
+    return span_hit(file.repo.name, graph.files.document(file), file.parse, symbol, [symbol.line])
 
 
 def mention_hit(graph: CallGraph, subject: Subject, mention: Mention, group: str) -> Hit:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
@@ -15,6 +15,7 @@ from waypost.search.exact.layouts import DEFINITION, GENERATED, by_holder, gener
 from waypost.search.findings import Findings, Hit, Layout, Request
 from waypost.search.graph.answers import folded_kinds, in_files, not_found, part_findings, places_of, skipped, without
 from waypost.search.graph.graph import CallGraph
+from waypost.search.graph.implementations import IMPLEMENTATION, implementations_of, is_abstract
 from waypost.search.graph.layouts import (
     NOTES,
     WHOLE_LIST,
@@ -39,7 +40,7 @@ _OVERRIDE, _CALL, _IMPORT, _USE, _TEST, _DOC, _LONGER = (
     "doc",
     "longer name",
 )
-_GROUPS = (DEFINITION, _OVERRIDE, _CALL, _USE, _IMPORT, _TEST, _DOC, _LONGER, GENERATED)
+_GROUPS = (DEFINITION, IMPLEMENTATION, _OVERRIDE, _CALL, _USE, _IMPORT, _TEST, _DOC, _LONGER, GENERATED)
 _GROUP_OF_KIND = {Kind.DEFINITION: DEFINITION, Kind.OVERRIDE: _OVERRIDE, Kind.DOC: _DOC, Kind.LONGER: _LONGER}
 
 
@@ -59,6 +60,8 @@ def find_references(repos: Sequence[Repo], request: Request) -> Findings:
     unlisted = {Kind.ELSEWHERE, Kind.LONGER} if subject.exact or subject.qualifier else set()
     has_source = any(not each.file.generated for each in lines)
     groups = {each: _group(subject, each, has_source=has_source) for each in lines if each.kind not in unlisted}
+    for heir in _heirs(graph, subject, lines):
+        groups[heir] = GENERATED if heir.file.generated and has_source else IMPLEMENTATION
     last = {Kind.GUESS} if subject.exact else set()
     hits = sorted(groups, key=lambda each: (each.kind in folded, _GROUPS.index(groups[each]), each.kind in last))
     shown = [each for each in hits if each.kind not in folded]
@@ -80,6 +83,19 @@ def find_references(repos: Sequence[Repo], request: Request) -> Findings:
         aside="\n".join(filter(None, [*aside, *account.coverage.names(in_full=False)])),
         extra=fields_of(counts),
     )
+
+
+def _heirs(graph: CallGraph, subject: Subject, lines: Sequence[Mention]) -> Iterator[Mention]:
+    """The lines that declare the subject's implementations. In Go, or for an heir's heir, they lack its name."""
+    abstract = [node for node in subject.nodes if node.is_type or is_abstract(node)]
+    listed = {(each.file, each.line): each for each in lines}
+    for node in (
+        implementations_of(graph, replace(subject, nodes=tuple(abstract))) if abstract or not subject.nodes else ()
+    ):
+        file, line = node.file, node.symbol.line
+        mention = listed.get((file, line)) or Mention(file, line, Kind.USE, node.symbol.signature)
+        if mention.kind is not Kind.ELSEWHERE:
+            yield mention
 
 
 def _group(subject: Subject, mention: Mention, *, has_source: bool) -> str:
@@ -140,7 +156,7 @@ def _grouped(layout: Layout) -> Layout:
 
 
 def _labelled(hit: Hit) -> Hit:
-    return by_holder(hit) if hit.group in (DEFINITION, _OVERRIDE) else hit
+    return by_holder(hit) if hit.group in (DEFINITION, IMPLEMENTATION, _OVERRIDE) else hit
 
 
 def _longer_names(hits: Sequence[Hit]) -> str:

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from waypost.model.errors import Invalid, NotFound, TooLarge
+from waypost.model.file_class import Role
 from waypost.model.locator import FILE, Locator, parse_locator
-from waypost.model.symbols import CODE_KINDS
+from waypost.model.symbols import CODE_KINDS, FUNCTION_KINDS
 from waypost.model.text import plural
 from waypost.search.graph.graph import CallGraph
 from waypost.search.graph.nodes import Edge, File, Node
@@ -91,19 +92,37 @@ def calls_of(graph: CallGraph, subject: Subject) -> tuple[list[Edge], list[Edge]
     return guesses, [edge for edge in named if edge not in possible]
 
 
-def opened(graph: CallGraph, subject: Subject) -> tuple[list[Node], str, str]:
+def opened(graph: CallGraph, subject: Subject, most: int = MAX_SUBJECTS) -> tuple[list[Node], str, str]:
     """The definitions to look into, a sentence on those passed over, and their locators."""
     nodes = [node for node in subject.nodes if graph.files.in_scope(node.file)]
     nodes = [node for node in nodes if node.symbol.kind != "declaration"] or nodes
     nodes = [node for node in nodes if not node.file.generated] or nodes
     if subject.exact and len({node.file for node in nodes}) == 1:
         return nodes, "", ""
-    rest = list(dict.fromkeys(str(node.locator) for node in nodes[MAX_SUBJECTS:]))
+    rest = list(dict.fromkeys(str(node.locator) for node in nodes[most:]))
     if not rest:
         return nodes, "", ""
-    more = f" {plural(len(nodes) - MAX_SUBJECTS, 'more definition')} of that name not opened: pass a locator."
+    more = f" {plural(len(nodes) - most, 'more definition')} of that name not opened: pass a locator."
     shown = rest if len(rest) <= MAX_SUBJECTS else [*rest[:MAX_SUBJECTS], "…"]
-    return nodes[:MAX_SUBJECTS], more, f"not opened: {' '.join(shown)}"
+    return nodes[:most], more, f"not opened: {' '.join(shown)}"
+
+
+def functions_in(graph: CallGraph, nodes: Sequence[Node]) -> list[Node]:
+    """Where a trace of these definitions starts: at a type's methods, and at what implements an abstract one."""
+    functions = []
+    for node in nodes:
+        file, symbol = node.file, node.symbol
+        functions += graph.within(file.repo.name, file.path, symbol.start, symbol.end) if node.is_type else [node]
+        if symbol.kind in FUNCTION_KINDS and not file.calls_between(symbol.line, symbol.end):
+            heirs = (each for each in graph.implementations(node) if Role.TEST not in each.file.role)
+            functions += [each for each in heirs if graph.files.in_scope(each.file)]
+    return list(dict.fromkeys(functions))
+
+
+def unparsed(nodes: Sequence[Node]) -> str:
+    """A sentence for definitions whose calls are not known, or nothing."""
+    is_read = all(node.file.language for node in nodes)
+    return "" if is_read else " Calls are not read in this language: read the definition."
 
 
 def is_written_with(edge: Edge, subject: Subject) -> bool:

@@ -8,11 +8,13 @@ from waypost.model.symbols import COMPUTED
 from waypost.model.text import clip, plural
 from waypost.search.findings import Findings, Hit, Request
 from waypost.search.graph.answers import undefined
-from waypost.search.graph.chains import Chain, EffectTrace, Lost, is_diagnostic, trace_from
+from waypost.search.graph.chains import Chain, EffectTrace, Lost, is_diagnostic, is_likely, trace_from
 from waypost.search.graph.graph import CallGraph
-from waypost.search.graph.layouts import WHOLE_LIST, call_hit, digest_row
+from waypost.search.graph.layouts import ENTERED, WHOLE_LIST, call_hit, digest_row
 from waypost.search.graph.nodes import Edge
-from waypost.search.graph.subjects import opened, subject_of, unindexed
+from waypost.search.graph.parts import GUESSES, locator_of, split_part
+from waypost.search.graph.paths import ends_of, find_paths
+from waypost.search.graph.subjects import functions_in, opened, subject_of, unindexed, unparsed
 from waypost.search.hits import symbol_label
 from waypost.sources.repo import Repo
 
@@ -24,7 +26,6 @@ _NAMED_OUTSIDE = 15
 _CALL_LENGTH = 70
 
 _STEP, _LOST = "step", "lost"
-_MARKS = {"name": " (by name)", "override": " (an override)"}
 
 
 @dataclass
@@ -34,56 +35,90 @@ class _Branch:
     remark: str = ""
     entered: str = ""
     """How the function that holds this call was reached, if not for sure."""
+    guessed: bool = False
+    """A step on the way to this call goes by a name alone."""
     below: dict[object, "_Branch"] = field(default_factory=dict)
 
 
 def find_trace(repos: Sequence[Repo], request: Request) -> Findings:
     graph = CallGraph(repos, request.scope)
-    subject = subject_of(graph, request.text)
+    if ends := ends_of(graph, request.text):
+        return find_paths(graph, *ends)
+    query, part = split_part(request.text, [GUESSES])
+    subject = subject_of(graph, query)
     nodes, more, others = opened(graph, subject)
     if not nodes:
         return undefined(graph, subject)
-    entries = [
-        each
-        for node in nodes
-        for each in (
-            graph.within(node.file.repo.name, node.file.path, node.symbol.start, node.symbol.end)
-            if node.is_type
-            else [node]
-        )
-    ]
-    trace = trace_from(graph, entries)
-    shown = _first_chains(trace.chains)
-    first = list(_rows(shown, trace.lost[:_FIRST_LOST]))
-    rows = [*first, *_rows([chain for chain in trace.chains if chain not in shown], trace.lost[_FIRST_LOST:])]
+    entries = functions_in(graph, nodes)
+    sure, wider = trace_from(graph, entries), trace_from(graph, entries, guessing=True)
+    reached = {_end(chain) for chain in sure.chains}
+    guessed = [chain for chain in wider.chains if chain.guesses and _end(chain) not in reached]
+    shown = _first_chains(sure.chains)
+    likely = [chain for chain in guessed if all(is_likely(graph, each) for each in chain.guesses)]
+    added = _first_chains(likely)[: _FIRST_CHAINS - len(shown)]
+    folded = [chain for chain in guessed if chain not in added]
+    if part:
+        rows = list(_rows(folded, ()))
+        summary = f"{plural(len(folded), 'side effect')} on paths that are guessed from a name, and may not exist."
+        return _findings(graph, rows, len(rows), summary + unindexed(graph))
+    # Where the guesses that are shown go on, the trail is not lost.
+    followed = {(each.file, each.call) for chain in added for each in chain.guesses}
+    lost = [each for each in sure.lost if (each.edges[-1].file, each.edges[-1].call) not in followed]
+    first = list(_rows([*shown, *added], lost[:_FIRST_LOST]))
+    later = _rows([chain for chain in sure.chains if chain not in shown], lost[_FIRST_LOST:])
+    summary = _summary(replace(sure, lost=tuple(lost)), len(shown), len(added), len(folded))
+    guesses = f"not listed: {locator_of('trace', f'{query.strip()};{GUESSES}', request.scope)}" if folded else ""
+    return replace(
+        _findings(
+            graph, [*first, *later, *_rows(folded, ())], len(first), summary + more + unparsed(nodes) + unindexed(graph)
+        ),
+        aside="\n".join(filter(None, [others, guesses, "" if shown or added else _outside(sure)])),
+        extra={
+            "effects": dict(Counter(chain.effect for chain in (*sure.chains, *added))),
+            "guessed": len(guessed),
+            "lost": len(lost),
+        },
+    )
+
+
+def _end(chain: Chain) -> object:
+    return chain.edges[-1].file, chain.edges[-1].call
+
+
+def _findings(graph: CallGraph, rows: Sequence[tuple[int, _Branch]], first: int, summary: str) -> Findings:
+    """The rows of a tree as hits, of which `first` make the first page."""
     placed: dict[int, tuple[int, _Branch]] = {}
 
     def page(start: int, stop: int) -> list[Hit]:
         hits = []
         for depth, branch in rows[start:stop]:
             hit = call_hit(graph, branch.edge, branch.group)
-            hits.append(replace(hit, note=branch.remark) if branch.group == _LOST else hit)
+            note = branch.remark if branch.group == _LOST else "on a guessed path" if branch.guessed else hit.note
+            hits.append(replace(hit, note=note))
             placed[id(hits[-1])] = depth, branch
         return hits
 
     return Findings(
-        summary=_summary(trace, len(shown)) + more + unindexed(graph),
+        summary=summary,
         total=len(rows),
         page=page,
         digest="\n".join(f"{digest_row(branch.edge)} {branch.group}" for _, branch in rows),
         layouts=(lambda hits: _tree([(hit, *placed[id(hit)]) for hit in hits]),),
-        limit=min(len(first), WHOLE_LIST) or 1,
-        aside="\n".join(filter(None, [others, "" if shown else _outside(trace)])),
-        extra={"effects": dict(Counter(chain.effect for chain in trace.chains)), "lost": len(trace.lost)},
+        limit=min(first, WHOLE_LIST) or 1,
     )
 
 
-def _summary(trace: EffectTrace, shown: int) -> str:
+def _summary(trace: EffectTrace, shown: int, added: int, folded: int) -> str:
     kinds = ", ".join(f"{number} {kind}" for kind, number in Counter(each.effect for each in trace.chains).items())
     found = f"{plural(len(trace.chains), 'side effect')} ({kinds})" if kinds else "No known side effect"
     summary = f"{found} in {plural(trace.functions, 'function')}."
+    if not kinds and added + folded:
+        summary = f"No side effect through resolved calls, in {plural(trace.functions, 'function')}."
     if len(trace.chains) > shown:
         summary += f" The nearest {shown} first."
+    if added + folded:
+        told = ", ".join(f"{number} {how}" for number, how in ((added, "shown (?)"), (folded, "not listed")) if number)
+        summary += f" On paths guessed from a name: {told}."
     if trace.lost:
         summary += f" Lost the trail at {plural(len(trace.lost), 'call')}."
     if trace.cut:
@@ -109,12 +144,12 @@ def _rows(chains: Sequence[Chain], lost: Sequence[Lost]) -> Iterator[tuple[int, 
     """The chains as a tree, so that a shared start is told once; then the calls where the trail ends."""
     roots: dict[object, _Branch] = {}
     for chain in chains:
-        level, entered = roots, ""
+        level, entered, guessed = roots, "", False
         for edge in chain.edges:
-            branch = level.setdefault((edge.file, edge.call.line), _Branch(edge, entered=entered))
-            level, entered = branch.below, _MARKS.get(edge.how, "")
-        branch.edge = chain.edges[-1]
-        branch.group = branch.remark = chain.effect or _STEP
+            branch = level.setdefault((edge.file, edge.call.line), _Branch(edge, entered=entered, guessed=guessed))
+            level, entered, guessed = branch.below, ENTERED.get(edge.how, ""), guessed or edge.how == "name"
+        branch.edge, branch.group = chain.edges[-1], chain.effect or _STEP
+        branch.remark = f"{branch.group}?" if branch.guessed else branch.group
     yield from _walk(roots, 0)
     for each in lost:
         name = each.edges[-1].call.name
