@@ -104,6 +104,7 @@ class Workspace:
         self,
         query: str,
         *,
+        also: Sequence[str] = (),
         domain: str | None = None,
         mode: str = "ranked",
         limit: int | None = None,
@@ -111,8 +112,9 @@ class Workspace:
         why: str = "",
         task: str = "",
     ) -> SearchResult:
+        """The best hits with their code. Each item of `also` is more words, `MODE:TEXT` or a locator."""
         asked, room = SearchQuery(query, mode, (domain or "").strip()), Budget.asked(budget)
-        return self._healing(lambda: search_domain(self.store, self.reader(why), asked, limit, room, task))
+        return self._healing(lambda: search_domain(self.store, self.reader(why), asked, also, limit, room, task))
 
     def check_freshness(self, locators: Sequence[str] | None = None, *, task: str = "") -> FreshnessResult:
         """How each versioned locator stands today; by default, all that the task or this workspace was served."""

@@ -20,13 +20,13 @@ def test_the_reference_pages_match_the_code():
     assert {f"tools/{file.name}" for file in (ROOT / "tools").iterdir()} <= set(pages)
 
 
-def test_the_light_tools_and_the_instructions_cost_at_most_500_tokens():
-    assert count_tokens(json.dumps(listings(LIGHT))) + count_tokens(INSTRUCTIONS) <= 500
+def test_the_light_tools_and_the_instructions_cost_at_most_600_tokens():
+    assert count_tokens(json.dumps(listings(LIGHT))) + count_tokens(INSTRUCTIONS) <= 600
 
 
-def test_all_eight_tools_and_the_instructions_cost_at_most_1300_tokens():
+def test_all_eight_tools_and_the_instructions_cost_at_most_1500_tokens():
     assert len(ALL) == 8
-    assert count_tokens(json.dumps(listings(ALL))) + count_tokens(INSTRUCTIONS) <= 1300
+    assert count_tokens(json.dumps(listings(ALL))) + count_tokens(INSTRUCTIONS) <= 1500
 
 
 def test_every_property_has_one_plain_type():

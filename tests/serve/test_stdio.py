@@ -25,7 +25,7 @@ async def test_a_client_maps_searches_reads_and_hears_of_an_edit(repo, era):
 
         read = await client.call_tool("read_locator", {"locators": [hit["locator"]]})
         assert read.structured_content is None
-        assert text_of(read).endswith(f"<data source {hit['locator']} L1-2>\n{FILES['pay/refund.py']}</data>")
+        assert text_of(read).endswith(f"<data {hit['locator']} L1-2>\n{FILES['pay/refund.py']}</data>")
 
         project.write("pay/refund.py", "def refund(amount):\n    return 0\n")
         check = await client.call_tool("check_freshness", {"locators": [hit["locator"]]}, meta=JSON)

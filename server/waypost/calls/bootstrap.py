@@ -14,24 +14,25 @@ from waypost.model.text import clip
 from waypost.render.budget import Budget
 from waypost.render.failure import explanation, with_names
 from waypost.render.fence import inline
-from waypost.render.fit import Piece, fit, piece_of, share
-from waypost.replies.hit_list import Page, fit_page, outdated_among, page_of
-from waypost.replies.queries import HitList, SearchQuery
+from waypost.render.fit import fit, piece_of, share
+from waypost.replies.excerpts import TOKENS_EARNED, Excerpts
+from waypost.replies.hit_list import Search, Shown, page_of
+from waypost.replies.queries import SearchQuery
 from waypost.replies.reader import Reader
 from waypost.replies.reply import Reply
+from waypost.replies.searches import fit_searches, lines_of, put_found
+from waypost.search.findings import Hit
 from waypost.tasks.changes.edits import Edits
 from waypost.tasks.store.database import Store
 from waypost.tasks.wording import first_step
 from waypost.tasks.working_note import PASS_IT, goal_line, heading, id_ranges, named
 
-# As many hits as are named. Those past the first few are seldom worth their text.
+# As many hits as are named.
 _CANDIDATES = 10
 # Where those crowd into a file or two, the best hits of further files are named as well, from this far down.
 _FILES, _DEPTH = 6, 40
-# A short goal has fewer words to tell hits apart by, and the agent searches on in its own.
-_BODIES_FOR_SHORT_GOAL, _SHORT_GOAL = 3, 300
-# Its runners-up are guesses, worth their text only where that costs less than the call to read one.
-_RUNNER_UP_TOKENS = 200
+# A long goal is a report of the problem, and its first hits earn more code than those of a line that the agent wrote.
+_LONG_GOAL, _REPORT_EARNS = 300, 4
 # A ticket or a doc is a better query than the goal alone, but only its opening is about the problem.
 _REQUIREMENT_LENGTH = 4000
 
@@ -51,27 +52,26 @@ def bootstrap(store: Store, reader: Reader, edits: Edits, sources: Sequence[str]
     rules, procedure = reader.as_pinned(briefing.rules), reader.as_pinned(briefing.procedure)
     spans = [*direct.given, *direct.named]
     light = any(each.source_type in ("code", "config", "diff") for each in spans) or bool(direct.named)
-    listing, page, failure = (None, None, "") if light else _search(reader, record.goal, direct)
-    candidates = [passage for hit in (page.hits if page else ()) if (passage := reader.open(hit.locator))]
+    search, failure = (None, "") if light else _search(reader, record.goal, direct)
+    candidates = [passage for hit in (search.page.hits if search else ()) if (passage := reader.open(hit.locator))]
 
     reply = Reply(reader, budget, f"{heading(record)} {_revision(reader, edits)}{PASS_IT}", first_step(record))
     items = id_ranges(list(task.journal.acceptance))
     reply.notice(goal_line(record), f"Acceptance items, in your order: {items}." if items else "")
-    current = [each for each in candidates if not page or each.locator.path not in page.outdated]
+    current = [each for each in candidates if search and each.locator.path not in search.page.outdated]
     reply.add_rules(reader.rules_for([*spans, *current[:1]], briefing.rules))
     for rule in procedure:
         _whole_or_named(reply, rule)
     reply.say(failure, *direct.failures)
     reply.say(_surroundings(reader, spans or current[:3]))
     reply.say(with_names("Discussion, if you need it: {}".format, direct.discussions, reply.room.part(8)))
-    _share(reply, spans, reply.room if light else reply.room.part(2))
+    shown = _share(reply, spans, reply.room if light else reply.room.part(2))
     reply.offer(Recall(store, reader, task).for_start(spans, current[:3]), reply.room.part(5))
 
     listed = [_discussion(reader.scope, each) for each in direct.discussions]
-    if listing and page:
-        shown = _list(reply, listing, page)
-        bodies = _expand(reply, record.goal, [each for each in current if each not in spans])
-        listed += [named(each, reader.scope, "a candidate", "P3") for each in candidates[:shown] if each not in bodies]
+    if search:
+        names = {hit.locator for hit in _put_search(reply, search, shown)}
+        listed += [named(each, reader.scope, "a candidate", "P3") for each in candidates if each.versioned in names]
     relied = [each for each in direct.given if each.source_type not in ("code", "config", "diff", "map", "query")]
     relied += [rule.passage for rule in (*rules, *procedure) if rule.passage.trust == "rule"]
     relied = [each for each in (*relied, *direct.watched) if not reader.why_outdated(each.locator.path)]
@@ -92,62 +92,38 @@ def _revision(reader: Reader, edits: Edits) -> str:
     return f"At {inline([clip(place, 60)])}{dirty}. " if tree.head else ""
 
 
-def _search(reader: Reader, goal: str, direct: DirectSources) -> tuple[HitList | None, Page | None, str]:
-    text = "\n".join((goal, *(each.text[:_REQUIREMENT_LENGTH] for each in direct.given[:2] if len(goal) < _SHORT_GOAL)))
+def _search(reader: Reader, goal: str, direct: DirectSources) -> tuple[Search | None, str]:
+    text = "\n".join((goal, *(each.text[:_REQUIREMENT_LENGTH] for each in direct.given[:2] if len(goal) < _LONG_GOAL)))
     try:
         listing = reader.search(SearchQuery(text), _DEPTH)
     except WaypostError as error:
-        return None, None, f"The search for the goal failed: {explanation(error)}"
+        return None, f"The search for the goal failed: {explanation(error)}"
     page = page_of(listing, _DEPTH, reader)
     hits = list(page.hits[:_CANDIDATES])
     for hit in page.hits[_CANDIDATES:]:
         if len(files := {each.path for each in hits}) < _FILES and hit.path not in files:
             hits.append(hit)
-    return listing, replace(page, hits=hits), ""
+    return Search(listing, replace(page, hits=hits), citable=False, keeps_weak=True), ""
 
 
-def _list(reply: Reply, listing: HitList, page: Page) -> int:
-    """List the hits in the leanest layout, since the best ones' text follows. Returns how many were named."""
-    findings = listing.findings
-    lean = replace(listing, findings=replace(findings, layouts=findings.layouts[-1:]))
-    reply.say(findings.summary)
-    if not (fitted := fit_page(lean, page, reply.room) if page.hits else None):
-        return 0
-    piece, shown = fitted
-    if shown > _CANDIDATES:
-        # Hits were skipped, so the rest begins before the last that is named.
-        piece = piece_of(piece.passage, piece.view, str(listing.page_at(_CANDIDATES)))
-    reply.outdated += outdated_among(page, shown)
-    return shown if reply.put(piece, "searched for the goal") else 0
+def _put_search(reply: Reply, search: Search, shown: Shown) -> Sequence[Hit]:
+    """Add the search for the goal as a search's reply has it. Returns the hits that are only named."""
+    reply.say(search.listing.findings.summary)
+    if not search.page.hits:
+        return ()
+    is_report = len(search.listing.query.text) >= _LONG_GOAL
+    excerpts = Excerpts(reply.reader, [search], TOKENS_EARNED * (_REPORT_EARNS if is_report else 1))
+    [found] = fit_searches(reply, [search], excerpts, reply.room, shown)
+    put_found(reply, search, found)
+    return found.listed.hits if found.listed else ()
 
 
-def _expand(reply: Reply, goal: str, candidates: Sequence[Passage]) -> list[Passage]:
-    """Add the best hits that fit whole. A class takes the place of its method, and a copy is passed over."""
-    short = len(goal) < _SHORT_GOAL
-    chosen: list[Piece] = []
-    for position, passage in enumerate(candidates[:_BODIES_FOR_SHORT_GOAL] if short else candidates):
-        kept = [each for each in chosen if not _holds(passage, each.passage)]
-        room = reply.room.after(*(each.text for each in kept))
-        if not position:
-            room = room.less(room.part(4))  # No one span may crowd out all that rank after it.
-        elif short:
-            room = room.within(_RUNNER_UP_TOKENS)
-        is_new = len(passage.text) < room.size and not any(_holds(each.passage, passage) for each in chosen)
-        if is_new and room.fits((piece := piece_of(passage)).text):
-            chosen = [*kept, piece]
-    return [piece.passage for piece in chosen if reply.put(piece, "among the best hits for the goal")]
-
-
-def _holds(outer: Passage, inner: Passage) -> bool:
-    if outer.locator.base == inner.locator.base:
-        return inner.text in outer.text
-    return outer.locator.name == inner.locator.name and inner.text.split() == outer.text.split()
-
-
-def _share(reply: Reply, spans: Sequence[Passage], room: Budget) -> None:
+def _share(reply: Reply, spans: Sequence[Passage], room: Budget) -> Shown:
+    """Add the direct sources, and return the lines that they show."""
     pieces = share(spans, room, lambda position, part: fit(spans[position], part))
     left = [str(each.locator) for at, each in enumerate(spans) if not reply.put(pieces.get(at), "a direct source")]
     reply.say(with_names("No room for {}".format, left, reply.room))
+    return lines_of(pieces.values())
 
 
 def _whole_or_named(reply: Reply, rule: Rule) -> None:

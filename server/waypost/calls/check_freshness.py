@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from waypost.calls.identify import identify_if_any, light_reply
-from waypost.calls.read_locator import checked_batch
+from waypost.calls.items import checked_batch
 from waypost.calls.results import FreshnessResult
 from waypost.model.evidence import Freshness
 from waypost.model.locator import escape, parse_locator

@@ -47,6 +47,20 @@ class SearchHit:
 
 
 @dataclass(frozen=True)
+class OtherSearch:
+    """A search among the items of `also`. Its fields mean what those of a `SearchResult` do."""
+
+    item: str
+    hits: tuple[SearchHit, ...]
+    query: str
+    more: str | None
+    total: int
+    summary: str
+    exhaustive: bool
+    details: dict[str, object] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class SearchResult(Result):
     hits: tuple[SearchHit, ...]
     """As many as the limit allows, whatever the budget."""
@@ -59,8 +73,11 @@ class SearchResult(Result):
     """What was found, and what was left out."""
     exhaustive: bool
     evidence: tuple[Evidence, ...] = ()
-    """The body of a clear winner, and its rules."""
+    """The code of the best hits and what `also` read, a folded span as its runs of lines; then their rules."""
     details: dict[str, object] = field(default_factory=dict)
+    also: tuple[OtherSearch, ...] = ()
+    errors: tuple[ReadError, ...] = ()
+    """The items that failed, where others were served."""
 
 
 @dataclass(frozen=True)

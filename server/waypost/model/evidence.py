@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from waypost.model.locator import Lines, Locator
+from waypost.model.symbols import Parse
 from waypost.model.text import count_lines, version_of
 
 Trust = Literal["rule", "source", "reference", "unverified"]
@@ -55,6 +56,8 @@ class Passage:
     """For a diff: the line at which each file's part begins, and its path."""
     earlier: Callable[[], Iterable[str]] = field(default=tuple, repr=False, compare=False)
     """For a text that ends in a thread: the versions that it has without its latest comments."""
+    parse: Callable[[], Parse] | None = field(default=None, repr=False, compare=False)
+    """For a file or a part of one: the symbols of the whole file."""
 
     def __post_init__(self) -> None:
         if not self.version:
@@ -65,6 +68,11 @@ class Passage:
     @property
     def versioned(self) -> Locator:
         return self.locator.at(self.version)
+
+    @property
+    def line_numbers(self) -> list[int]:
+        """The number of each line of `text`."""
+        return [number for span in self.ranges for number in range(span.start, span.end + 1)]
 
     @property
     def paths(self) -> tuple[str, ...]:

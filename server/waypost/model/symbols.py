@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 TYPE_KINDS = frozenset({"class", "interface", "struct", "enum", "trait", "object", "type", "module", "extension"})
@@ -90,6 +91,22 @@ class Parse:
     problem: str = ""
     """Why symbols are missing or may be incomplete, in words for the reader."""
     bindings: Sequence[Binding] = ()
+
+    def pick_of(self, symbol: Symbol | None) -> int | None:
+        """Which of the definitions of its name this is, counted from 1; or None if it is the only one."""
+        namesakes = [each for each in self.with_leaf(symbol.leaf) if each.name == symbol.name] if symbol else []
+        return namesakes.index(symbol) + 1 if symbol and len(namesakes) > 1 else None
+
+    def with_leaf(self, leaf: str) -> Sequence[Symbol]:
+        """The symbols whose names end in this one."""
+        return self._by_leaf.get(leaf, ())
+
+    @cached_property
+    def _by_leaf(self) -> dict[str, list[Symbol]]:
+        by_leaf: dict[str, list[Symbol]] = {}
+        for symbol in self.symbols:
+            by_leaf.setdefault(symbol.leaf, []).append(symbol)
+        return by_leaf
 
     def enclosing(self, line: int) -> Symbol | None:
         """The innermost symbol that holds `line`."""

@@ -1,7 +1,7 @@
 """How much room a reply has, and how much of a text fits in it."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from waypost.model.errors import Invalid
@@ -40,13 +40,20 @@ class Budget:
             return False
         return size <= self.tokens or count_tokens(text + "\n") <= self.tokens
 
+    def holds(self, texts: Iterable[str]) -> bool:
+        """Whether all of these fit, one after another."""
+        left = self.after(*texts)
+        return min(left.tokens, left.size, left.lines) >= 0
+
     def after(self, *texts: str) -> "Budget":
-        return self.less(_cost(texts))
+        return self.less(cost_of(texts))
 
     def with_back(self, text: str) -> "Budget":
         """The room once `text` is taken out again."""
-        cost = _cost([text])
-        return Budget(self.tokens + cost.tokens, self.size + cost.size, self.lines + cost.lines)
+        return self.plus(cost_of([text]))
+
+    def plus(self, other: "Budget") -> "Budget":
+        return Budget(self.tokens + other.tokens, self.size + other.size, self.lines + other.lines)
 
     def less(self, other: "Budget") -> "Budget":
         return Budget(self.tokens - other.tokens, self.size - other.size, self.lines - other.lines)
@@ -69,7 +76,8 @@ class Budget:
         return bisect_left(range(1, count), True, key=lambda number: not self.fits(text_of(number)))
 
 
-def _cost(texts: Sequence[str]) -> Budget:
+def cost_of(texts: Sequence[str]) -> Budget:
+    """The room that these texts take, each on lines of its own."""
     texts = [text for text in texts if text]
     tokens = sum(count_tokens(text + "\n") for text in texts)
     return Budget(tokens, sum(map(_size, texts)), sum(text.count("\n") + 1 for text in texts))

@@ -25,7 +25,7 @@ _loading = threading.Lock()
 
 
 # A piece is counted once to see whether it fits, and again to see what is left.
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=128)
 def count_tokens(text: str) -> int:
     with _loading:
         encoding = _encoding()

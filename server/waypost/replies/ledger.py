@@ -2,8 +2,11 @@
 
 import os
 import threading
-from collections.abc import Iterable, Sequence
+import time
+from collections import deque
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 import xxhash
 from cachetools import FIFOCache, LRUCache
@@ -20,6 +23,12 @@ MAX_REMEMBERED = 2000
 # Each call stats the files that are watched, so only the latest are: those that were read, and those with a hit.
 MAX_READ_FILES = 200
 MAX_LISTED_FILES = 40
+# The server sees neither compactions nor which conversation calls, so only the very latest code counts as known.
+_RECENT_REPLIES, _RECENT_SECONDS = 2, 120
+
+RuleForm = Literal["whole", "cut", "subject"]
+SentLine = tuple[str, int, str]
+"""A file's locator, a line's number, and its text."""
 
 
 class Ledger:
@@ -28,7 +37,8 @@ class Ledger:
         self._lock = threading.Lock()
         self._served: FIFOCache[str, tuple[str, int]] = FIFOCache(MAX_REMEMBERED)
         """By bare locator: the latest version that was served, and how often its text was."""
-        self._rules: dict[str, int] = {}
+        self._rules: dict[tuple[str, RuleForm], int] = {}
+        self._recent: deque[tuple[float, Hashable, frozenset[SentLine]]] = deque(maxlen=_RECENT_REPLIES)
         self._told: set[str] = set()
         self._tokens = 0
 
@@ -56,14 +66,30 @@ class Ledger:
         latest, times = self._served.get(locator.rpartition("@")[0], ("", 0))
         return times if latest == locator else 0
 
-    def rule_is_due(self, locator: str) -> bool:
-        return self._tokens - self._rules.get(locator, -RULE_INTERVAL) >= RULE_INTERVAL
+    def has_rule(self, locator: str, form: RuleForm) -> bool:
+        """Whether the rule went out in this form so lately that the model should still have it."""
+        return self._tokens - self._rules.get((locator, form), -RULE_INTERVAL) < RULE_INTERVAL
 
-    def rule_was_sent(self, locator: str) -> None:
-        self._rules[locator] = self._tokens
+    def rule_was_sent(self, locator: str, form: RuleForm) -> None:
+        self._rules[locator, form] = self._tokens
 
-    def forget_rules(self) -> None:
-        self._rules = {}
+    def lines_were_sent(self, request: Hashable, lines: Iterable[SentLine]) -> None:
+        with self._lock:
+            self._recent.append((time.monotonic(), request, frozenset(lines)))
+
+    def just_sent(self, request: Hashable) -> frozenset[SentLine]:
+        """The lines of the last few replies. None if one of those answered the same request: it is wanted again."""
+        with self._lock:
+            recent = [each for each in self._recent if time.monotonic() - each[0] < _RECENT_SECONDS]
+        if any(asked == request for _, asked, _ in recent):
+            return frozenset()
+        return frozenset(line for *_, lines in recent for line in lines)
+
+    def start_over(self) -> None:
+        """Send rules and code again, since the model may have lost them."""
+        with self._lock:
+            self._rules = {}
+            self._recent.clear()
 
     def first_time(self, remark: str) -> bool:
         """Whether this remark has yet to be made. Asking counts as making it."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from waypost.guide.domains import Domains
+from waypost.guide.domains.argument import Unmatched
 from waypost.model.caller import Caller
 from waypost.model.errors import Invalid, TooLarge, Unavailable
 from waypost.model.evidence import Passage
@@ -44,6 +45,8 @@ class HitList(Passage):
 
     query: SearchQuery
     findings: Findings = field(repr=False)
+    unmatched: tuple[Unmatched, ...] = ()
+    """The items of its domain that match no file."""
 
     def page_at(self, start: int) -> Locator:
         base = re.sub(r"[?&]from=\d+\Z", "", self.locator.target)
@@ -62,7 +65,8 @@ class Queries:
         return self.run(self._parse(locator.target, caller.user), caller)
 
     def run(self, query: SearchQuery, caller: Caller, limit: int | None = None) -> HitList:
-        narrowed = self.domains.narrow(caller.scope, query.domain) if query.domain else caller.scope
+        narrowing = self.domains.narrowing(caller.scope, query.domain)
+        narrowed = narrowing.scope
         request = Request(query.text, narrowed, query.start + (limit or 0) or 1)
         findings = _find(query.mode, self._repos.searched(narrowed), request)
         return HitList(
@@ -75,6 +79,7 @@ class Queries:
             revision=self._repos.main.git.head().commit,
             query=query,
             findings=findings,
+            unmatched=narrowing.unmatched,
         )
 
     def _locator(self, query: SearchQuery, user: str) -> Locator:

@@ -50,13 +50,13 @@ class Reader:
         self._snapshots = snapshots
         self._queries = queries
         self._task_ledgers = Ledgers(_MAX_LEDGERS)
-        self._connection_ledger = Ledger()
+        self.connection_ledger = Ledger()
         self._begin(Caller(), None)
 
     def for_caller(self, caller: Caller, pinned: Pinned | None = None, *, ledger: Ledger | None = None) -> "Reader":
         """A reader of the same repositories that has read nothing yet. `ledger` is that of another connection."""
         reader = copy.copy(self)
-        reader._connection_ledger = ledger or self._connection_ledger
+        reader.connection_ledger = ledger or self.connection_ledger
         reader._begin(caller, pinned)
         return reader
 
@@ -71,7 +71,7 @@ class Reader:
     def ledger(self) -> Ledger:
         """What the calling worker or task was served; outside a task, what the connection was."""
         key = self.caller.worker or self.caller.task
-        return self._task_ledgers.of(key) if key else self._connection_ledger
+        return self._task_ledgers.of(key) if key else self.connection_ledger
 
     def forget_served(self) -> None:
         """Empty the task's ledger, since the model may have lost all that it was sent."""

@@ -1,7 +1,7 @@
 """Builds one reply within its budget, and records what it delivered."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 
 from waypost.guide.rules.selection import Rule
 from waypost.model.evidence import Evidence, Passage
@@ -9,11 +9,9 @@ from waypost.model.locator import FILE, Locator
 from waypost.render.budget import Budget
 from waypost.render.failure import with_names
 from waypost.render.fit import Piece, fit
-from waypost.render.tokens import count_tokens
 from waypost.replies.reader import Reader
+from waypost.replies.rule_texts import MAX_RULE_TOKENS, rule_texts
 
-# A rule cut shorter than this says nothing, so it is named instead and comes with a later read.
-_MIN_RULE_TOKENS = 30
 # What the entry map leaves of its 800 tokens.
 _BESIDE_MAP_TOKENS = 45
 
@@ -29,12 +27,15 @@ class Reply:
         """What is left of the budget."""
         self.outdated: list[str] = []
         """The outdated docs among the hits that it lists."""
+        self.request: Hashable = None
+        """What was searched for, so that the same search again is not told that it has the code already."""
         self._notices = [heading]
         self._body: list[str] = []
         self._rules: list[str] = []
         self._next_step = next_step
         self._pieces: list[tuple[Piece, str]] = []
         self._rule_pieces: list[tuple[Piece, str]] = []
+        self._described_rules: list[tuple[Piece, str]] = []
 
     def notice(self, *lines: str) -> None:
         """Add lines of Waypost's own ahead of all evidence. One that does not fit is dropped."""
@@ -45,8 +46,8 @@ class Reply:
         self._body += filter(self._take, lines)
 
     def put(self, piece: Piece | None, why: str) -> bool:
-        """Add a piece of evidence to the body, and return whether it fitted."""
-        if not (piece and self._take(piece.text)):
+        """Add a piece of evidence to the body, and return whether it fitted. One with no text is only recorded."""
+        if not piece or (piece.text and not self._take(piece.text)):
             return False
         self._body.append(piece.text)
         self._pieces.append((piece, self.reader.caller.why or why))
@@ -73,26 +74,11 @@ class Reply:
 
     def add_rules(self, rules: Sequence[Rule]) -> None:
         """Name every rule, and give the text of those that are due, within a quarter of the budget."""
-        ledger, share = self.reader.ledger, self.budget.part(4).inside(self.room)
-        named = {str(rule.passage.versioned): rule for rule in rules if rule.passage.trust == "rule"}
-        lapsed = [_mention(rule) for rule in rules if rule.passage.trust != "rule"]
-        lapsed_line = with_names("Rules that no longer hold: {}".format, lapsed, share.part(2 if named else 1))
-        share = share.after(lapsed_line)
-        sentence, texts = "Rules that apply: {}".format, []
-        for locator in [key for key, rule in named.items() if not rule.name_only and ledger.rule_is_due(key)]:
-            rule = named[locator]
-            # The nearest rule keeps at least half of the share, however many others there are to name.
-            others = [_mention(each) for each in named.values() if each is not rule]
-            piece = fit(rule.passage, share.after(with_names(sentence, others, share.part(2))))
-            if not piece or (piece.rest and count_tokens(piece.passage.text) < _MIN_RULE_TOKENS):
-                break
-            texts.append(piece.text)
-            self._rule_pieces.append((piece, rule.why))
-            ledger.rule_was_sent(locator)
-            share = share.after(piece.text)
-            del named[locator]
-        named_line = with_names(sentence, [_mention(each) for each in named.values()], share)
-        self._rules += filter(self._take, (*texts, named_line, lapsed_line))
+        share = self.budget.part(4).within(MAX_RULE_TOKENS).inside(self.room)
+        texts = rule_texts(rules, self.reader.ledger, share, in_task=bool(self.reader.caller.task))
+        self._rule_pieces += texts.sent
+        self._described_rules += texts.described
+        self._rules += filter(self._take, (*(piece.text for piece, _ in texts.sent), *texts.lines))
 
     def watch(self, locators: Iterable[Locator], *, listed: bool = False) -> None:
         """Look out for changes to these spans. `listed` ones were only named, as hits."""
@@ -110,12 +96,18 @@ class Reply:
             parts, pieces = (*self._rules, *self._body, self._next_step), (*self._rule_pieces, *self._pieces)
         else:
             parts, pieces = (*self._body, *self._rules), (*self._pieces, *self._rule_pieces)
-        evidence = tuple(piece.evidence(self.reader.scope, why) for piece, why in pieces)
+        reader, ledger = self.reader, self.reader.ledger
         for piece, _ in pieces:
-            self.reader.catalog.remember(piece.passage)
+            for passage in piece.parts if piece.kept is None else (piece.passage, *piece.parts):
+                reader.catalog.remember(passage)
+            if piece.passage.trust == "rule" and not (piece.rest or piece.view or piece.kept):
+                ledger.rule_was_sent(str(piece.passage.versioned), "whole")
         self.watch(piece.passage.versioned for piece, _ in pieces)
-        self.reader.ledger.record(evidence, self.budget.tokens - self.room.tokens)
-        return "\n".join(filter(None, (*self._notices, *parts))), evidence
+        ledger.lines_were_sent(self.request, (line for piece, _ in pieces if piece.text for line in piece.sent_lines))
+        evidence = [each for piece, why in pieces for each in piece.evidence(reader.scope, why)]
+        ledger.record(evidence, self.budget.tokens - self.room.tokens)
+        evidence += [each for piece, why in self._described_rules for each in piece.evidence(reader.scope, why)]
+        return "\n".join(filter(None, (*self._notices, *parts))), tuple(evidence)
 
     def _take(self, text: str) -> bool:
         """Take the room for `text`, if there is any text and it fits."""
@@ -123,8 +115,3 @@ class Reply:
             return False
         self.room = self.room.after(text)
         return True
-
-
-def _mention(rule: Rule) -> str:
-    flags = rule.passage.flags
-    return f"{rule.passage.versioned}" + (f" ({'; '.join(flags)})" if flags else "")

@@ -1,6 +1,6 @@
 """What every search mode takes and returns."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from waypost.model.locator import Locator
@@ -34,6 +34,10 @@ class Hit:
     score: float | None = None
     parts: tuple[tuple[str, float], ...] = ()
     """What the score is the sum of."""
+    chance: float = 0.0
+    """In a ranking, the probability that this is the hit that was wanted."""
+    pick: int | None = None
+    """Which definition `symbol` is, where its file has several of that name."""
 
     @property
     def path(self) -> str:
@@ -42,7 +46,7 @@ class Hit:
     @property
     def file(self) -> Locator:
         """The heading that a list gives this hit's file."""
-        return self.locator.whole().at(self.file_version)
+        return self.locator.whole()
 
 
 Layout = Callable[[Sequence[Hit]], str]
@@ -67,6 +71,8 @@ class Findings:
     aside: str = ""
     """Repository text that belongs to no hit: near names, skipped files, counts by folder. It is fenced."""
     winner: Locator | None = None
-    """The first hit's span, when it is so far ahead that its body should come with the list."""
+    """The first hit's span, when it is so far ahead that its whole body should come."""
+    terms: Mapping[str, float] = field(default_factory=dict)
+    """In a ranking, the query's stems and their weights, by which the lines of a long hit are chosen."""
     extra: dict[str, object] = field(default_factory=dict)
     """More result fields for programs."""

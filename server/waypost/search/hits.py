@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from waypost.model.locator import Lines, Locator, escape
+from waypost.model.locator import Lines, Locator
 from waypost.model.symbols import Parse, Symbol
 from waypost.model.text import Document, clip, version_of
 from waypost.search.findings import Hit
@@ -17,7 +17,8 @@ def line_hit(repo: str, document: Document, parse: Parse, line: int, snippet: st
     symbol = parse.enclosing(line)
     locator = Locator(document.path, repo=repo, lines=Lines(line, line)).at(version_of(document.span(line, line)))
     shown = snippet_of(document, line) if snippet is None else snippet
-    return Hit(locator, document.version, line, line, symbol.name if symbol else None, ((line, shown),))
+    name = symbol.name if symbol else None
+    return Hit(locator, document.version, line, line, name, ((line, shown),), pick=parse.pick_of(symbol))
 
 
 def span_hit(repo: str, document: Document, parse: Parse, span: Symbol | Lines, shown: Sequence[int] = ()) -> Hit:
@@ -25,8 +26,7 @@ def span_hit(repo: str, document: Document, parse: Parse, span: Symbol | Lines, 
     file = Locator(document.path, repo=repo)
     if isinstance(span, Symbol):
         symbol: Symbol | None = span
-        namesakes = [each for each in parse.symbols if each.name == span.name]
-        locator = file.named(span.name, namesakes.index(span) + 1 if len(namesakes) > 1 else None)
+        locator = file.named(span.name, parse.pick_of(span))
     else:
         symbol, locator = parse.enclosing(span.start), file.over(span)
     return Hit(
@@ -36,6 +36,7 @@ def span_hit(repo: str, document: Document, parse: Parse, span: Symbol | Lines, 
         span.end,
         symbol.name if symbol else None,
         tuple((line, snippet_of(document, line)) for line in shown),
+        pick=parse.pick_of(symbol),
     )
 
 
@@ -44,15 +45,15 @@ def snippet_of(document: Document, line: int) -> str:
 
 
 def by_file(hits: Sequence[Hit]) -> Iterator[tuple[str, list[Hit]]]:
-    """Each run of hits in one file, with the heading that names the file and its version."""
+    """Each run of hits in one file, with the file's locator."""
     for _, run in groupby(hits, key=lambda hit: hit.path):
         group = list(run)
-        yield str(group[0].file), group
+        yield group[0].locator.base, group
 
 
 def symbol_label(hit: Hit) -> str:
     """The fragment that reads the hit's symbol when it is put after the file's path."""
-    return f"#{escape(hit.symbol, keep=':?')}" if hit.symbol else ""
+    return f"#{hit.locator.named(hit.symbol, hit.pick).fragment}" if hit.symbol else ""
 
 
 def with_snippets(hits: Sequence[Hit]) -> str:

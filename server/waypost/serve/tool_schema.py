@@ -7,11 +7,15 @@ from dataclasses import dataclass
 from typing import Annotated, Any, Generic, TypeVar
 
 from mcp import types
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from waypost.calls.identify import require_no_task_needed
 from waypost.calls.results import Result
 from waypost.model.errors import Invalid
+from waypost.model.locator import escape
+from waypost.model.text import clip
+from waypost.render.budget import Budget
+from waypost.render.failure import with_names
 from waypost.workspace import Workspace
 
 
@@ -36,12 +40,14 @@ CommaList = Annotated[
 
 
 class Arguments(BaseModel):
-    """Unknown arguments are ignored, because some clients add their own."""
+    """Unknown arguments are no error, because some clients add their own."""
 
     model_config = ConfigDict(extra="ignore", coerce_numbers_to_str=True, frozen=True)
 
 
 _A = TypeVar("_A", bound=Arguments)
+_ADDED_BY_CLIENTS = ("wait_for_previous",)
+_IGNORED_ROOM = Budget(30)
 _READS = types.ToolAnnotations(read_only_hint=True)
 # The other tools only add to Waypost's own store. Unless both hints say so, `codex exec` refuses them.
 _KEEPS_RECORDS = types.ToolAnnotations(destructive_hint=False, open_world_hint=False)
@@ -64,16 +70,27 @@ class Tool(Generic[_A]):
             annotations=_READS if self.read_only else _KEEPS_RECORDS,
         )
 
+    def ignored(self, given: Mapping[str, Any]) -> str:
+        """A line that names the arguments that had no effect, or nothing."""
+        known = set(_ADDED_BY_CLIENTS)
+        for name, field in self.arguments.model_fields.items():
+            alias = field.validation_alias
+            names = map(str, alias.choices) if isinstance(alias, AliasChoices) else [field.alias or name]
+            known.add(next((each for each in names if given.get(each) not in (None, "")), name))
+        unknown = [escape(clip(name, 30)) for name in given if name not in known and given[name] not in (None, "")]
+        return with_names("Ignored arguments: {}".format, unknown, _IGNORED_ROOM) if self.read_only else ""
+
     def call(self, given: Mapping[str, Any], workspace: Workspace, *, with_tasks: bool = False) -> Result:
         # Models fill the optional arguments that they do not mean with null or an empty string.
         fields = {field.alias or name: field for name, field in self.arguments.model_fields.items()}
         optional = {name for name, field in fields.items() if not field.is_required()}
-        present = {name: value for name, value in given.items() if name not in optional or value not in (None, "")}
+        required = fields.keys() - optional
+        present = {name: value for name, value in given.items() if name in required or value not in (None, "")}
         try:
             arguments = self.arguments.model_validate(present)
         except ValidationError as error:
             faults = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:3])
-            takes = ", ".join(name + "?" * (name in optional) for name in fields)
+            takes = ", ".join(name + "?" * (name in optional) for name in self.listing().input_schema["properties"])
             raise Invalid(f"{'; '.join(faults)}. Call {self.name} with {takes}.") from None
         if with_tasks and self.read_only and not present.get("task"):
             require_no_task_needed(workspace.repos)

@@ -3,14 +3,16 @@
 from typing import Annotated, Any
 
 from pydantic import AliasChoices, BeforeValidator, Field, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
+from waypost.model.globs import split_patterns
 from waypost.model.modes import MODES
 from waypost.serve.tool_schema import Arguments, CommaList, Strings, Tool, as_list, from_json
 from waypost.tasks.model import KINDS, Draft
 
 
 class Read(Arguments):
-    locators: Strings = Field(validation_alias=AliasChoices("locators", "locator"))
+    locators: Strings = Field(validation_alias=AliasChoices("locators", "locator", "paths", "path", "file_path"))
     budget: int | None = None
     why: str = ""
     task: str = ""
@@ -18,31 +20,47 @@ class Read(Arguments):
 
 READ_LOCATOR = Tool(
     "read_locator",
-    "Read . (repo map), dir/, file (outline if big), file#Class.method, file#L10-40, doc.md#section, git:diff, "
-    "git:log/PATH, git:REV:PATH. budget: tokens, default 2000, max 10000.",
+    "Read several at once: . (map), dir/, file, file#Class.method, file#L10-40, a name, git:diff, git:log/FILE#name, "
+    "git:blame/FILE#name, dep:PACKAGE/FILE, MODE:TEXT. Append ?around=REGEX or ?skeleton to fold a long span. "
+    "budget: tokens, default 2000, max 10000.",
     Read,
     lambda workspace, given: workspace.read(given.locators, budget=given.budget, why=given.why, task=given.task),
 )
 
 
 class Search(Arguments):
-    query: str
-    domain: CommaList = ""
+    query: str = Field(validation_alias=AliasChoices("query", "pattern"))
+    also: Strings = Field(default_factory=list)
+    # The other names are those of the clients' own search tools.
+    domain: CommaList = Field("", validation_alias=AliasChoices("domain", "path", "paths", "dir_path", "directory"))
+    files: SkipJsonSchema[CommaList] = Field("", validation_alias=AliasChoices("glob", "include", "include_pattern"))
     mode: str = Field("ranked", json_schema_extra={"enum": list(MODES)})
-    limit: int | None = None
+    limit: int | None = Field(None, validation_alias=AliasChoices("limit", "head_limit", "max_results"))
     budget: int | None = None
     why: str = ""
     task: str = ""
 
+    def places(self) -> str:
+        """The domain; with a glob beside it, the files that match the glob within each of its folders."""
+        folders, globs = split_patterns(self.domain), split_patterns(self.files)
+        if not (folders and globs):
+            return self.domain or self.files
+        included = [each.rstrip("/") for each in folders if not each.startswith("!")] or ["."]
+        wanted = [f"{folder}/**/{glob}" for folder in included for glob in globs if not glob.startswith("!")]
+        return ",".join((*(wanted or included), *(each for each in (*folders, *globs) if each.startswith("!"))))
+
 
 SEARCH_DOMAIN = Tool(
     "search_domain",
-    "Find code by words, a name or a pasted issue (default mode ranked; others are exhaustive). "
-    "domain: folders or globs, comma-separated, ! excludes.",
+    "Find code and get its text. mode: ranked (default: words, a name, a bug report); text, regex, files (like rg); "
+    "references, callers, callees, implementations of a name; trace (A -> B); impact (of a name or git:diff; finds "
+    "tests); history (commits changing a text). also: more requests in the same call, each words, MODE:TEXT or a "
+    "locator. domain: folders or globs, comma-separated, ! excludes; or dep:PACKAGE.",
     Search,
     lambda workspace, given: workspace.search(
         given.query,
-        domain=given.domain,
+        also=given.also,
+        domain=given.places(),
         mode=given.mode.strip().lower(),
         limit=given.limit,
         budget=given.budget,
@@ -59,7 +77,7 @@ class Check(Arguments):
 
 CHECK_FRESHNESS = Tool(
     "check_freshness",
-    "Check if locator@version is still current. Default: all served so far.",
+    "Check if locator@version is current. Default: all served.",
     Check,
     lambda workspace, given: workspace.check_freshness(given.locators, task=given.task),
 )

@@ -30,6 +30,7 @@ def passage_in(document: Document, locator: Locator, parse: Callable[[], Parse],
         version=document.version,
         revision=revision,
         flags=document.flags,
+        parse=parse,
     )
     if not locator.name:
         return replace(whole, views=lambda: outlines(file, parse(), whole.ranges[0]))

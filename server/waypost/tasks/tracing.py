@@ -9,6 +9,7 @@ from typing import Any
 from waypost.access.masking import mask
 from waypost.model.errors import WaypostError
 from waypost.model.evidence import Evidence
+from waypost.model.locator import MAX_LOCATOR_LENGTH
 from waypost.model.text import clip
 from waypost.render.failure import failure_text
 from waypost.render.tokens import count_tokens
@@ -57,10 +58,7 @@ def traced(store: Store, task: TaskView | None, tool: str, **arguments: Any) -> 
 
 def _store(store: Store, task: TaskView, tool: str, started: float, trace: CallTrace) -> None:
     tokens, pieces = count_tokens(trace.text), [(each, count_tokens(each.text)) for each in trace.delivered]
-    arguments = {
-        name: mask(clip(value, _TRACED_TEXT)) if isinstance(value, str) else value
-        for name, value in trace.arguments.items()
-    }
+    arguments = {name: _masked(value) for name, value in trace.arguments.items()}
     overhead = max(0, tokens - sum(count for _, count in pieces))
     call = Call(tool, task.worker, task.record.stage, started, time.time() - started, tokens, overhead)
     with store.writing():
@@ -71,3 +69,9 @@ def _store(store: Store, task: TaskView, tool: str, started: float, trace: CallT
                 replace(call, outcome=trace.outcome, arguments=arguments, events=tuple(trace.events)),
                 pieces,
             )
+
+
+def _masked(value: object) -> object:
+    if isinstance(value, list | tuple):
+        return [mask(each[:MAX_LOCATOR_LENGTH]) if isinstance(each, str) else each for each in value]
+    return mask(clip(value, _TRACED_TEXT)) if isinstance(value, str) else value

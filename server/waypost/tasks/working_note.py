@@ -157,5 +157,5 @@ def working_set(reader: Reader, edits: Edits) -> list[Evidence]:
 
 def named(passage: Passage, scope: Scope, why: str, tier: Tier | None = None) -> Evidence:
     """The pack fields of a piece that is named and not delivered."""
-    evidence = Piece("", passage).evidence(scope, why)
+    [evidence] = Piece("", passage).evidence(scope, why)
     return replace(evidence, text="", form="list", tier=tier or evidence.tier)

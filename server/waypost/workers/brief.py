@@ -44,7 +44,8 @@ def write_brief(reader: Reader, edits: Edits, worker: Worker) -> tuple[str, list
     lines += _instructions(reader, worker)
     for piece in pieces:
         reader.catalog.remember(piece.passage)
-    return "\n".join(filter(None, lines)), [piece.evidence(reader.scope, "in the brief") for piece in pieces]
+    evidence = [each for piece in pieces for each in piece.evidence(reader.scope, "in the brief")]
+    return "\n".join(filter(None, lines)), evidence
 
 
 def schema_of(worker: Worker) -> dict[str, object]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from waypost.config.settings import Config
 from waypost.guide.authority.standing import DocJudge
@@ -34,6 +35,8 @@ class Rule:
     why: str
     name_only: bool = False
     """Its text is not to be sent: the client has it, or it has lapsed. The passage's flags say which."""
+    reach: Literal["declared", "path", "repository"] = "declared"
+    """What makes it apply: the config names it; it is a rule file for part of the tree; or one for all of it."""
 
 
 @dataclass(frozen=True)
@@ -128,6 +131,8 @@ class Selection:
             contained = same[0].section and all(each.locator.whole() in wholes for each in same)
             if found and not contained and not any(_holds(passage, rule.passage) for passage in read for rule in found):
                 best = min(found, key=lambda rule: rule.passage.tier)
+                if all(each.file for each in same):
+                    best = replace(best, reach="path" if same[0].nearness >= 0.5 else "repository")
                 loaded = any(each.file and client in each.file.loaded_by and not each.cache.repo.name for each in same)
                 rules.append(_flagged(best, "your client loads it", name_only=True) if loaded else best)
         return sorted(rules, key=lambda rule: rule.passage.tier)
@@ -166,7 +171,8 @@ def _rule(candidate: Candidate, judge: DocJudge) -> Rule | None:
 
 
 def _flagged(rule: Rule, flag: str, *, name_only: bool = False) -> Rule:
-    return Rule(replace(rule.passage, flags=(*rule.passage.flags, flag)), rule.why, rule.name_only or name_only)
+    passage = replace(rule.passage, flags=(*rule.passage.flags, flag))
+    return replace(rule, passage=passage, name_only=rule.name_only or name_only)
 
 
 def _holds(read: Passage, rule: Passage) -> bool:

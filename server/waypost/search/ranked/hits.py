@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from waypost.index.postings.units import WINDOW_LINES
 from waypost.model.call import checkpoint
 from waypost.model.locator import Lines
@@ -33,6 +35,8 @@ class Pages:
         self._term_weights = dict(sorted(term_weights.items(), key=lambda item: -item[1])[:SNIPPET_TERMS])
         self._scope = scope
         self._name = name
+        odds = np.exp(ranking.scores - ranking.scores.max())
+        self._chances = odds / odds.sum()
         self._files: dict[int, tuple[Document, Parse] | None] = {}
         self._hits: dict[int, Hit | None] = {}
 
@@ -59,7 +63,8 @@ class Pages:
         hit = span_hit(self._corpus.shard_of(file).name, document, parse, span)
         parts = self._ranking.parts_of(position)
         snippet = _snippet(document, span, self._term_weights, self._name)
-        return replace(hit, snippet=snippet, score=round(float(self._ranking.scores[position]), 3), parts=parts)
+        score, chance = round(float(self._ranking.scores[position]), 3), float(self._chances[position])
+        return replace(hit, snippet=snippet, score=score, parts=parts, chance=chance)
 
 
 def _named_within(parse: Parse, position: int, name: str) -> Symbol:
@@ -116,7 +121,7 @@ def with_names(hits: Sequence[Hit]) -> str:
 def _by_file(hits: Sequence[Hit]) -> list[tuple[str, list[Hit]]]:
     groups: dict[str, list[Hit]] = {}
     for hit in hits:
-        groups.setdefault(str(hit.file), []).append(hit)
+        groups.setdefault(hit.locator.base, []).append(hit)
     return list(groups.items())
 
 

@@ -67,6 +67,7 @@ def find(repos: Sequence[Repo], request: Request) -> Findings:
         layouts=_LAYOUTS,
         limit=limit,
         winner=first[0].locator if first and clear else None,
+        terms=signals.term_weights,
     )
 
 

@@ -1,0 +1,196 @@
+"""Chooses the code that comes with a call's searches: a line is shown if it is likely enough to be wanted.
+
+Each hit's chance is spread over its lines, and each token has a price. So a sure hit comes whole, a doubtful long one
+is folded, and a weak one earns nothing. Where that passes the room, the price rises until it fits.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from waypost.model.evidence import Passage
+from waypost.model.file_class import Role, classify
+from waypost.model.folding import best_lines
+from waypost.model.locator import Lines
+from waypost.model.symbols import TYPE_KINDS, Symbol
+from waypost.render.budget import Budget
+from waypost.render.fit import Piece, folded
+from waypost.replies.hit_list import Search, Shown
+from waypost.replies.line_worth import by_nearness, by_terms
+from waypost.replies.reader import Reader
+from waypost.replies.source_file import GAP_TOKENS, SourceFile
+from waypost.search.findings import Hit
+
+# A hit that is certain earns this many tokens.
+TOKENS_EARNED = 4500
+# The header of an excerpt.
+_HEADER_TOKENS = 25
+# A span comes whole if this share of it is kept, or if no more than so many tokens are not.
+_NEARLY_WHOLE, _SMALL_REST = 0.7, 70
+_PRICE_STEP, _PRICE_STEPS = 1.3, 16
+# Fewer lines say no more than a row of the list.
+_FEWEST_LINES = 3
+# Past this, a span is chosen from only around its hit.
+_LONGEST_SPAN, _WINDOW = 3000, 12
+
+# An exact search says where, and is worth less code than a ranked one: this share of a certain hit, for all its hits.
+_EXACT_CHANCE = {"text": 0.16, "regex": 0.16, "callers": 0.12, "references": 0.1, "implementations": 0.16}
+# With more hits than this, an exact search gives only its list.
+MAX_EXACT_HITS = 12
+_DEFINITION, _ASIDE = 3.0, 0.2
+_NO_CODE = ("generated", "guess")
+
+
+@dataclass
+class _Candidate:
+    file: SourceFile
+    span: Symbol | Lines
+    search: int
+    """The position of the first search that found it."""
+    worth: list[float]
+    """For each line of the span."""
+    remark: str = ""
+    whole: bool = False
+    """It is the clear winner of a search."""
+    costs: list[float] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.costs = [self.file.tokens([number]) for number in range(self.span.start, self.span.end + 1)]
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    search: int
+    file: SourceFile
+    piece: Piece
+
+
+class Excerpts:
+    def __init__(self, reader: Reader, searches: Sequence[Search], tokens_earned: int = TOKENS_EARNED) -> None:
+        self._reader = reader
+        self._files: dict[str, SourceFile | None] = {}
+        self._candidates: dict[tuple[str, int, int], _Candidate] = {}
+        rankings = sum(each.mode == "ranked" for each in searches)
+        self._price = 1 / tokens_earned
+        for position, search in enumerate(searches):
+            # Several wordings of one question share their tokens.
+            weight = 1 / rankings**0.5 if search.mode == "ranked" else 1.0
+            for hit, chance in _chances(search):
+                if chance * weight > self._price * _HEADER_TOKENS and hit.path not in search.page.outdated:
+                    self._add(position, search, hit, chance * weight)
+
+    def passages(self) -> list[Passage]:
+        """The spans that earn some text, likeliest first."""
+        return [each.file.span(each.span) for each, _ in self._chosen(self._price, {}, whole=True)]
+
+    def fit(self, room: Budget, shown: Shown) -> list[Excerpt]:
+        """The excerpts at the lowest price at which they fit, likeliest first. None repeats a line of `shown`."""
+        for step in range(_PRICE_STEPS):
+            chosen = list(self._chosen(self._price * _PRICE_STEP ** max(0, step - 1), shown, whole=not step))
+            if sum(each.file.tokens(kept) + _HEADER_TOKENS for each, kept in chosen) <= room.tokens * 1.1:
+                excerpts = [Excerpt(each.search, each.file, _piece(each, kept)) for each, kept in chosen]
+                if room.holds(each.piece.text for each in excerpts):
+                    return excerpts
+        return []
+
+    def _chosen(self, price: float, shown: Shown, *, whole: bool) -> Iterator[tuple[_Candidate, set[int]]]:
+        taken = {key: set(lines) for key, lines in shown.items()}
+        for each in sorted(self._candidates.values(), key=lambda each: -sum(each.worth)):
+            others = taken.setdefault(each.file.key, set())
+            if kept := _kept(each, price, others, whole=whole and each.whole):
+                others |= kept
+                yield each, kept
+
+    def _add(self, position: int, search: Search, hit: Hit, chance: float) -> None:
+        if hit.locator.base not in self._files:
+            passage = self._reader.open(hit.locator.whole())
+            self._files[hit.locator.base] = SourceFile(passage) if passage and passage.parse else None
+        file = self._files[hit.locator.base]
+        if not file or hit.end_line > len(file.lines):
+            return
+        span = _span_of(file, hit, is_line=search.mode != "ranked")
+        lines = file.lines[span.start - 1 : span.end]
+        if search.mode == "ranked":
+            shares = by_terms(lines, search.listing.findings.terms, _members(file, span))
+        elif len(lines) > 1:
+            shares = by_nearness(lines, _line_of(hit) - span.start)
+        else:
+            return  # Its row in the list shows all of it.
+        key = (file.key, span.start, span.end)
+        if key not in self._candidates:
+            remark = "" if hit.note == "resolved" else hit.note
+            self._candidates[key] = _Candidate(file, span, position, [0.0] * len(lines), remark)
+        candidate = self._candidates[key]
+        candidate.worth = [old + chance * share for old, share in zip(candidate.worth, shares, strict=True)]
+        candidate.whole |= hit.locator == search.listing.findings.winner and not _members(file, span)
+
+
+def _chances(search: Search) -> list[tuple[Hit, float]]:
+    """The hits that may come with code, each with the chance that its code is wanted."""
+    hits, findings = search.page.hits, search.listing.findings
+    if search.mode == "ranked":
+        return [(hit, hit.chance) for hit in hits]
+    if search.mode == "references":
+        hits = [hit for hit in hits if hit.group == "definition"]
+    elif search.mode not in _EXACT_CHANCE or findings.total > MAX_EXACT_HITS:
+        return []
+    weights = [(hit, _weight(hit)) for hit in hits[:MAX_EXACT_HITS] if hit.group not in _NO_CODE]
+    total = max(1.0, sum(weight for _, weight in weights))
+    return [(hit, _EXACT_CHANCE[search.mode] * weight / total) for hit, weight in weights]
+
+
+def _weight(hit: Hit) -> float:
+    if classify(hit.path).role & (Role.TEST | Role.DOC | Role.EXAMPLE | Role.DATA):
+        return _ASIDE
+    return _DEFINITION if hit.group == "definition" else 1.0
+
+
+def _line_of(hit: Hit) -> int:
+    return hit.snippet[0][0] if hit.snippet else hit.start_line
+
+
+def _span_of(file: SourceFile, hit: Hit, *, is_line: bool) -> Symbol | Lines:
+    """The hit's symbol; for a line, the function or the short symbol that holds it; else the lines near it."""
+    line = _line_of(hit)
+    span: Symbol | Lines | None
+    if is_line:
+        inner = file.parse.enclosing(line)
+        is_about_it = inner and (inner.line == line or inner.end - inner.start <= 4 * _WINDOW)
+        span = file.function_at(line) or (inner if is_about_it else None)
+    else:
+        own = file.parse.with_leaf(hit.locator.name.rpartition(".")[2])
+        span = next((each for each in own if each.start == hit.start_line), Lines(hit.start_line, hit.end_line))
+    if span and span.end - span.start < _LONGEST_SPAN:
+        return span
+    return Lines(max(1, line - _WINDOW // 2), min(len(file.lines), line + _WINDOW // 2))
+
+
+def _members(file: SourceFile, span: Symbol | Lines) -> list[int]:
+    """For a class, the positions of the lines that name its members."""
+    if not (isinstance(span, Symbol) and span.kind in TYPE_KINDS):
+        return []
+    return [each.line - span.start for each in file.parse.symbols if span.line < each.line <= span.end]
+
+
+def _kept(candidate: _Candidate, price: float, taken: set[int], *, whole: bool) -> set[int]:
+    """The lines of a candidate that are worth their price, with their context; none if all are not worth a header."""
+    file, span = candidate.file, Lines(candidate.span.start, candidate.span.end)
+    numbers = range(span.start, span.end + 1)
+    free = set(numbers) - taken
+    gains = [
+        worth - price * cost if number in free else 0.0
+        for number, worth, cost in zip(numbers, candidate.worth, candidate.costs, strict=True)
+    ]
+    best = best_lines(gains, price * GAP_TOKENS)
+    kept = {span.start + position for position in best} & free
+    if whole or (len(free) == len(numbers) and sum(gains) > price * _HEADER_TOKENS):
+        return free
+    if sum(gains[position] for position in best) < price * _HEADER_TOKENS or len(kept) < _FEWEST_LINES:
+        return set()
+    kept = file.in_context(kept, span) & free
+    rest = file.tokens(free - kept)
+    return free if rest <= max(_SMALL_REST, (1 - _NEARLY_WHOLE) * file.tokens(free)) else kept
+
+
+def _piece(candidate: _Candidate, kept: set[int]) -> Piece:
+    span = candidate.span if isinstance(candidate.span, Symbol) else Lines(min(kept), max(kept))
+    return folded(candidate.file.span(span), kept, candidate.remark)

@@ -1,0 +1,79 @@
+"""Fits a read that asks for a part of a long span: the lines around a pattern, or its skeleton."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from waypost.model.errors import Invalid, NotFound, TooLarge
+from waypost.model.evidence import Passage
+from waypost.model.folding import head_of, indent_of, kinds_of
+from waypost.model.locator import Lines
+from waypost.model.text import plural
+from waypost.render.budget import Budget
+from waypost.render.fit import Piece, folded
+from waypost.replies.source_file import SourceFile
+
+# The lines shown before and after a match, most first: the first that fits is used.
+_CONTEXTS = ((3, 6), (2, 3), (0, 1), (0, 0))
+# Where a skeleton must shrink, a line goes before those of the same depth with a lower number.
+_EXPENDABLE = {"condition": 0, "call": 1, "exit": 2}
+
+
+def check_foldable(passage: Passage) -> None:
+    if not passage.parse or passage.ranges[0].start_column or passage.ranges[-1].end_column:
+        raise Invalid("around and skeleton take a file, or a name or whole lines in one. Read this without them.")
+
+
+def matching_lines(passage: Passage, pattern: str) -> list[int]:
+    """The numbers of the passage's lines that match. Raises if there are none."""
+    from waypost.search.exact.matching import Regex, numbered
+
+    try:
+        matches = numbered(passage.text, Regex(pattern).starts(passage.text))
+    except TimeoutError:
+        raise TooLarge("The pattern took too long. Simplify it.") from None
+    if not matches:
+        raise NotFound("No line of it matches that pattern. Try another, or ?skeleton.")
+    numbers = passage.line_numbers
+    return [numbers[match.line - 1] for match in matches]
+
+
+def fit_around(passage: Passage, matches: Sequence[int], room: Budget) -> Piece | None:
+    """The matches with as much context as fits; else the first of them, and the way to the others."""
+    file, span = SourceFile(passage), Lines(passage.ranges[0].start, passage.ranges[-1].end)
+
+    def piece(count: int, before: int, after: int) -> Piece:
+        near = {number for line in matches[:count] for number in range(line - before, line + after + 1)}
+        kept = file.in_context({each for each in near if span.start <= each <= span.end}, span)
+        if count == len(matches):
+            return folded(passage, kept, plural(count, "match"))
+        rest = str(passage.locator.over(Lines(matches[count], span.end)))
+        return replace(folded(passage, kept, f"cut, {len(matches) - count} more matches are in {rest}"), rest=rest)
+
+    most = min(len(matches), max(room.lines, 0), max(room.tokens, 0))
+    for context in _CONTEXTS if most == len(matches) else ():
+        if room.fits((whole := piece(most, *context)).text):
+            return whole
+    count = room.most(most, lambda count: piece(count, 0, 0).text)
+    return piece(count, 0, 0) if count else None
+
+
+def fit_skeleton(passage: Passage, room: Budget) -> Piece | None:
+    """Signatures, conditions, calls and exits. If not all fit, the deepest go first."""
+    file, numbers = SourceFile(passage), passage.line_numbers if passage.text else []
+    heads = {symbol.line for symbol in file.parse.symbols}
+    bones: list[tuple[int, int, range]] = []
+    for number, kind in zip(numbers, kinds_of([file.lines[each - 1] for each in numbers]), strict=True):
+        if number in heads or kind in _EXPENDABLE:
+            is_head = number in heads or kind == "condition"
+            lines = head_of(file.lines, number, numbers[-1]) if is_head else range(number, number + 1)
+            bones.append((indent_of(file.lines[number - 1]), 0 if is_head else _EXPENDABLE[kind], lines))
+    bones.sort(key=lambda bone: bone[:2])
+
+    def piece(count: int) -> Piece:
+        kept = {number for *_, lines in bones[:count] for number in lines}
+        left_out = len(bones) - count
+        remark = f"skeleton, cut: {left_out} deeper lines need a larger budget or a range" if left_out else "skeleton"
+        return folded(passage, kept, remark, mark_gaps=False)
+
+    count = room.most(min(len(bones), max(room.tokens, 0)), lambda count: piece(count).text)
+    return piece(count) if count else None
