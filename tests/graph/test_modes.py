@@ -250,7 +250,7 @@ def test_a_method_that_a_known_type_inherits_from_a_library_is_no_namesake_of_it
 def test_calls_by_name_stand_apart_from_resolved_ones(repo):
     text = repo(SHOP).search("refund", mode="callers").text
     assert "3 resolved, 1 by name" in text
-    assert text.index("7: Voucher().refund()") < text.index("by name only:") < text.index("6: thing.refund()")
+    assert text.index("Voucher().refund()") < text.index("by name only:") < text.rindex(" 6: ")
 
 
 def test_a_local_variable_hides_a_function_of_its_name(repo):

@@ -19,13 +19,16 @@ FILES = {
     "one_line.js": "var shared=1;" * 4000,
     "spaces.txt": " " * 1_000_000 + "shared",
     "dense.md": "".join(f"## 返金 {n} 🧾\n" + "共有された処理 shared 𠮷" * 20 + "\n" for n in range(80)),
+    "long.py": "def run(step):\n" + "".join(f"    if step == {n}:\n        step_{n}(shared)\n" for n in range(600)),
     "AGENTS.md": "Always think of the shared state.\n" * 400,
     **{f"{DEEP}/module_{n}.py": f"def use_{n}():\n    return shared({n})\n" for n in range(40)},
 }
 LOCATORS = [
     *list(FILES)[:12], ".", f"{DEEP}/", "flat.py#shared", "classes.py#Thing3", "classes.py#work_1", "flat.py#L1-900",
     "git:HEAD", "git:log", "git:diff", "query:text/shared", "waypost://map", "missing/" * 60,
-    f"{DEEP}/module.py", ".env",
+    f"{DEEP}/module.py", ".env", "long.py#run?around=shared", "long.py#run?skeleton", "classes.py?skeleton",
+    "flat.py?around=return", "one_line.js?around=shared", "spaces.txt?skeleton", "text:shared", "callers:shared",
+    "regex:step_1[0-2]", "ranked:run the step", "regex:(", "references:run", "long.py#run", "long.py#L5-80", "work_1",
 ]  # fmt: skip
 
 
@@ -42,7 +45,10 @@ def test_no_reply_passes_its_budget(repo, seed):
                 text = project.read(*rng.sample(LOCATORS, rng.choice([1, 1, 2, 5, 25])), budget=budget).text
             else:
                 query, limit = rng.choice(["shared", "module", "work item 共有", "absent"]), rng.choice([None, 500])
-                text = project.workspace.search(query, mode=rng.choice(MODES), limit=limit, budget=budget).text
+                also = rng.sample([*LOCATORS, "step 17", "work item"], rng.choice([0, 0, 1, 3, 12]))
+                mode, domain = rng.choice(MODES), rng.choice([None, "*.py,nowhere"])
+                options = {"also": also, "mode": mode, "domain": domain, "limit": limit, "budget": budget}
+                text = project.workspace.search(query, **options).text
         except WaypostError as error:
             text = failure_text(error)
         assert 0 < count_tokens(text) <= (budget or 2000), text

@@ -93,7 +93,7 @@ def test_sections_keys_and_cells_are_spans(repo):
 
 
 def test_a_miss_names_the_nearest_candidates(repo):
-    project = repo({"src/pay.py": PAY, "src/other.py": "def helper():\n    pass\n"})
+    project = repo({"src/pay.py": PAY, "src/other.py": "def helper():\n" + "    work()\n" * 500})
     assert failure(project, "lib/pay.py").candidates == ("src/pay.py",)
     assert failure(project, "src/pey.py#x").candidates[0] == "src/pay.py"
     assert failure(project, "src/pay.py#aprove").candidates == ("#Refund.approve",)

@@ -100,12 +100,12 @@ def test_a_name_finds_its_definition_above_its_uses(shop):
     assert {name: first(shop, name) for name in names} == names
 
 
-def test_of_several_definitions_the_one_that_does_the_work_is_first_and_none_comes_unasked(repo):
+def test_of_several_definitions_the_one_that_does_the_work_is_first(repo):
     project = repo(
         {"a.py": "def save_all(x):\n    b.save_all(x)\n", "b.py": "def save_all(x):\n" + "    x.step()\n" * 5}
     )
     result = project.search("save_all")
-    assert ([hit.path for hit in result.hits], result.evidence) == (["b.py", "a.py"], ())
+    assert [hit.path for hit in result.hits] == ["b.py", "a.py"]
 
 
 def test_a_question_that_names_a_file_gets_it_whatever_its_role(shop):

@@ -51,15 +51,17 @@ def test_words_that_match_nothing_say_what_was_searched(repo):
     assert repo(FILES).search("zebra crossing").summary.startswith("Not found in 2 files.")
 
 
-def test_a_clear_winner_comes_with_its_body_and_a_toss_up_does_not(repo):
+def test_a_clear_winner_comes_alone_and_the_short_hits_of_a_toss_up_together(repo):
     project = repo(FILES)
-    assert "    total = order.total\n" in project.search("approve_refund").text
-    assert not project.search("order").evidence
+    [winner] = project.search("approve_refund").evidence
+    assert "    total = order.total\n" in winner.text
+    assert len(project.search("order").evidence) > 1
 
 
-def test_a_reply_names_each_file_once_and_shows_the_line_that_matched(repo):
-    text = repo(FILES).search("order customer").text
-    assert text.count("pay/refund.py@") == 1
+def test_a_list_names_each_file_once_and_shows_the_line_that_matched(repo):
+    project = repo(FILES)
+    text = project.read(project.search("order customer").query).text
+    assert text.count("pay/refund.py") == 1
     assert "#approve_refund L1-4: notify_customer(total)" in text
 
 

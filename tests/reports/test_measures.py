@@ -19,9 +19,7 @@ from waypost.calls.manage import report_on
 from waypost.render.tokens import count_tokens
 from waypost.tasks import tracing
 
-FENCED = re.compile(
-    r"^<(rule|data source|data reference) (\S+)[^\n]*>\n(.*?)^</(?:rule|data)>$", re.DOTALL | re.MULTILINE
-)
+FENCED = re.compile(r"^<(rule|data)(?: reference)? ?(\S*)[^\n]*>\n(.*?)^</(?:rule|data)>$", re.DOTALL | re.MULTILINE)
 
 
 @pytest.fixture(scope="module")

@@ -51,16 +51,42 @@ def test_a_rule_that_does_not_apply_costs_nothing(repo):
     assert project.read(REFUND).text == bare
 
 
-def test_a_huge_root_file_leaves_room_for_the_nearest_rule_and_its_cut_is_marked(repo):
-    root = "".join(f"Rule {n}: keep the build green and the docs short.\n" for n in range(850))
-    project = repo({**CODE, "AGENTS.md": root, "src/pay/AGENTS.md": "Amounts are in cents.\n"})
-    result = project.read(REFUND)
+HUGE = "# Builds\n" + "".join(f"Rule {n}: keep the build green and the docs short.\n" for n in range(1, 850))
+DECLARED = {"waypost.yaml": "constitution: docs/all.md\n"}
+
+
+@pytest.mark.parametrize("budget", [None, 10_000])
+def test_a_huge_rule_leaves_room_for_the_nearest_and_never_grows_with_the_budget(repo, budget):
+    project = repo({**CODE, **DECLARED, "docs/all.md": HUGE, "src/pay/AGENTS.md": "Amounts are in cents.\n"})
+    result = project.read(REFUND, budget=budget)
     nested, cut = rules_in(result)
-    assert len(root) > 40_000 and nested.text == "Amounts are in cents.\n"
-    assert cut.rest == f"AGENTS.md#L{cut.end_line + 1}-850" and cut.rest in result.text
+    assert len(HUGE) > 40_000 and nested.text == "Amounts are in cents.\n"
+    assert cut.rest == f"docs/all.md#L{cut.end_line + 1}-850" and cut.rest in result.text
     assert count_tokens(result.text[result.text.index("<rule") :]) <= 500
     [rest] = project.read(cut.rest).evidence
     assert rest.trust == "rule" and rest.text.startswith(f"Rule {cut.end_line}:")
+
+
+def test_a_rule_that_was_cut_is_not_taken_for_delivered(repo):
+    project = repo({**CODE, **DECLARED, "docs/all.md": "\n".join(HUGE.split("\n")[:25])})
+    assert rules_in(project.read(REFUND, budget=400))[0].rest
+    again = project.read(REFUND, budget=400)
+    assert "not yet sent whole" in again.text and not rules_in(again)
+    assert "Rule 24:" in project.read(REFUND).text
+    assert "Rule 24:" not in project.read(REFUND).text
+
+
+@pytest.mark.parametrize(("path", "lines"), [("AGENTS.md", 12), ("src/pay/AGENTS.md", 60)])
+def test_outside_a_task_a_long_or_repository_wide_rule_file_is_only_described(repo, path, lines):
+    text = "\n".join(HUGE.split("\n")[:lines])
+    project = repo({**CODE, path: text})
+    first = project.read(REFUND)
+    assert re.search(rf"{path}@\w+ \(about \d+ tokens on: Builds\)", first.text) and "Rule 1:" not in first.text
+    assert [each.text.strip() for each in rules_in(first)] == [text]
+    later = project.read(REFUND).text
+    assert path in later and "Builds" not in later
+    assert "Rule 1:" in project.read(path).text
+    assert "Rule 1:" in project.workspace.start_task(f"Mend {REFUND}").text
 
 
 @pytest.mark.process

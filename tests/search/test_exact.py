@@ -24,8 +24,9 @@ def paths(project, query, **options):
 def test_a_hit_has_its_symbol_and_a_file_is_named_once(repo):
     result = repo({"pay.py": PAY}).search("ledger", mode="text")
     assert [(hit.symbol, hit.start_line) for hit in result.hits] == [("Refund.approve", 3), ("LEDGER", 6)]
-    assert result.text.count("pay.py") == 1
-    assert "return ledger.post(1)" in result.text
+    assert "def approve(self):\n        return ledger.post(1)" in result.text
+    listed = repo({"pay.py": PAY * 8}).search("ledger", mode="text").text
+    assert listed.count("pay.py") == 1 and listed.count("return ledger.post(1)") == 8
 
 
 def test_capitals_make_a_search_mind_case(repo):
@@ -47,7 +48,7 @@ def test_generated_files_get_no_text_unless_only_they_match(repo):
     both = project.search("join", mode="text")
     assert [(hit.path, hit.start_line) for hit in both.hits] == [("lib/a.js", 1), ("dist/all.js", 2)]
     assert "join(a)" in both.text and "join(copy)" not in both.text
-    assert re.search(r"in generated files:\ndist/all.js@\w+ 2\n", both.text)
+    assert re.search(r"in generated files:\ndist/all.js 2\n", both.text)
     assert "onlyBuilt(1)" in project.search("onlyBuilt", mode="text").text
 
 

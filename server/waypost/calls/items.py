@@ -130,7 +130,8 @@ class Opener:
         if exact := meant_by(query):
             with suppress(NotFound, Ambiguous, Invalid):
                 found = self.reader.search(exact, most)
-                listing = found if found.findings.total or found.findings.exhaustive else None
+                # With no hit and no such definition, the words were no name after all.
+                listing = found if found.findings.total or self.reader.check(exact.text).status != "gone" else None
         listing = listing or self.reader.search(query, most)
         citable = listing.findings.exhaustive and (bool(self.reader.caller.task) or not listing.findings.total)
         return Search(listing, page_of(listing, most, self.reader), most is not None, citable)

@@ -5,7 +5,8 @@ is folded, and a weak one earns nothing. Where that passes the room, the price r
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 
 from waypost.model.evidence import Passage
 from waypost.model.file_class import Role, classify
@@ -37,7 +38,6 @@ _EXACT_CHANCE = {"text": 0.16, "regex": 0.16, "callers": 0.12, "references": 0.1
 # With more hits than this, an exact search gives only its list.
 MAX_EXACT_HITS = 12
 _DEFINITION, _ASIDE = 3.0, 0.2
-_NO_CODE = ("generated", "guess")
 
 
 @dataclass
@@ -51,10 +51,14 @@ class _Candidate:
     remark: str = ""
     whole: bool = False
     """It is the clear winner of a search."""
-    costs: list[float] = field(init=False)
 
-    def __post_init__(self) -> None:
-        self.costs = [self.file.tokens([number]) for number in range(self.span.start, self.span.end + 1)]
+    @cached_property
+    def costs(self) -> list[float]:
+        return [self.file.tokens([number]) for number in range(self.span.start, self.span.end + 1)]
+
+    @cached_property
+    def words(self) -> str:
+        return " ".join("".join(self.file.lines[self.span.start - 1 : self.span.end]).split())
 
 
 @dataclass(frozen=True)
@@ -93,11 +97,13 @@ class Excerpts:
         return []
 
     def _chosen(self, price: float, shown: Shown, *, whole: bool) -> Iterator[tuple[_Candidate, set[int]]]:
-        taken = {key: set(lines) for key, lines in shown.items()}
+        taken, texts = {key: set(lines) for key, lines in shown.items()}, set[str]()
         for each in sorted(self._candidates.values(), key=lambda each: -sum(each.worth)):
             others = taken.setdefault(each.file.key, set())
-            if kept := _kept(each, price, others, whole=whole and each.whole):
+            # A copy of what is shown is only listed.
+            if each.words not in texts and (kept := _kept(each, price, others, whole=whole and each.whole)):
                 others |= kept
+                texts.add(each.words)
                 yield each, kept
 
     def _add(self, position: int, search: Search, hit: Hit, chance: float) -> None:
@@ -133,7 +139,9 @@ def _chances(search: Search) -> list[tuple[Hit, float]]:
         hits = [hit for hit in hits if hit.group == "definition"]
     elif search.mode not in _EXACT_CHANCE or findings.total > MAX_EXACT_HITS:
         return []
-    weights = [(hit, _weight(hit)) for hit in hits[:MAX_EXACT_HITS] if hit.group not in _NO_CODE]
+    # A call that is only guessed from its name gets code only where there is no other.
+    hits = [hit for hit in hits if hit.note != "by name"] or hits
+    weights = [(hit, _weight(hit)) for hit in hits[:MAX_EXACT_HITS] if hit.group != "generated"]
     total = max(1.0, sum(weight for _, weight in weights))
     return [(hit, _EXACT_CHANCE[search.mode] * weight / total) for hit, weight in weights]
 
