@@ -1,5 +1,6 @@
 """The labelled queries, and how a list of hits is scored against them."""
 
+import argparse
 import json
 import math
 from collections import defaultdict
@@ -35,6 +36,25 @@ class Case:
     """The path and number of each line that a fix replaced or inserted after."""
 
 
+def sets_parser(description: str | None) -> argparse.ArgumentParser:
+    """A parser of the arguments that say where the sets are."""
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", type=Path, help="the folder with issues.jsonl and questions.jsonl")
+    parser.add_argument("corpora", type=Path, help="the folder with their repositories")
+    parser.add_argument("fixes", type=Path, help="the folder with a NAME.jsonl of fixes for each repository")
+    parser.add_argument("trees", type=Path, help="the folder with each NAME, checked out before its fixes")
+    parser.add_argument("--cache", type=Path, help="keeps the signals between runs; delete it when they change")
+    return parser
+
+
+def load_sets(args: argparse.Namespace) -> dict[Path, list[Case]]:
+    """The cases of all sets, by the root of their repository."""
+    return {
+        **grouped(load_cases(args.data, args.corpora), lambda case: args.corpora / case.corpus),
+        **grouped(load_fixes(args.fixes), lambda case: args.trees / case.corpus),
+    }
+
+
 def load_cases(data: Path, corpora: Path) -> list[Case]:
     """The issues, their titles alone as short queries, and the questions."""
     issues = [_issue(row) for row in _rows(data / "issues.jsonl")]
@@ -59,9 +79,20 @@ def finds(function: Span, hit: Span) -> bool:
     return hit.path == function.path and function.start <= hit.end <= function.end
 
 
-def score(case: Case, files: Sequence[str], functions: Sequence[Span | None]) -> dict[str, float]:
-    """`files` and `functions` have one item a hit; a hit that is no function has None, and still takes a place."""
-    distinct = list(dict.fromkeys(files))
+def holds_change(case: Case, hit: Span) -> bool:
+    return any(path == hit.path and hit.start <= line <= hit.end for path, line in case.lines)
+
+
+def score(case: Case, hits: Sequence[Span], functions: Sequence[Span | None]) -> dict[str, float]:
+    """`functions` has one item a hit; a hit that is no function has None, and still takes a place."""
+    distinct = list(dict.fromkeys(hit.path for hit in hits))
+    if case.set == FIXES:
+        holds = [holds_change(case, hit) for hit in hits[:10]]
+        return {
+            "First file right": float(bool(case.files.intersection(distinct[:1]))),
+            "File Acc@5": float(case.files <= set(distinct[:5])),
+            **{f"Line @{k}": float(any(holds[:k])) for k in (1, 3, 5, 10)},
+        }
     if case.set == QUESTIONS:
         gain = sum(1 / math.log2(rank) for rank, path in enumerate(distinct[:10], 2) if path in case.files)
         ideal = sum(1 / math.log2(rank + 2) for rank in range(min(10, len(case.files))))

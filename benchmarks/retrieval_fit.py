@@ -1,11 +1,10 @@
 """Fits the ranking's weights to labelled queries, and measures what each signal adds.
 
-    python benchmarks/retrieval_fit.py DATA CORPORA [--cache FILE] [--ablate]
+    python benchmarks/retrieval_fit.py DATA CORPORA FIXES TREES [--cache FILE] [--ablate]
 
 Prints the tables for search/ranked/weights.py. A weight that is 0 there stays 0.
 """
 
-import argparse
 import pickle
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 from retrieval_cases import (
+    FIXES,
     ISSUES,
     LIMIT,
     QUESTIONS,
@@ -20,9 +20,11 @@ from retrieval_cases import (
     Case,
     Span,
     grouped,
-    load_cases,
+    holds_change,
+    load_sets,
     means,
     score,
+    sets_parser,
     shown,
     table,
 )
@@ -31,14 +33,14 @@ import waypost
 from waypost.model.scope import EVERYTHING
 from waypost.search.ranked.query import parse_query
 from waypost.search.ranked.scoring import order
-from waypost.search.ranked.search import open_corpus
+from waypost.search.ranked.search import logs_of, open_corpus
 from waypost.search.ranked.signals import Signals, measure
 from waypost.search.ranked.weights import FITTED, Weight, Weights
 
 # Pulls each weight towards 0, so that signals that say the same share it.
 RIDGE = 0.5
 # Titles keep the question weights fit for whole repositories, but real questions have the larger say.
-SAY = {ISSUES: 1.0, TITLES: 0.4, QUESTIONS: 1.0}
+SAY = {ISSUES: 1.0, TITLES: 0.4, QUESTIONS: 1.0, FIXES: 1.0}
 
 # Questions next to never point at a place, so this weight of theirs is taken from the reports.
 SHARED = "place"
@@ -71,12 +73,12 @@ class Choice:
     offset: np.ndarray
 
 
-def measure_all(cases: Sequence[Case], corpora: Path, cache: Path | None = None) -> list[Measured]:
+def measure_all(sets: Mapping[Path, Sequence[Case]], cache: Path | None = None) -> list[Measured]:
     if cache and cache.exists():
         return [Measured(*fields) for fields in pickle.loads(cache.read_bytes())]
     measured = []
-    for name, group in grouped(cases, lambda case: case.corpus).items():
-        with waypost.Workspace(corpora / name) as workspace:
+    for root, group in sets.items():
+        with waypost.Workspace(root) as workspace:
             workspace.index()
             measured += filter(None, (_measure(workspace, case) for case in group))
     if cache:
@@ -87,20 +89,31 @@ def measure_all(cases: Sequence[Case], corpora: Path, cache: Path | None = None)
 def _measure(workspace: waypost.Workspace, case: Case) -> Measured | None:
     scope = workspace.domains.narrow(EVERYTHING, case.domain) if case.domain else EVERYTHING
     with open_corpus(workspace.repos.all(), scope) as corpus:
-        signals = measure(corpus, parse_query(case.query))
+        signals = measure(corpus, parse_query(case.query), logs_of(workspace.repos.all(), scope))
     if signals is None:
         return None
     paths = [corpus.paths.paths[file] for file in signals.files]
     units = corpus.units[signals.units]
     spans = np.stack([units["start"], units["end"]], 1)
     right_files = np.array([path in case.files for path in paths])
-    right_units = np.zeros(len(units), bool)
-    for unit in np.flatnonzero(right_files[signals.holder] & (signals.by_unit["function"] > 0)):
-        hit = Span(paths[signals.holder[unit]], *spans[unit])
-        right_units[unit] = any((hit.path, hit.end) == (function.path, function.end) for function in case.functions)
+    hits = [Span(paths[holder], *span) for holder, span in zip(signals.holder.tolist(), spans.tolist(), strict=True)]
+    right_units = _right_units(case, hits, signals.by_unit["function"] > 0)
     return Measured(
         case, signals, dict(zip(signals.files.tolist(), paths, strict=True)), spans, right_files, right_units
     )
+
+
+def _right_units(case: Case, hits: Sequence[Span], is_function: np.ndarray) -> np.ndarray:
+    """The functions that an issue's fix changed, or the smallest unit around each line that a fix changed."""
+    ends = {(function.path, function.end) for function in case.functions}
+    right = is_function & np.array([(hit.path, hit.end) in ends for hit in hits])
+    near = [(hit.end - hit.start, unit) for unit, hit in enumerate(hits) if holds_change(case, hit)]
+    for path, line in case.lines:
+        if around := [
+            (size, at) for size, at in near if hits[at].path == path and hits[at].start <= line <= hits[at].end
+        ]:
+            right[min(around)[1]] = True
+    return right
 
 
 def fit(choices: Sequence[Choice], start: np.ndarray | None = None) -> np.ndarray:
@@ -154,7 +167,7 @@ def _unit_choices(each: Measured, names: Sequence[str]) -> list[Choice]:
     holders = np.unique(signals.holder[each.right_units])
     choices = []
     for holder in holders:
-        inside = (signals.holder == holder) & ((signals.by_unit["function"] > 0) | (each.case.set == ISSUES))
+        inside = (signals.holder == holder) & ((signals.by_unit["function"] > 0) | (each.case.set != TITLES))
         rows = np.stack([signals.by_unit[name][inside] for name in names], 1)
         choices.append(Choice(each.case.group, rows, each.right_units[inside], 1 / len(holders), np.zeros(len(rows))))
     return choices
@@ -200,7 +213,7 @@ def fit_columns(measured: Sequence[Measured]) -> dict[str, Fits]:
 
 
 def cross_validated(columns: Mapping[str, Fits]) -> dict[str, Weights]:
-    """For each package and language, weights that never saw it; under "", those fitted on everything."""
+    """For each group, weights that never saw it; under "", those fitted on everything."""
     return {group: _joined(question, columns["report"][group]) for group, question in columns["question"].items()}
 
 
@@ -210,14 +223,13 @@ def offline_score(each: Measured, weights: Weights) -> dict[str, float]:
     ranking = order(signals, weights, np.arange(signals.files.max() + 1))
     paths = [each.paths[file] for file in ranking.files.tolist()]
     positions = {unit: position for position, unit in enumerate(signals.units.tolist())}
-    functions = [
-        Span(path, *each.spans[positions[unit]]) if signals.by_unit["function"][positions[unit]] else None
-        for path, unit in zip(paths[:10], ranking.units.tolist(), strict=False)
-    ]
+    rows = [positions[unit] for unit in ranking.units[:LIMIT].tolist()]
+    hits = [Span(path, *each.spans[row]) for path, row in zip(paths, rows, strict=False)]
+    functions = [hit if signals.by_unit["function"][row] else None for hit, row in zip(hits, rows, strict=True)]
     _, firsts = np.unique(ranking.files, return_index=True)
     odds = np.exp(ranking.scores[firsts] - ranking.scores[0])
     right = odds[[paths[first] in each.case.files for first in firsts]].sum() / odds.sum()
-    return {**score(each.case, paths[:LIMIT], functions), "Log loss": -np.log(max(right, 0.001))}
+    return {**score(each.case, hits, functions), "Log loss": -np.log(max(right, 0.001))}
 
 
 def _unit_loss(measured: Sequence[Measured], weights: Mapping[str, Column]) -> float:
@@ -234,18 +246,15 @@ def _unit_loss(measured: Sequence[Measured], weights: Mapping[str, Column]) -> f
 def ablation(measured: Sequence[Measured], columns: Mapping[str, Fits], column: str) -> str:
     """Cross-validated figures with all signals, and their change when one is left out and the rest are refitted."""
     cases = _cases_for(measured, column)
-    scored = [each for each in cases if each.case.set != TITLES]
-    titles = [each for each in cases if each.case.set == TITLES]
     groups = sorted({each.case.group for each in measured})
 
     def without(file: str = "", unit: str = "") -> dict[str, float]:
         fitted = fit_column(cases, _used(FITTED.file, column, file), _used(FITTED.unit, column, unit), groups)
         weights = cross_validated({**columns, column: fitted})
-        figures = means([offline_score(each, weights[each.case.group]) for each in scored])
-        if titles:
-            figures["Title log loss"] = means([offline_score(each, weights[each.case.group]) for each in titles])[
-                "Log loss"
-            ]
+        figures = {}
+        for name, group in grouped(cases, lambda each: each.case.set).items():
+            scores = means([offline_score(each, weights[each.case.group]) for each in group])
+            figures |= {f"{name}: {key}": scores[key] for key in (next(iter(scores)), "Log loss")}
         return {**figures, "Symbol log loss": _unit_loss(cases, {group: units for group, (_, units) in fitted.items()})}
 
     full = without()
@@ -256,13 +265,10 @@ def ablation(measured: Sequence[Measured], columns: Mapping[str, Fits], column: 
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("data", type=Path, help="the folder with issues.jsonl and questions.jsonl")
-    parser.add_argument("corpora", type=Path, help="the folder with the repositories")
-    parser.add_argument("--cache", type=Path, help="keeps the signals between runs; delete it when they change")
+    parser = sets_parser(__doc__)
     parser.add_argument("--ablate", action="store_true", help="also refit without each signal in turn")
     args = parser.parse_args()
-    measured = measure_all(load_cases(args.data, args.corpora), args.corpora, args.cache)
+    measured = measure_all(load_sets(args), args.cache)
     columns = fit_columns(measured)
     weights = cross_validated(columns)
     for name, group in grouped(measured, lambda each: each.case.set).items():

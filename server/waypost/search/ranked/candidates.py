@@ -7,16 +7,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from waypost.index.postings.reader import Floats, Ints
-from waypost.model.file_class import Role
+from waypost.search.ranked.arrays import scaled, totals
 from waypost.search.ranked.corpus import Corpus
-from waypost.search.ranked.matching import Field, Matched, totals
+from waypost.search.ranked.matching import Field, Matched
 from waypost.search.ranked.query import FileMention, ParsedQuery
-from waypost.search.ranked.weights import NOT_ASKED, OLDER, ROLE_PENALTY, ROLE_SHARES, Weight
+from waypost.search.ranked.roles import role_penalties
+from waypost.search.ranked.weights import Weight
+from waypost.search.ranked.wishes import Wish
 
 # How many files get a closer look.
-CANDIDATES = Weight(50, 100)
+CANDIDATES = Weight(60, 100)
 # BM25's k1 and b, for a file's words and for its symbols' names. Files are long, so repeats count for long.
-TEXT_SATURATION, TEXT_LENGTH = 3.0, 0.85
+TEXT_SATURATION, TEXT_LENGTH = Weight(2.0, 3.0), Weight(0.6, 0.85)
 NAMES_SATURATION, NAMES_LENGTH = 1.0, 0.5
 # Added to the uses of each word, so that a single use does not give a file the whole share.
 UNSEEN_USES = 2
@@ -25,7 +27,7 @@ ONLY_A_PATH = 6.0
 # How much more it counts in a question than in a report, which names the reporter's own files too.
 PATH_IN_QUESTION = 2
 # What each signal, scaled to at most 1, adds to a file's rough score. These are set by hand.
-ROUGH_WEIGHTS = {"text": 3, "names": 1, "phrases": 1, "defines": 2, "path": 1.5, "place": 2}
+ROUGH_WEIGHTS = {"text": 3, "names": 1, "phrases": 1, "defines": 2, "path": 1.5, "place": 2, "history": 1}
 # What a term counts in a folder's name, where it counts 1 in the file's own.
 FOLDER_SHARE = 0.5
 # A long file has more phrases by chance, so their sum is divided by (offset + relative length) ** power.
@@ -34,11 +36,6 @@ PHRASE_LENGTH_OFFSET, PHRASE_LENGTH_POWER = 0.5, 0.25
 ROLE_SOFTNESS = 6
 # What a bare file name and a traceback's innermost frame count, where a path counts 1.
 BARE_NAME, LAST_FRAME = 0.5, 0.5
-# The most that several roles cost together, in units of `ROLE_PENALTY`.
-MAX_ROLE_SHARES = 1.5
-
-# Who asks for docs is glad of a tutorial, and the other way round.
-_FORGIVEN = {Role.DOC: Role.EXAMPLE, Role.EXAMPLE: Role.DOC}
 
 
 @dataclass(frozen=True)
@@ -52,10 +49,12 @@ class Candidates:
     """The files that each place in the query surely means."""
 
 
-def candidates(corpus: Corpus, query: ParsedQuery, matched: Matched) -> Candidates:
+def candidates(corpus: Corpus, query: ParsedQuery, matched: Matched, wish: Wish, history: Floats) -> Candidates:
     defined = matched.defined
     by_text = {
-        "text": _bm25(matched.body, matched.weights, corpus.length, TEXT_SATURATION, TEXT_LENGTH),
+        "text": _bm25(
+            matched.body, matched.weights, corpus.length, TEXT_SATURATION.at(query.report), TEXT_LENGTH.at(query.report)
+        ),
         "names": _bm25(matched.name, matched.weights, corpus.unit_count, NAMES_SATURATION, NAMES_LENGTH),
         "phrases": _sum(matched.phrase, matched.phrase_weights, corpus.texts)
         / (PHRASE_LENGTH_OFFSET + _relative(corpus.length)) ** PHRASE_LENGTH_POWER,
@@ -68,9 +67,11 @@ def candidates(corpus: Corpus, query: ParsedQuery, matched: Matched) -> Candidat
     )
     rough = np.sum([ROUGH_WEIGHTS[name] * scaled(each) for name, each in {**by_text, "defines": defines}.items()], 0)
     rough = rough[corpus.text_of_file] + ROUGH_WEIGHTS["path"] * scaled(path) + ROUGH_WEIGHTS["place"] * place
+    # A file with none of the query's words has nothing to show, whatever its past.
+    rough += ROUGH_WEIGHTS["history"] * history * (rough > 0)
 
     # A question that names a file means that file, whatever it is for. A report names the reporter's own files too.
-    role = _role_penalties(corpus, query) * np.where(place > 0, query.report, 1)
+    role = role_penalties(corpus.paths, wish, query.report) * np.where(place > 0, query.report, 1)
     place *= ONLY_A_PATH if query.one_word else 1 + PATH_IN_QUESTION * (1 - query.report)
     files = np.flatnonzero((rough > 0) & (corpus.unit_count[corpus.text_of_file] > 0))
     # Shrinking by role, not subtracting, lets a strong match in a test in before a faint one in the source.
@@ -79,14 +80,9 @@ def candidates(corpus: Corpus, query: ParsedQuery, matched: Matched) -> Candidat
     if query.report > 0:
         by_text["title"] = _sum(matched.body, matched.title_weights * matched.body.text_idf, corpus.texts)
     if query.report < 1:
-        by_text["share"] = _share(matched, role[corpus.first_file] >= -OLDER)
+        by_text["share"] = _share(matched, role[corpus.first_file] == 0)
     signals = {name: scaled(values[corpus.text_of_file[files]]) for name, values in by_text.items()}
-    return Candidates(files, {**signals, "place": place[files]}, role[files], places)
-
-
-def scaled(values: Floats) -> Floats:
-    """The values as shares of the largest, so that a weight means the same for every query and repository."""
-    return values / (values.max(initial=0) or 1)
+    return Candidates(files, {**signals, "place": place[files], "history": history[files]}, role[files], places)
 
 
 def _first_of_each_text(corpus: Corpus, files: Ints, count: int) -> Ints:
@@ -150,19 +146,3 @@ def _places(corpus: Corpus, query: ParsedQuery) -> tuple[Floats, list[tuple[File
         if depth > 1:
             values[files] = 1 / len(files)
     return values, sure
-
-
-def _role_penalties(corpus: Corpus, query: ParsedQuery) -> Floats:
-    welcome = query.asks | sum(other for role, other in _FORGIVEN.items() if role in query.asks)
-    wanted = query.asks & ~Role.OUTDATED
-    every = np.arange(2 * max(Role))
-    unwelcome = np.sum(
-        [share * (every & role.value > 0) for role, share in ROLE_SHARES.items() if role not in welcome], 0
-    )
-    penalties = ROLE_PENALTY.at(query.report) * np.minimum(unwelcome, MAX_ROLE_SHARES)
-    if wanted:
-        penalties += np.where(every & wanted.value, 0, NOT_ASKED)
-    paths = corpus.paths
-    older = OLDER * np.array([bool(version) and version not in query.terms for version in paths.older.names])
-    found: Floats = -penalties[paths.roles] - older[paths.older.of_file][paths.folders.of_file]
-    return found

@@ -1,8 +1,9 @@
 """What one search may rank: the live files in scope of all repositories, with their units and statistics."""
 
-from bisect import bisect_right
-from collections.abc import Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,9 @@ from waypost.search.ranked.paths import Paths
 # About 30 MB while they are scored. Only a long text in a tree of tens of thousands of files has more.
 MAX_POSTINGS = 1_500_000
 
+Admitted = frozenset[tuple[str, str]]
+"""The repository and path of generated files that are ranked all the same."""
+
 
 @dataclass(frozen=True)
 class Shard:
@@ -31,6 +35,12 @@ class Shard:
     gate: Gate
     snapshot: Snapshot
     postings: Postings
+
+    def files_with(self, keys: Keys) -> list[str]:
+        """The paths that have any of `keys`, whatever their scope or class."""
+        units = self.postings.units
+        found = self.postings.find(self.snapshot.connection(), keys, np.ones(len(units), np.bool_)).unit
+        return sorted(path for blob in set(units["blob"][found].tolist()) for path in self.snapshot.paths_of(blob))
 
 
 @dataclass
@@ -44,7 +54,7 @@ class _Listing:
     too_large: int = 0
 
 
-def _list(shards: Sequence[Shard], scope: Scope, *, generated: bool) -> _Listing:
+def _list(shards: Sequence[Shard], scope: Scope, admitted: Admitted, *, generated: bool) -> _Listing:
     """The files to rank, and counts of those that are left out."""
     listing = _Listing()
     for number, shard in enumerate(shards):
@@ -54,7 +64,7 @@ def _list(shards: Sequence[Shard], scope: Scope, *, generated: bool) -> _Listing
             entry = entries[path]
             if entry.skipped:
                 listing.too_large += entry.skipped == TOO_LARGE
-            elif entry.generated and not generated:
+            elif entry.generated and not generated and (shard.name, path) not in admitted:
                 listing.generated += 1
             elif entry.blob is None:
                 listing.pending += 1
@@ -67,15 +77,18 @@ def _list(shards: Sequence[Shard], scope: Scope, *, generated: bool) -> _Listing
 class Corpus:
     """The files to rank, numbered by repository and path. Files with the same content share one *text*."""
 
-    def __init__(self, shards: Sequence[Shard], scope: Scope, before: Paths | None) -> None:
+    def __init__(
+        self, shards: Sequence[Shard], scope: Scope, before: Paths | None, admitted: Admitted = frozenset()
+    ) -> None:
         self.shards = shards
+        self.admitted = admitted
         self._scoped = bool(scope.layers)
         self.imported: dict[int, list[int]] = {}
         """The files that a file imports, once that has been worked out."""
-        listing = _list(shards, scope, generated=False)
+        listing = _list(shards, scope, admitted, generated=False)
         if listing.generated and not listing.paths and not listing.pending:
             # Whoever names a vendored folder wants it searched.
-            listing = _list(shards, scope, generated=True)
+            listing = _list(shards, scope, admitted, generated=True)
         self.pending, self.generated, self.too_large = listing.pending, listing.generated, listing.too_large
         self._first_files = listing.first_files
         paths, blobs = listing.paths, listing.blobs
@@ -131,6 +144,16 @@ class Corpus:
 
     def units_of(self, texts: Ints) -> Ints:
         return spans(self.first_unit[texts], self.first_unit[texts] + self.unit_count[texts])
+
+    def by_file(self, values: Sequence[Mapping[str, float]]) -> Floats:
+        """Spreads the values that each repository has for some paths over the files. The other files have 0."""
+        paths, spread = self.paths.paths, np.zeros(len(self.paths.paths))
+        for by_path, (first, end) in zip(values, pairwise([*self._first_files, len(paths)]), strict=False):
+            for path, value in by_path.items():
+                file = bisect_left(paths, path, first, end)
+                if file < end and paths[file] == path:
+                    spread[file] = value
+        return spread
 
     def shard_of(self, file: int) -> Shard:
         return self.shards[bisect_right(self._first_files, file) - 1]

@@ -9,11 +9,14 @@ from waypost.index.postings.extract import NAME, OWNER, Keys, definition_key, ph
 from waypost.index.postings.reader import Floats, Ints, Matches
 from waypost.index.postings.terms import key_of, word_terms
 from waypost.model.call import checkpoint
+from waypost.search.ranked.arrays import idf_of
 from waypost.search.ranked.corpus import Corpus
 from waypost.search.ranked.query import ParsedQuery
 
 # "Seems" is as rare in code as "cookie", but nothing is named after it. This is how much that counts.
 TOPICALITY = 0.2
+# Added to the counts of that ratio, so that a rare word is taken to name one unit in ten.
+UNSEEN_NAMES, UNSEEN_UNITS = 0.3, 3
 # A mention of `get` or `Model` says less than one of `cycle_key`: the name's rarity, to this power.
 NAME_IDF_POWER = 1.5
 # The rarity, from 0 to 1, that is assumed where it is not known.
@@ -67,7 +70,7 @@ def match(corpus: Corpus, query: ParsedQuery) -> Matched:
     kept = corpus.affordable(keys, stress)
     terms, stress, keys = [terms[each] for each in kept.tolist()], stress[kept], keys[kept]
     body, name = _field(corpus, keys), _field(corpus, keys ^ NAME)
-    topical = ((name.unit_counts + 0.3) / (body.unit_counts + 3)) ** TOPICALITY
+    topical = ((name.unit_counts + UNSEEN_NAMES) / (body.unit_counts + UNSEEN_UNITS)) ** TOPICALITY
     units = int(corpus.unit_count.sum())
     idf = idf_of(body.unit_counts, units)
 
@@ -97,11 +100,6 @@ def match(corpus: Corpus, query: ParsedQuery) -> Matched:
     )
 
 
-def totals(groups: Ints, values: Floats, size: int) -> Floats:
-    """The sum of `values` in each of `size` groups."""
-    return np.bincount(groups, values, size).astype(np.float64, copy=False)
-
-
 def _field(corpus: Corpus, keys: Keys) -> Field:
     checkpoint()
     units = corpus.find(keys)
@@ -126,12 +124,6 @@ def _run_starts(*columns: Ints) -> Ints:
     for column in columns:
         fresh[1:] |= column[1:] != column[:-1]
     return np.flatnonzero(fresh)
-
-
-def idf_of(counts: Ints, among: int) -> Floats:
-    """BM25's inverse document frequency."""
-    idf: Floats = np.log1p((among - counts + 0.5) / (counts + 0.5))
-    return idf
 
 
 def _name_worth(name: str, relative: dict[str, float]) -> float:

@@ -13,17 +13,18 @@ from waypost.index.postings.units import Kind
 from waypost.model.symbols import Import, Parse
 from waypost.search.hits import shared_depth
 from waypost.search.ranked.corpus import Corpus
-from waypost.search.ranked.matching import totals
 from waypost.search.ranked.paths import Paths, module_of
 from waypost.search.ranked.units import Units
 from waypost.search.ranked.weights import Weight
 
-# Files and functions further down have too little weight to be worth the time: for imports, for folders, for calls.
-IMPORTERS, NEIGHBOURS, CALLING_FILES, CALLERS = 16, 8, Weight(1, 3), 5
+# Files and functions further down have too little weight to be worth the time: for imports, and for calls.
+IMPORTERS, CALLING_FILES, CALLERS = 16, Weight(1, 3), 5
 # A fault lies in what the obvious file uses more often than in what uses it.
 UPSTREAM = 0.5
 # Below 1, so that the functions after a file's best keep some weight.
 CALLER_SHARPNESS = 0.7
+# Votes count as the logarithm of one more than this many times their sum.
+VOTE_STEEPNESS = 10
 
 _SEPARATOR = re.compile(r"[./\\:]+")
 
@@ -36,23 +37,6 @@ class Neighbours:
         self._units = units
         self._weights = _softmax(scores)
 
-    def siblings(self) -> Floats:
-        """The softmax weight of the other files in each file's folder."""
-        folders = self._corpus.paths.folders.of_file[self._units.files]
-        return _damped(totals(folders, self._weights, 0)[folders] - self._weights) / 2
-
-    def nearby(self) -> Floats:
-        """The softmax weight of the likeliest other files, by how much of its path each file shares with them."""
-        folders = self._corpus.paths.folders
-        numbers, folder_of = np.unique(folders.of_file[self._units.files], return_inverse=True)
-        names = [folders.names[number] for number in numbers.tolist()]
-        votes = np.zeros(len(folder_of))
-        for voter in _top(self._weights, NEIGHBOURS):
-            closeness = np.array([_shared(name, names[folder_of[voter]]) for name in names])[folder_of]
-            closeness[voter] = 0
-            votes += self._weights[voter] * closeness**2
-        return _damped(votes) / 2
-
     def linked(self) -> Floats:
         """The softmax weight of the files that import each file, and less of those that it imports."""
         holders = {file: holder for holder, file in enumerate(self._units.files.tolist())}
@@ -60,7 +44,7 @@ class Neighbours:
         for importer in _top(self._weights, IMPORTERS):
             files = imported_by(self._corpus, int(self._units.files[importer]))
             imports[importer, [holders[file] for file in files if file in holders]] = 1
-        return _damped((self._weights[:, None] * np.maximum(imports, UPSTREAM * imports.T)).sum(0)) / 2
+        return _damped((self._weights[:, None] * np.maximum(imports, UPSTREAM * imports.T)).sum(0))
 
     def called(self, scores: Floats, report: float) -> Floats:
         """How strongly the best functions of its own file call each unit."""
@@ -70,10 +54,6 @@ class Neighbours:
             parse = self._corpus.parse(int(self._units.files[voter]))
             votes[inside] = _called(parse, self._units.table[inside], scores[inside])
         return _damped(votes)
-
-
-def _shared(one: str, other: str) -> float:
-    return shared_depth(one, other) / (1 + max(one.count("/"), other.count("/")))
 
 
 def _called(parse: Parse, table: NDArray[Any], scores: Floats) -> Floats:
@@ -97,7 +77,7 @@ def _called(parse: Parse, table: NDArray[Any], scores: Floats) -> Floats:
 
 def _damped(votes: Floats) -> Floats:
     """The votes on a log scale: a small vote already tells a neighbour from an unrelated file."""
-    return np.log1p(10 * votes)
+    return np.log1p(VOTE_STEEPNESS * votes)
 
 
 def _softmax(scores: Floats) -> Floats:

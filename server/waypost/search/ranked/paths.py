@@ -1,6 +1,5 @@
 """The paths of the files in scope, indexed by their terms and their endings."""
 
-import re
 import sys
 from array import array
 from collections import defaultdict
@@ -16,7 +15,6 @@ from waypost.model.file_class import Role, classify
 
 # Files that stand for their folder, and so go by its name.
 _FOLDER_FILES = frozenset({"__init__", "index", "mod", "init"})
-_VERSION_FOLDER = re.compile(r"((?:.*/)?)v(\d{1,3})(?:/|\Z)")
 
 
 def name_terms(name: str) -> set[str]:
@@ -91,11 +89,14 @@ class Paths:
         self.stems = Names(module_of(path).rpartition("/")[2] for path in paths)
         self.folders = Names(path.rpartition("/")[0] for path in paths)
         """The folder that each file lies in, where `module_folders` has the one above its module."""
-        self.roles = self._roles()
+        self.roles = np.array([classify(path).role for path in paths], np.uint8)
         depths = np.array([folder.count("/") + bool(folder) for folder in self.folders.names])[self.folders.of_file]
         self.depths = depths - depths.min(initial=depths.max(initial=0))
-        self.older = Names(self._older_versions())
-        """For each of `folders`, the `v1` above it that has a `v2` beside it, or nothing."""
+
+    @cached_property
+    def named_as_test(self) -> NDArray[np.bool_]:
+        """Whether each file's own name says that it is a test, and not only its folder's."""
+        return np.array([Role.TEST in classify(path.rpartition("/")[2]).role for path in self.paths], bool)
 
     def ending(self, path: str) -> tuple[list[int], int]:
         """The files that share the most last parts with `path`, and how many those are."""
@@ -110,26 +111,6 @@ class Paths:
         folders = map(self.module_folders.names.__getitem__, self.module_folders.of_file[files].tolist())
         closer, depth = _longest(parts[:-1], dict(zip(files, folders, strict=True)))
         return closer or files, depth + 1
-
-    def _roles(self) -> NDArray[np.uint8]:
-        """Each file's role. A package's subpackage `test` with no test in it is what the product offers for testing."""
-        roles = np.array([classify(path).role for path in self.paths], np.uint8)
-        for folder in self.folders.names:
-            above, _, name = folder.rpartition("/")
-            if name == "test" and f"{above}/__init__.py" in map(self.paths.__getitem__, self.folders.files(above)):
-                inside = (each for each in self.folders.names if f"{each}/".startswith(f"{folder}/"))
-                names = {at: self.paths[at].rpartition("/")[2] for each in inside for at in self.folders.files(each)}
-                if not any(Role.TEST in classify(each).role for each in names.values()):
-                    files = self.folders.files(folder)
-                    roles[files] = [classify(f"{above}/{names[file]}").role for file in files]
-        return roles
-
-    def _older_versions(self) -> list[str]:
-        found = [_VERSION_FOLDER.match(folder) for folder in self.folders.names]
-        newest: dict[str, int] = {}
-        for each in filter(None, found):
-            newest[each[1]] = max(newest.get(each[1], 0), int(each[2]))
-        return [f"v{each[2]}" if each and int(each[2]) < newest[each[1]] else "" for each in found]
 
 
 def _longest(parts: Sequence[str], candidates: Mapping[int, str]) -> tuple[list[int], int]:

@@ -8,8 +8,8 @@ from itertools import pairwise
 from urllib.parse import unquote
 
 from waypost.index.postings.terms import STOP_WORDS, parts_of, stem, terms_of, word_terms
-from waypost.model.file_class import SOURCE, Role
-from waypost.search.ranked.vocabulary import FILLER, SYNONYMS, asked_roles
+from waypost.search.ranked.vocabulary import FAULTS, FILLER, SYNONYMS
+from waypost.search.ranked.wishes import Wish, read_wish
 
 # Of a longer text, the start states the problem and the end holds the innermost frames.
 MAX_CHARACTERS = 24_000
@@ -26,6 +26,14 @@ TITLE, PROSE, CODE = 2.0, 1.0, 0.6
 QUOTED = 2
 # Shares of a title word's weight: for two neighbours joined, for a synonym, and for a word such as "function".
 JOINED, SYNONYM, FILLING = 0.7, 0.5, 0.4
+# The same for a word such as "fix".
+FAULT = 0.1
+# How surely a name in a report's code is meant. Most are the reporter's own.
+NAME_IN_CODE = 0.4
+# A word in a script without spaces gives about four terms, so each counts this much towards a query's length.
+UNSPACED_TERM = 0.25
+# A line with this many plain words is prose, however it starts.
+PROSE_WORDS = 6
 # How surely a plain lower-case word that is also a defined name means that name.
 PLAIN_NAME = 0.25
 # What a part of a name counts when tests or docs of that name are asked for.
@@ -44,6 +52,7 @@ _PLAIN_WORD = re.compile(r"(?<!\S)[A-Za-z][a-z']*[.,:;?!]?(?!\S)")
 _NAME = re.compile(r"(?<![\w$])[A-Za-z_]\w*(?:(?:\.|::|#|->)[A-Za-z_]\w*)*", re.ASCII)
 _JOINT = re.compile(r"\.|::|#|->")
 _MARKED = re.compile(r"_|[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|\.\w\w|::")
+_HYPHENATED = re.compile(r"(?<!\w)[A-Za-z]\w*(?:-\w+)+", re.ASCII)
 _QUOTED = re.compile(r"`([^`\n]{1,200})`")
 _PATH = re.compile(
     r"(?<![\w./\\-])((?:[\w.-]*[/\\]+){0,30}[\w-][\w.-]*\.[A-Za-z]\w{0,5})\b"
@@ -76,7 +85,7 @@ class ParsedQuery:
     passages: tuple[tuple[str, float], ...]
     """The text to take phrases from, with its weight."""
     places: tuple[FileMention, ...]
-    asks: Role
+    wish: Wish
     report: float
     """0 for a question, 1 for a pasted report."""
     name: tuple[str, ...]
@@ -96,22 +105,21 @@ def parse_query(text: str) -> ParsedQuery:
     if not terms_of(title) and not prose and not code:
         title = text
     prose_terms, code_terms = terms_of(prose), terms_of(code)
-    # A word in a script without spaces gives about four terms.
-    size = sum(1 if term.isascii() else 0.25 for term in (*terms_of(title), *prose_terms, *code_terms))
+    size = sum(1 if term.isascii() else UNSPACED_TERM for term in (*terms_of(title), *prose_terms, *code_terms))
     report = min(1.0, max(0.0, (size - QUESTION_TERMS) / (REPORT_TERMS - QUESTION_TERMS)))
     one_word, places = len(text.split()) == 1, _places(unquote(text))
     bare = text.strip("`'\"").removesuffix("()")
     name = split_name(bare) if _NAME.fullmatch(bare) else ()
-    asks, rest = asked_roles(title) if report < 1 else (SOURCE, title)
+    wish, rest = read_wish(title) if report < 1 else (Wish(), title)
     is_code = bool(name and _MARKED.search(bare))
     if is_code or (one_word and places):
-        asks = SOURCE
+        wish = Wish()
     elif terms_of(rest):
         title = rest
 
     # What has only a part of a name has nothing to do with it.
     title_terms = _whole_terms(name) if name else _title_terms(title, question=report < 1)
-    if asks and (subject := _only_name(title)):
+    if (wish.asks or wish.prefers) and (subject := _only_name(title)):
         # Tests of `cycle_key` are wanted, not those of `cycle`. The parts serve only where nothing has the whole.
         title_terms = {term: PART_OF_SUBJECT * weight for term, weight in title_terms.items()}
         title_terms |= _whole_terms(split_name(subject))
@@ -121,7 +129,7 @@ def parse_query(text: str) -> ParsedQuery:
         for term, count in Counter(found).items():
             terms[term] += weight * count**0.5
     names: defaultdict[str, float] = defaultdict(float)
-    for weight, passage, all_code in ((1.0, title, bool(name)), (1.0, prose, False), (CODE * 2 / 3, code, True)):
+    for weight, passage, all_code in ((1.0, title, bool(name)), (1.0, prose, False), (NAME_IN_CODE, code, True)):
         for each, sure in _names(passage, all_code=all_code).items():
             names[each] += weight * sure
     return ParsedQuery(
@@ -131,7 +139,7 @@ def parse_query(text: str) -> ParsedQuery:
         # A traceback quotes each file that it passes through, which says nothing of where the fault is.
         passages=((title, TITLE), (prose, PROSE), (_FRAME.sub("", code), CODE)),
         places=places,
-        asks=asks,
+        wish=wish,
         report=report,
         name=name,
         one_word=one_word,
@@ -179,7 +187,7 @@ def _split(text: str) -> tuple[str, str, str]:
 
 def _is_code(line: str) -> bool:
     plain = len(_PLAIN_WORD.findall(line))
-    if plain >= 6:
+    if plain >= PROSE_WORDS:
         return False
     return bool(_CODE_LINE.match(line)) or line.startswith(("\t", "    ")) or plain * 2 < len(line.split())
 
@@ -191,7 +199,9 @@ def _title_terms(title: str, *, question: bool) -> dict[str, float]:
     terms = {stem(first + second): JOINED for first, second in pairwise(words) if first not in STOP_WORDS}
     if question:
         terms |= {other: SYNONYM for term in own for other in SYNONYMS.get(term, ())}
-    return terms | {term: FILLING if question and term in FILLER else 1.0 for term in own}
+    # An option such as `--no-cache-dir` is `no_cache_dir` in code.
+    terms |= _whole_terms(tuple(word.replace("-", "_") for word in _HYPHENATED.findall(title)))
+    return terms | {term: FAULT if term in FAULTS else FILLING if question and term in FILLER else 1.0 for term in own}
 
 
 def _names(text: str, *, all_code: bool) -> dict[str, float]:

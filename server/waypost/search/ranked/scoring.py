@@ -7,10 +7,12 @@ import numpy as np
 
 from waypost.index.postings.reader import Floats, Ints
 from waypost.search.ranked.signals import Signals
-from waypost.search.ranked.weights import BEHIND, COPY, FAIR_HITS, Weight, Weights
+from waypost.search.ranked.weights import COPY, FAIR_HITS, Weight, Weights
 
 # As many as a caller may ask for at once.
 MAX_HITS = 500
+# A hit's loss for the better ones in its file grows as this power: a few are welcome, a flood is not.
+CROWDING = 3
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ def weighed(values: Mapping[str, Floats], weights: Mapping[str, Weight], report:
 
 
 def order(signals: Signals, weights: Weights, text_of_file: Ints) -> Ranking:
-    """Ranks the units. A file's best has the file's score, and the others lose a share of their gap to it."""
+    """Ranks the units. A file's best has the file's score, and the others lose their gap to it."""
     holder, report = signals.holder, signals.report
     unit_parts = weighed(signals.by_unit, weights.unit, report)
     bonus = sum(signals.bonuses.values(), np.zeros(len(holder)))
@@ -46,15 +48,14 @@ def order(signals: Signals, weights: Weights, text_of_file: Ints) -> Ranking:
     file_scores = sum(file_parts.values(), np.zeros(len(signals.files)))
     share = weights.file["best"].at(report)
 
-    within = BEHIND * matching + bonus
     ranked = np.flatnonzero(signals.shown)
-    ranked = ranked[np.lexsort((-within[ranked], holder[ranked]))]
+    ranked = ranked[np.lexsort((-unit_scores[ranked], holder[ranked]))]
     firsts = np.flatnonzero(np.diff(holder[ranked], prepend=-1))
     better = np.arange(len(ranked)) - firsts[holder[ranked]]
     best = ranked[firsts]
     file_scores += share * matching[best] + bonus[best]
-    behind = within[ranked] - within[best][holder[ranked]]
-    scores = file_scores[holder[ranked]] + behind - (better / FAIR_HITS.at(report)) ** 3
+    behind = unit_scores[ranked] - unit_scores[best][holder[ranked]]
+    scores = file_scores[holder[ranked]] + behind - (better / FAIR_HITS.at(report)) ** CROWDING
 
     rows, files, copies = _with_copies(_top(scores), signals.files[holder[ranked]], better, text_of_file)
     final = np.lexsort((better[rows], files, -np.round(scores[rows] - COPY * copies, 9)))[:MAX_HITS]

@@ -16,8 +16,10 @@ from waypost.model.scope import Scope
 from waypost.model.text import plural
 from waypost.search.findings import Findings, Request
 from waypost.search.ranked import weights
+from waypost.search.ranked.commits import Log
 from waypost.search.ranked.corpus import Corpus, Shard
 from waypost.search.ranked.hits import Pages, with_names, with_snippets
+from waypost.search.ranked.left_out import labelled, with_definers
 from waypost.search.ranked.paths import Paths
 from waypost.search.ranked.query import parse_query, split_name
 from waypost.search.ranked.scoring import order
@@ -42,19 +44,21 @@ CACHED_SCOPES = 4
 
 def find(repos: Sequence[Repo], request: Request) -> Findings:
     query = parse_query(request.text)
-    with open_corpus(repos, request.scope, BUILD_WAIT_SECONDS) as corpus:
+    with open_corpus(repos, request.scope, BUILD_WAIT_SECONDS) as own:
+        corpus = with_definers(own, query.name, request.scope)
         is_name = query.is_code and not any(corpus.paths.ending(place.path)[0] for place in query.places)
         undefined = is_name and not is_defined(corpus, query.name)
         if is_name:
             for owner, word in pairwise(("", *(query.name if undefined else query.name[:-1]))):
                 if not occurs(corpus, word, request.scope):
                     return _not_found(corpus, word, owner)
-        signals = measure(corpus, query)
+        signals = measure(corpus, query, logs_of(repos, request.scope))
         if signals is None:
             return _not_found(corpus, query.name[-1] if query.name else "")
     ranking = order(signals, weights.FITTED, corpus.text_of_file)
     clear = ranking.confidence >= weights.CLEAR and not corpus.pending and not _has_namesakes(signals)
-    page = Pages(corpus, ranking, signals.term_weights, request.scope, query.name[-1] if query.name else "")
+    pages = Pages(corpus, ranking, signals.term_weights, request.scope, query.name[-1] if query.name else "")
+    page = labelled(pages, corpus)
     limit = CLEAR_PAGE if clear else PAGE
     first = page(0, limit)
     remark = "; no definition of that name" if undefined else ""
@@ -109,6 +113,7 @@ class _RepoCache:
     lock: threading.Lock = field(default_factory=threading.Lock)
     stamps: tuple[int, ...] = ()
     postings: Postings | None = None
+    log: Log | None = None
     corpora: LRUCache[Scope, Corpus] = field(default_factory=lambda: LRUCache(CACHED_SCOPES))
     paths: LRUCache[Scope, Paths] = field(default_factory=lambda: LRUCache(CACHED_SCOPES))
     """The part of a corpus that outlasts an edit."""
@@ -144,6 +149,18 @@ def _shard(repo: Repo, snapshot: Snapshot, stack: ExitStack) -> Shard:
             cached.corpora.clear()
             cached.stamps, cached.postings = stamps, Postings(db)
         return Shard(repo.name, repo.gate, snapshot, cached.postings)
+
+
+def logs_of(repos: Sequence[Repo], scope: Scope) -> list[Log]:
+    """Each repository's log. A confined caller gets none: subjects, and which are the latest, tell of other files."""
+    logs = []
+    for repo in () if scope.confined else repos:
+        cached, head = _caches.setdefault(repo, _RepoCache()), repo.git.head().commit
+        with cached.lock:
+            if cached.log is None or cached.log.head != head:
+                cached.log = Log(repo.git, head)
+            logs.append(cached.log)
+    return logs
 
 
 def near_names(repos: Sequence[Repo], name: str, scope: Scope) -> list[str]:

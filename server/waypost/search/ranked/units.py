@@ -4,8 +4,8 @@ import numpy as np
 
 from waypost.index.postings.reader import Floats, Ints, Matches
 from waypost.index.postings.units import Kind
+from waypost.search.ranked.arrays import totals
 from waypost.search.ranked.corpus import Corpus
-from waypost.search.ranked.matching import totals
 
 
 def best_by_file(holder: Ints, values: Floats) -> Floats:
