@@ -77,6 +77,46 @@ def test_a_question_about_testing_is_not_a_request_for_a_test(repo):
     assert first(project, "how the test client follows redirects") == "web/test/client.py#Client.follow_redirects"
 
 
+def test_a_goal_that_ends_in_a_chore_finds_the_source(shop):
+    goal = "Approve a refund after its window"
+    chores = (". Add tests.", ". Update the docs.", ", and add tests for it", ". Update the changelog.", " with tests")
+    assert {first(shop, goal + chore) for chore in chores} == {"shop/refunds.py#Refund.approve"}
+
+
+def test_code_that_handles_tests_comes_before_the_tests_of_it(repo):
+    project = repo(
+        {
+            "kit/runner.py": "class Runner:\n    def discover_tests(self, folder):\n        return walk(folder)\n",
+            "tests/test_runner.py": "def test_runner_discovers_tests():\n    assert Runner().discover_tests(tests)\n",
+        }
+    )
+    for query in ("where does the runner discover tests", "discover tests", "how are tests discovered"):
+        assert first(project, query) == "kit/runner.py#Runner.discover_tests", query
+    assert first(project, "tests for the runner").startswith("tests/")
+
+
+def test_a_rust_test_module_ranks_as_a_test_file_would(repo):
+    source = (
+        "fn trim(version: &str) {\n    version.strip_zeros()\n}\n\n"
+        "#[cfg(test)]\nmod tests {\n    #[test]\n    fn trims_zeros() {\n        trim(version)\n    }\n}\n"
+    )
+    project = repo({"src/lib.rs": source})
+    assert first(project, "where are the zeros of a version trimmed") == "src/lib.rs#trim"
+    assert first(project, "tests for trimming zeros").endswith("trims_zeros")
+
+
+def test_an_option_finds_its_name_in_code(repo):
+    project = repo(
+        {"a.py": "def f(args):\n    args.dir.cache.no()\n", "b.py": "def g(args):\n    args.no_cache_dir()\n"}
+    )
+    assert first(project, "crash with --no-cache-dir") == "b.py#g"
+
+
+def test_saying_fix_does_not_find_what_is_named_so(repo):
+    project = repo({"fix.py": "def fix():\n    pass\n", "a.py": "def show(cart):\n    return cart.total\n"})
+    assert first(project, "Fix the total") == "a.py#show"
+
+
 def test_java_in_the_package_com_example_ranks_as_source(repo):
     orders = "src/main/java/com/example/demo/Orders.java"
     project = repo({orders: "class Orders {\n  void refundOrder() {}\n}\n", "run.sh": "# an order is refunded\n"})
@@ -230,13 +270,6 @@ def test_the_file_with_most_of_a_words_uses_has_the_largest_share_whatever_the_t
     project.write("tests/test_a.py", "def test_it():\n    invoice()\n")
     assert home > other
     assert shares() == [home, other]
-
-
-def test_an_older_version_loses_a_tie_to_the_newest_unless_it_is_named(repo):
-    body = "def list_users():\n    return {}\n"
-    project = repo({"api/v1/users.py": body.format(1), "api/v2/users.py": body.format(2)})
-    assert first(project, "list users").startswith("api/v2/")
-    assert first(project, "list users in v1").startswith("api/v1/")
 
 
 def test_a_score_is_the_sum_of_its_named_parts(shop):

@@ -45,7 +45,7 @@ class Log:
     def alike(self, weights: Mapping[str, float]) -> dict[str, float]:
         """For each path, how like these terms the best subject that changed it is, from 0 to 1."""
         by_term, lengths, paths = self._commits
-        likeness = np.zeros(len(paths))
+        likeness: Floats = np.zeros(len(paths))
         for term, weight in weights.items():
             if commits := by_term.get(term):
                 likeness[commits] += weight * idf_of(np.array(len(commits)), len(paths))

@@ -10,7 +10,7 @@ from waypost.search.ranked.corpus import Corpus
 from waypost.search.ranked.matching import Matched
 from waypost.search.ranked.paths import Paths
 from waypost.search.ranked.units import Units
-from waypost.search.ranked.weights import MENTIONED, NOT_ASKED, NOT_PREFERRED, ROLE_PENALTY, ROLE_SHARES
+from waypost.search.ranked.weights import MENTIONED, NOT_ASKED, NOT_PREFERRED, ROLE_PENALTY, ROLE_SHARES, SAYS_TEST
 from waypost.search.ranked.wishes import Wish
 
 # The most that several roles cost together, in units of `ROLE_PENALTY`.
@@ -31,7 +31,7 @@ def role_penalties(paths: Paths, wish: Wish, report: float) -> Floats:
     penalties = _by_role(wish, report)[paths.roles]
     if Role.TEST in wish.mentions:
         # A question about testing is one about runners, clients and fixtures, and not about any one test.
-        penalties = np.where(paths.named_as_test, _by_role(Wish(), report)[paths.roles], penalties)
+        penalties = np.where(paths.named_as_test, _by_role(Wish(), report)[paths.roles] + SAYS_TEST, penalties)
     return -penalties
 
 

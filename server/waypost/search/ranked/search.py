@@ -34,7 +34,7 @@ PAGE = 10
 # Beside a clear winner and its body, a few runners-up are enough.
 CLEAR_PAGE = 4
 # A definition with this share of the best one's bonus is its rival.
-NAMESAKE_SHARE = 0.7
+NAMESAKE_SHARE = 0.65
 
 _LAYOUTS = (with_snippets, with_names)
 

@@ -38,7 +38,7 @@ _DEFINING[[Kind.FUNCTION, Kind.VALUE, Kind.DECLARATION]] = 0.9, 0.75, 0.5
 # A plain lower-case word may be a topic, so its definition is only this sure.
 PLAIN_WORD = 0.5
 # The share of a definition's bonus that depends on how long the function is beside its namesakes.
-SUBSTANCE = 0.3
+SUBSTANCE = 0.35
 # This many shared pairs of words are chance, and from the second number on they count in full.
 CHANCE_PAIRS, SURE_PAIRS = 2, 4
 # `defines` is the logarithm of one more than this many times a name's weight.
@@ -211,7 +211,7 @@ def _definition(corpus: Corpus, query: ParsedQuery, units: Units, chosen: Candid
         # A plain word may be a topic: then a test's fixture, or a field of that name, is not what was meant.
         sure *= (chosen.role == 0)[units.holder] * (units.table["kind"] != Kind.VALUE) * PLAIN_WORD
     # Of several functions, the long one does the work and the short ones pass the call on.
-    functions = (sure > 0) & (units.table["kind"] == Kind.FUNCTION)
+    functions = (sure == sure.max()) & (units.table["kind"] == Kind.FUNCTION)
     lines = units.table["end"] - units.table["start"] + 1.0
     substance = np.where(functions, np.sqrt(scaled(functions * lines)), 1)
     weighed: Floats = DEFINITION * sure * _DEFINING[units.table["kind"]] * (1 - SUBSTANCE + SUBSTANCE * substance)

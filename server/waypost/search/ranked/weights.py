@@ -73,6 +73,8 @@ NOT_ASKED = 12.0
 NOT_PREFERRED = 3.0
 # The share of its penalty that a role keeps when the query speaks of it without asking for it.
 MENTIONED = 0.5
+# What a test loses besides when the query speaks of tests: about what that word in its name and path gains it.
+SAYS_TEST = 3.0
 # What the definition gains when the query is a name and nothing else: it then stands above every use.
 DEFINITION = 12.0
 # What a unit gains for holding the whole query word for word, as where an error message is raised.

@@ -86,7 +86,7 @@ def _asking(words: _Words, sentence: str) -> re.Match[str] | None:
 
 def _phrase_end(words: _Words, sentence: str) -> str:
     """The role's noun with its neighbour, if the sentence is a bare noun phrase that starts or ends with it."""
-    phrase = re.sub(rf"^(?:{_SEEKING})", "", sentence, flags=re.IGNORECASE)
+    phrase = re.sub(rf"^(?:where (?:is|are) |find |show (?:me )?)?{_WHICH}", "", sentence, flags=re.IGNORECASE)
     every = phrase.lower().split()
     if len(every) > _PHRASE_WORDS or STOP_WORDS.intersection(every):
         return ""
