@@ -19,7 +19,9 @@ from waypost.calls.manage import report_on
 from waypost.render.tokens import count_tokens
 from waypost.tasks import tracing
 
-FENCED = re.compile(r"^<(rule|data)(?: reference)? ?(\S*)[^\n]*>\n(.*?)^</(?:rule|data)>$", re.DOTALL | re.MULTILINE)
+FENCED = re.compile(
+    r"^<(rule|data)(?: reference)? (hits|\S+@[0-9a-f]{8})[^\n]*>\n(.*?)^</(?:rule|data)>$", re.DOTALL | re.MULTILINE
+)
 
 
 @pytest.fixture(scope="module")
@@ -73,7 +75,7 @@ def test_a_resume_costs_its_reply_and_what_is_read_again(scripted):
 def test_shares_equal_what_stands_inside_and_outside_the_fences_of_the_replies(scripted):
     expected = {"rules": 0, "source": 0, "tool_output": 0}
     for tag, locator, body in FENCED.findall("\n".join(scripted.replies.values())):
-        if locator.startswith("query:"):
+        if locator.startswith(("hits", "query:")):
             expected["tool_output"] += count_tokens(body.removesuffix("\n"))
         else:
             expected["rules" if tag == "rule" else "source"] += count_tokens(body)

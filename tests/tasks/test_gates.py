@@ -1,6 +1,7 @@
 """Drift, risks, chains, requirements and the verifier, one case at a time."""
 
 import sys
+from collections import Counter
 
 import pytest
 
@@ -8,6 +9,7 @@ from support.agent import Lead, pull, run
 from support.quick import cli
 from support.shop import CHECK, MAY_REFUND, MENDED, POLICY, POLICY_FILE, PULLED, SHOP
 from waypost import WaypostError
+from waypost.sources.resolvers import Resolvers
 
 STRICT = {"waypost.yaml": "freshness: strict"}
 
@@ -249,3 +251,20 @@ def test_an_observation_expires_with_its_stage(lead):
     implementing(agent)
     assert "Production has 12" not in agent.resume().text
     assert "Production has 12" in agent.read("stage:discover").text
+
+
+def test_a_verdict_reads_each_cited_span_once(lead, monkeypatch):
+    agent = lead()
+    agent.read("shop/mail.py")
+    agent.decide()
+    for _ in range(3):
+        agent.note("fact", "It holds", MAY_REFUND, "shop/mail.py")
+    opened, resolve = Counter(), Resolvers.resolve
+
+    def counting(resolvers, locator, caller):
+        opened[str(locator.bare())] += 1
+        return resolve(resolvers, locator, caller)
+
+    monkeypatch.setattr(Resolvers, "resolve", counting)
+    assert agent.finish() == "advanced"
+    assert (opened[MAY_REFUND], opened["shop/mail.py"]) == (1, 1)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from waypost.calls.identify import light_reply
-from waypost.calls.items import Item, Opener
+from waypost.calls.items import CallItem, Opener
 from waypost.calls.results import ReadError
 from waypost.model.errors import TooLarge, WaypostError
 from waypost.model.evidence import Evidence, Passage
@@ -27,7 +27,7 @@ _NO_ROOM = "There was no room for it. Read it alone, or with a larger budget."
 
 
 def answer(
-    store: Store, opener: Opener, items: Sequence[Item], budget: Budget, trace: CallTrace
+    store: Store, opener: Opener, items: Sequence[CallItem], budget: Budget, trace: CallTrace
 ) -> tuple[str, tuple[Evidence, ...]]:
     """The reply's text and evidence, charged to the task. If no item can be served, it raises."""
     reader, limit = opener.reader, opener.limit
@@ -45,7 +45,7 @@ def answer(
     return text, evidence
 
 
-def _reply(reader: Reader, limit: ReadingLimit | None, budget: Budget, items: Sequence[Item]) -> Reply:
+def _reply(reader: Reader, limit: ReadingLimit | None, budget: Budget, items: Sequence[CallItem]) -> Reply:
     """The reply, in the order of the items. An item that gets no room is given an error."""
     reads = [read for item in items for read in item.reads]
     searches = [item.search for item in items if item.search]
@@ -91,7 +91,7 @@ def _reply(reader: Reader, limit: ReadingLimit | None, budget: Budget, items: Se
     return reply
 
 
-def _failure_lines(items: Sequence[Item], room: Budget) -> list[str]:
+def _failure_lines(items: Sequence[CallItem], room: Budget) -> list[str]:
     lines = [f"Failed ({each.code}) {subject(each.locator)}: {each.message}" for each in errors_of(items)]
 
     def first(count: int) -> list[str]:
@@ -101,7 +101,7 @@ def _failure_lines(items: Sequence[Item], room: Budget) -> list[str]:
     return first(room.most(len(lines), lambda count: "\n".join(first(count))))
 
 
-def _all_failed(items: Sequence[Item], room: Budget) -> WaypostError:
+def _all_failed(items: Sequence[CallItem], room: Budget) -> WaypostError:
     """The error of a call none of whose items could be served: the first one's, with a line for each."""
     error = next(each.error for each in items if each.error)
     if len(items) == 1:
@@ -110,7 +110,7 @@ def _all_failed(items: Sequence[Item], room: Budget) -> WaypostError:
     return type(error)("\n".join((opening, *_failure_lines(items, room.after(f"Failed ({error.code}): {opening}")))))
 
 
-def errors_of(items: Sequence[Item]) -> tuple[ReadError, ...]:
+def errors_of(items: Sequence[CallItem]) -> tuple[ReadError, ...]:
     return tuple(ReadError(each.asked, each.error.code, explanation(each.error)) for each in items if each.error)
 
 
@@ -120,7 +120,7 @@ def _repeats(reader: Reader, passages: Sequence[Passage]) -> str:
     return warning if most >= _REPEATS_BEFORE_WARNING else ""
 
 
-def _summaries(items: Sequence[Item], room: Budget) -> dict[int, str]:
+def _summaries(items: Sequence[CallItem], room: Budget) -> dict[int, str]:
     """Each search's summary, by its item's position. Among several items it opens with the item's number."""
     searches = {position: item.search for position, item in enumerate(items) if item.search}
     summaries = {}

@@ -28,7 +28,7 @@ _LOCATOR = re.compile(r"\.|[^\s]*(?:[/\\#]|:\d)[^\s]*|(?:git|query|run|stage|rep
 
 
 @dataclass
-class Item:
+class CallItem:
     """One thing that a call asks for, and what came of it."""
 
     asked: str
@@ -59,17 +59,17 @@ class Opener:
         self._domain = domain
         self._searches = 0
 
-    def query(self, query: SearchQuery, most: int | None) -> Item:
+    def query(self, query: SearchQuery, most: int | None) -> CallItem:
         """A search's own query."""
         try:
             # A pasted report may open with `trace:` too, but it has a space or a line end after that.
             is_item = query.mode == "ranked" and re.match(r"\w+:\S[^\n]*\Z", query.text)
             spelled = search_request(self.reader, query.text, query.domain) if is_item else None
-            return self._allowed(Item(query.text, search=self._search(spelled or query, most)))
+            return self._allowed(CallItem(query.text, search=self._search(spelled or query, most)))
         except WaypostError as error:
-            return Item(query.text, error=error)
+            return CallItem(query.text, error=error)
 
-    def items(self, texts: Sequence[str], *, or_words: bool = False) -> list[Item]:
+    def items(self, texts: Sequence[str], *, or_words: bool = False) -> list[CallItem]:
         """Locators and `MODE:TEXT`; with `or_words`, whatever is neither is a ranked search."""
         items = []
         with self.reader.batch(texts):
@@ -77,31 +77,31 @@ class Opener:
                 try:
                     items.append(self._allowed(self._item(text, or_words=or_words)))
                 except WaypostError as error:
-                    items.append(Item(text, error=error))
+                    items.append(CallItem(text, error=error))
                 checkpoint()
         return items
 
-    def _item(self, text: str, *, or_words: bool) -> Item:
+    def _item(self, text: str, *, or_words: bool) -> CallItem:
         if query := search_request(self.reader, text, self._domain):
-            return Item(text, search=self._search(query))
+            return CallItem(text, search=self._search(query))
         request = read_request(self.reader, text)
         locator = request.locator.strip()
         if not or_words or is_file(self.reader, locator.partition("#")[0]) or _LOCATOR.fullmatch(locator):
             try:
-                return Item(text, self._reads(request))
+                return CallItem(text, self._reads(request))
             except NoSuchPath as error:
                 # A model leaves out the first folders. A plain read says so; here that would cost it the next call.
                 longer = [each for each in error.candidates if each.endswith(f"/{locator}")]
                 if len(longer) != 1 or not (or_words or request.around or request.skeleton):
                     raise
-                return Item(text, self._reads(request, longer))
+                return CallItem(text, self._reads(request, longer))
         if bare_name(locator):
             try:
-                return Item(text, self._reads(request, self._definitions(locator)))
+                return CallItem(text, self._reads(request, self._definitions(locator)))
             except (NotFound, Ambiguous):
                 if request.around or request.skeleton:
                     raise
-        return Item(text, search=self._search(within(SearchQuery(text, "ranked", self._domain))))
+        return CallItem(text, search=self._search(within(SearchQuery(text, "ranked", self._domain))))
 
     def _definitions(self, name: str) -> list[str]:
         """The locators of what a bare name defines within the domain."""
@@ -136,7 +136,7 @@ class Opener:
         citable = listing.findings.exhaustive and (bool(self.reader.caller.task) or not listing.findings.total)
         return Search(listing, page_of(listing, most, self.reader), most is not None, citable)
 
-    def _allowed(self, item: Item) -> Item:
+    def _allowed(self, item: CallItem) -> CallItem:
         """The item, unless the task refuses it."""
         asked: list[tuple[Passage, Freshness | None]] = [(each.passage, each.freshness) for each in item.reads]
         for passage, freshness in [(item.search.listing, None)] if item.search else asked:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from waypost.calls.answer import answer, errors_of
 from waypost.calls.identify import identify_if_any
-from waypost.calls.items import Item, Opener, checked_batch
+from waypost.calls.items import CallItem, Opener, checked_batch
 from waypost.calls.results import OtherSearch, SearchHit, SearchResult
 from waypost.model.errors import Invalid
 from waypost.model.modes import MAX_LIMIT
@@ -53,11 +53,11 @@ def search_domain(
     )
 
 
-def _was_read(items: Sequence[Item], locator: str) -> bool:
+def _was_read(items: Sequence[CallItem], locator: str) -> bool:
     return any(str(read.passage.versioned) == locator for item in items for read in item.reads)
 
 
-def _searched(item: Item) -> OtherSearch:
+def _searched(item: CallItem) -> OtherSearch:
     if not item.search:
         return OtherSearch(item.asked, (), "", None, 0, "", exhaustive=False)
     listing, page, findings = item.search.listing, item.search.page, item.search.listing.findings

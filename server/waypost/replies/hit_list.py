@@ -143,7 +143,7 @@ def _without_locator(listed: Listed) -> Listed:
     piece = listed.piece
     if not piece.view or piece.flags:
         return listed
-    header = "" if piece.passage.trust == "source" else piece.passage.trust
+    header = "hits" if piece.passage.trust == "source" else f"{piece.passage.trust} hits"
     return replace(listed, piece=replace(piece, text=fence(piece.view.text, header) if piece.view.text else ""))
 
 

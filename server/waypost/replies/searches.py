@@ -26,7 +26,7 @@ _WORTH_NAMING = 600
 
 
 @dataclass
-class Found:
+class SearchPieces:
     """What one search puts into the reply."""
 
     code: list[Piece] = field(default_factory=list)
@@ -45,9 +45,9 @@ def room_needed(searches: Sequence[Search], share: Budget) -> Budget:
 
 def fit_searches(
     reply: Reply, searches: Sequence[Search], excerpts: Excerpts, room: Budget, shown: Shown
-) -> list[Found]:
+) -> list[SearchPieces]:
     """The code and the list of each search. `shown` are the lines that the reply's reads hold."""
-    found = [Found() for _ in searches]
+    found = [SearchPieces() for _ in searches]
     needs = _shared_needs(searches, room)
     for need in needs:
         room = room.less(need)
@@ -73,7 +73,7 @@ def fit_searches(
     return found
 
 
-def put_found(reply: Reply, search: Search, found: Found) -> None:
+def put_found(reply: Reply, search: Search, found: SearchPieces) -> None:
     """Add what a search found to the reply, and watch the hits that it names."""
     for piece in found.code:
         reply.put(piece, "among the best hits")
@@ -136,7 +136,7 @@ def _shared_needs(searches: Sequence[Search], room: Budget) -> list[Budget]:
     return [needs[position] for position in range(len(searches))]
 
 
-def _name_repeats(reply: Reply, chosen: Sequence[Excerpt], found: Sequence[Found]) -> list[Excerpt]:
+def _name_repeats(reply: Reply, chosen: Sequence[Excerpt], found: Sequence[SearchPieces]) -> list[Excerpt]:
     """Give each excerpt to its search; one that was just sent is only named. Returns the others."""
     known, fresh = reply.reader.ledger.just_sent(reply.request), []
     repeats: dict[int, list[Piece]] = defaultdict(list)

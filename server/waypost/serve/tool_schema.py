@@ -90,7 +90,8 @@ class Tool(Generic[_A]):
             arguments = self.arguments.model_validate(present)
         except ValidationError as error:
             faults = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:3])
-            takes = ", ".join(name + "?" * (name in optional) for name in self.listing().input_schema["properties"])
+            listed = self.listing().input_schema["properties"]
+            takes = ", ".join(f"{name}?" if name in optional else name for name in listed)
             raise Invalid(f"{'; '.join(faults)}. Call {self.name} with {takes}.") from None
         if with_tasks and self.read_only and not present.get("task"):
             require_no_task_needed(workspace.repos)

@@ -11,7 +11,7 @@ from waypost.serve.tool_schema import Arguments, CommaList, Strings, Tool, as_li
 from waypost.tasks.model import KINDS, Draft
 
 
-class Read(Arguments):
+class ReadArguments(Arguments):
     locators: Strings = Field(validation_alias=AliasChoices("locators", "locator", "paths", "path", "file_path"))
     budget: int | None = None
     why: str = ""
@@ -23,12 +23,12 @@ READ_LOCATOR = Tool(
     "Read several at once: . (map), dir/, file, file#Class.method, file#L10-40, a name, git:diff, git:log/FILE#name, "
     "git:blame/FILE#name, dep:PACKAGE/FILE, MODE:TEXT. Append ?around=REGEX or ?skeleton to fold a long span. "
     "budget: tokens, default 2000, max 10000.",
-    Read,
+    ReadArguments,
     lambda workspace, given: workspace.read(given.locators, budget=given.budget, why=given.why, task=given.task),
 )
 
 
-class Search(Arguments):
+class SearchArguments(Arguments):
     query: str = Field(validation_alias=AliasChoices("query", "pattern"))
     also: Strings = Field(default_factory=list)
     # The other names are those of the clients' own search tools.
@@ -56,7 +56,7 @@ SEARCH_DOMAIN = Tool(
     "references, callers, callees, implementations of a name; trace (A -> B); impact (of a name or git:diff; finds "
     "tests); history (commits changing a text). also: more requests in the same call, each words, MODE:TEXT or a "
     "locator. domain: folders or globs, comma-separated, ! excludes; or dep:PACKAGE.",
-    Search,
+    SearchArguments,
     lambda workspace, given: workspace.search(
         given.query,
         also=given.also,
@@ -70,7 +70,7 @@ SEARCH_DOMAIN = Tool(
 )
 
 
-class Check(Arguments):
+class CheckArguments(Arguments):
     locators: Strings | None = None
     task: str = ""
 
@@ -78,12 +78,12 @@ class Check(Arguments):
 CHECK_FRESHNESS = Tool(
     "check_freshness",
     "Check if locator@version is current. Default: all served.",
-    Check,
+    CheckArguments,
     lambda workspace, given: workspace.check_freshness(given.locators, task=given.task),
 )
 
 
-class Start(Arguments):
+class StartArguments(Arguments):
     goal: str = ""
     kind: str = "change"
     sources: Strings = Field(default_factory=list)
@@ -97,7 +97,7 @@ START_TASK = Tool(
     "start_task",
     "Begin multi-step work: get the code and rules for a goal, and a task id to pass on. kind: change, question or "
     "review. sources: locators. task=ID or last resumes, e.g. after compaction.",
-    Start,
+    StartArguments,
     lambda workspace, given: workspace.start_task(
         given.goal,
         kind=given.kind,
@@ -131,7 +131,7 @@ class NoteArguments(Arguments):
         return Draft(self.kind, self.text, tuple(self.evidence), self.quote, tuple(settles), tuple(self.touches))
 
 
-class Record(Arguments):
+class RecordArguments(Arguments):
     task: str
     notes: Annotated[list[NoteArguments], BeforeValidator(as_list)] = Field(
         validation_alias=AliasChoices("notes", "note")
@@ -148,13 +148,13 @@ RECORD_NOTE = Tool(
     "record_note",
     "Save notes that outlive compaction. fact and decision need evidence: locators read in this task, or a path plus "
     "a quote. touches: paths a decision will edit. settles: ids answered. choice: only the user can say.",
-    Record,
+    RecordArguments,
     lambda workspace, given: workspace.record_note(given.task, [note.draft() for note in given.notes]),
     read_only=False,
 )
 
 
-class CheckStop(Arguments):
+class CheckStopArguments(Arguments):
     task: str
     finish: bool = False
     close: bool = False
@@ -163,13 +163,13 @@ class CheckStop(Arguments):
 CHECK_STOP = Tool(
     "check_stop",
     "Say what the task still lacks. finish: advance the stage, or verify it is done. close: give up.",
-    CheckStop,
+    CheckStopArguments,
     lambda workspace, given: workspace.check_stop(given.task, finish=given.finish, close=given.close),
     read_only=False,
 )
 
 
-class Dispatch(Arguments):
+class DispatchArguments(Arguments):
     task: str
     question: str
     scope: Strings = Field(default_factory=list)
@@ -182,7 +182,7 @@ class Dispatch(Arguments):
 DISPATCH_WORKER = Tool(
     "dispatch_worker",
     "Brief a read-only subagent on an independent question. scope: domains, globs. lens: a risk, or review.",
-    Dispatch,
+    DispatchArguments,
     lambda workspace, given: workspace.dispatch_worker(
         given.task,
         given.question,
@@ -195,7 +195,7 @@ DISPATCH_WORKER = Tool(
 )
 
 
-class Submit(Arguments):
+class SubmitArguments(Arguments):
     task: str
     # Whatever is sent reaches the checks, which keep its text.
     report: Any = Field(json_schema_extra={"type": "object"})
@@ -204,7 +204,7 @@ class Submit(Arguments):
 SUBMIT_REPORT = Tool(
     "submit_report",
     "Workers: hand in the report. task: your token.",
-    Submit,
+    SubmitArguments,
     lambda workspace, given: workspace.submit_report(given.task, given.report),
     read_only=False,
 )
