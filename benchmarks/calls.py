@@ -1,13 +1,16 @@
-"""Measures the call graph against Python's own `ast`: which calls are found, and what they are resolved to.
+"""Measures the call graph against Python's `ast` or a compiler: which calls are found, and what they are resolved to.
 
-python benchmarks/calls.py CORPUS [--files 300] [--seed 0] [--misses]
+python benchmarks/calls.py CORPUS [--truth FILE] [--files 300] [--seed 0] [--misses]
+
+The programs in compilers/ write the truth: for each call its path, line and name, and the places that it means.
 """
 
 import argparse
 import ast
 import builtins
+import json
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -16,7 +19,7 @@ from typing import NamedTuple
 import waypost
 from waypost.model.scope import EVERYTHING
 from waypost.model.symbols import COMPUTED
-from waypost.search.graph import CallGraph
+from waypost.search.graph import CallGraph, Edge, Node
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
@@ -214,6 +217,61 @@ def measure(root: Path, graph: CallGraph, paths: list[str], show_misses: bool) -
     return tally
 
 
+def measure_against(truth: Path, graph: CallGraph, files: int, seed: int, show_misses: bool) -> Counter[str]:
+    """Compare each call with the compiler's, and count the definitions among whose callers it would be listed."""
+    sites: dict[str, dict[tuple[int, str], list[set[tuple[str, int]]]]] = defaultdict(lambda: defaultdict(list))
+    for path, line, name, targets in map(json.loads, truth.read_text().splitlines()):
+        sites[path][line, name].append(set(map(tuple, targets)))
+    tally = Counter[str]()
+    for path in random.Random(seed).sample(sorted(sites), min(files, len(sites))):
+        file = graph.files.file(graph.files.repos[0], path)
+        calls = {(call.line, call.name): call for call in file.parse.calls}
+        for (line, name), (places, *others) in sites[path].items():
+            if others:
+                continue
+            verdicts = (
+                _judge(graph, graph.edge(file, calls[line, name]), places) if (line, name) in calls else ["unseen"]
+            )
+            tally.update(["calls", *verdicts])
+            if show_misses and (misses := {"unseen", "wrong", "lost", "missed", "false guess"}.intersection(verdicts)):
+                call = calls.get((line, name))
+                print(
+                    f"{'+'.join(sorted(misses))}: {path}:{line} {call and call.receiver} {name} is {places or OUTSIDE}"
+                )
+    return tally
+
+
+def _judge(graph: CallGraph, edge: Edge, places: set[tuple[str, int]]) -> list[str]:
+    def is_meant(node: Node) -> bool:
+        return (node.file.path, node.symbol.line) in places
+
+    namesakes = {*graph.files.definitions(edge.call.name), *edge.targets}
+    verdicts = ["right" if any(map(is_meant, edge.targets)) else "wrong"] if edge.targets else []
+    if meant := list(filter(is_meant, namesakes)):
+        verdicts += ["listed" if graph.reaching(edge, meant) else "lost", *([] if edge.targets else ["missed"])]
+    for node in () if edge.targets else namesakes:
+        if graph.reaching(edge, [node]):
+            verdicts.append("true guess" if is_meant(node) else "false guess")
+    return verdicts
+
+
+def report_against(tally: Counter[str]) -> str:
+    known = tally["listed"] + tally["lost"]
+    return "\n".join(
+        [
+            f"call sites, recall         {share(tally['calls'] - tally['unseen'], tally['calls'])}",
+            f"listed among the callers   {share(tally['listed'], known)}",
+            f"resolved                   {share(known - tally['missed'], known)}",
+            f"resolved calls, precision  {share(tally['right'], tally['right'] + tally['wrong'])}",
+            f"guesses, precision         {share(tally['true guess'], tally['true guess'] + tally['false guess'])}",
+        ]
+    )
+
+
+def share(part: int, whole: int) -> str:
+    return f"{part / max(whole, 1):.2%} ({part:,} of {whole:,})"
+
+
 def _verdict(truth: object, ours: set[tuple[str, int]]) -> str:
     if truth is None:
         return "unchecked" if ours else "undecided"
@@ -223,9 +281,6 @@ def _verdict(truth: object, ours: set[tuple[str, int]]) -> str:
 
 
 def report(tally: Counter[str]) -> str:
-    def share(part: int, whole: int) -> str:
-        return f"{part / max(whole, 1):.2%} ({part:,} of {whole:,})"
-
     right = tally["right"]
     labels = ("resolved", "name", "outside", "dynamic")
     labelled = sum(tally[label] for label in labels)
@@ -244,7 +299,8 @@ def report(tally: Counter[str]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("--files", type=int, default=300, help="how many Python files to sample")
+    parser.add_argument("--truth", type=Path, help="a compiler's answers; without them the Python files are measured")
+    parser.add_argument("--files", type=int, default=300, help="how many files to sample")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--misses", action="store_true", help="print each disagreement")
     args = parser.parse_args()
@@ -252,6 +308,9 @@ def main() -> None:
     try:
         workspace.index()
         graph = CallGraph([workspace.repos.main], EVERYTHING)
+        if args.truth:
+            print(report_against(measure_against(args.truth, graph, args.files, args.seed, args.misses)))
+            return
         paths = [path for path in workspace.repos.main.index.snapshot().paths if path.endswith(".py")]
         sample = random.Random(args.seed).sample(paths, min(args.files, len(paths)))
         print(report(measure(args.corpus, graph, sample, args.misses)))

@@ -34,10 +34,11 @@ def test_python_spans_hold_decorators_and_names_are_dotted():
     assert outline("a.py", text) == [
         "1-1 constant LIMIT",
         "2-9 class Cart",
+        "4-4 variable Cart.field",
         "5-9 method Cart.add",
         "9-9 function Cart.add.check",
     ]
-    _, cart, add, _ = parsed("a.py", text).symbols
+    _, cart, _, add, _ = parsed("a.py", text).symbols
     assert (cart.line, cart.bases) == (3, ("Base", "mixins.Sized"))
     assert add.signature == "async def add(self, item) -> None"
 

@@ -1,5 +1,6 @@
 """What parsing a file yields."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,6 +16,10 @@ CODE_KINDS = TYPE_KINDS | FUNCTION_KINDS | VALUE_KINDS
 
 COMPUTED = "()"
 """The name of a call that has none, as in `handlers[kind]()`. Its receiver is the expression that is called."""
+EACH = "[*]"
+"""Ends the value of a loop's variable: it is each item of what stands before."""
+
+_HEAD = re.compile(r"[&*]*([^.(\[{<:]*)")
 
 
 class Symbol(NamedTuple):
@@ -76,8 +81,12 @@ class Binding(NamedTuple):
     name: str
     """As written: `cart`, `self.cart`."""
     type: str
-    """The declared type, or what was called to make the value; empty if neither is known."""
+    """The declared type as written, or what was called to make the value; empty if neither is known."""
     line: int
+    value: str = ""
+    """What it is given, in the form of a call's receiver: `self.carts[].total()`."""
+    end: int = 0
+    """The last line of its block, or 0 if it lasts as long as the definition around it."""
 
 
 @dataclass(frozen=True)
@@ -117,6 +126,12 @@ class Parse:
             if line <= symbol.end:
                 found = symbol
         return found
+
+
+def head_of(expression: str) -> str:
+    """The name that a receiver or a value starts with."""
+    found = None if expression.isidentifier() else _HEAD.match(expression)
+    return found[1] if found else expression
 
 
 def accepts(symbol: Symbol, call: Call) -> bool | None:

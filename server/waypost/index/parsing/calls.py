@@ -25,6 +25,8 @@ _OPENS_ARGUMENTS = re.compile(rb"\(|![(\[{]|::<")
 _CALL_IN_TOKENS = re.compile(
     rb'"(?:[^"\\]|\\.)*"|\b(?!(?:if|for|while|switch|return|sizeof|defined|void|int|char)\b)([A-Za-z_]\w*)\s*\('
 )
+# `((Cart) x)`, `(x as Cart)` and Go's `x.(*Cart)` give what `Cart()` gives.
+_CAST = re.compile(rb"\(\(([A-Z][\w.]*)(?:<[^()]*>)?\) ?[\w.]+\)|\([\w.]+ as ([A-Z][\w.]*)\)|[\w.]+\.\(\*?([\w.]+)\)")
 _PLAIN_NAME = re.compile(r"[\w$#-]+[?!]?\Z")
 
 # Skips the named tuple's constructor, which is written in Python.
@@ -40,7 +42,7 @@ class CallCollector:
         self._whole_names = "whole-names" in language.traits
         self._calls: dict[int, Call] = {}
         self._words: list[Node] = []
-        self.locals: dict[str, list[int]] = defaultdict(list)
+        self.locals: dict[str, list[Node]] = defaultdict(list)
         """Where each local variable's name is bound."""
 
     def add(self, captures: Captures) -> bool:
@@ -51,11 +53,10 @@ class CallCollector:
             passed = arguments_in(listed[0], source.data, self._language) if listed else UNCOUNTED
             self._add(*nodes[0].byte_range, receiver[0] if receiver else None, passed)
         elif nodes := captures.get("local"):
-            start, end = nodes[0].byte_range
-            self.locals[source.text(start, end)].append(start)
+            self.locals[source.text(*nodes[0].byte_range)].append(nodes[0])
         elif nodes := captures.get("computed"):
             end = nodes[0].end_byte
-            self._calls[end] = Call(COMPUTED, source.line_at(end - 1), self._receiver(nodes[0]))
+            self._calls[end] = Call(COMPUTED, source.line_at(end - 1), expression_of(nodes[0], source))
         elif nodes := captures.get("token"):
             if _OPENS_ARGUMENTS.match(source.data, nodes[0].end_byte):
                 self._add(*nodes[0].byte_range, None, arguments_in_tokens(nodes[0].next_sibling))
@@ -69,10 +70,11 @@ class CallCollector:
 
     def calls(self, named: Container[int], function_starts: list[int]) -> list[Call]:
         """Returns the calls in order, without the offsets in `named`, where a name is defined and not called."""
+        starts = {name: [node.start_byte for node in nodes] for name, nodes in self.locals.items() if self._words}
         for node in self._words:
             start = node.start_byte
             since = function_starts[bisect_right(function_starts, start) - 1]
-            bound = self.locals.get(self._source.text(start, node.end_byte), [])
+            bound = starts.get(self._source.text(start, node.end_byte), [])
             if bisect_left(bound, since) == bisect_right(bound, start):
                 self._add(start, node.end_byte)
         return [self._calls[at] for at in sorted(self._calls) if at not in named]
@@ -85,7 +87,7 @@ class CallCollector:
             start = max(start, source.data.rfind(name.encode(), start, end))
         if before:
             if name:
-                self._calls[start] = _call((name, source.line_at(start), self._receiver(before), *passed, False))
+                self._calls[start] = _call((name, source.line_at(start), expression_of(before, source), *passed, False))
             return
         if (known := self._calls.get(start)) and known.arguments >= passed[0]:
             return
@@ -100,11 +102,14 @@ class CallCollector:
             macro = self._language == "rust" and source.data.startswith(b"!", end)
             self._calls[start] = _call((name, source.line_at(start), receiver, *passed, macro))
 
-    def _receiver(self, node: Node) -> str:
-        start, end = node.byte_range
-        return _receiver_in(self._source.data[start:end]) if end - start < _RECEIVER_BYTES else "?"
+
+def expression_of(node: Node, source: SourceText) -> str:
+    """Returns an expression in dotted form, or `?` if it is too long to read."""
+    start, end = node.byte_range
+    return _receiver_in(source.data[start:end]) if end - start < _RECEIVER_BYTES else "?"
 
 
 @lru_cache(maxsize=_CACHED_RECEIVERS)
 def _receiver_in(written: bytes) -> str:
-    return receiver_name(written.decode("utf-8", "replace"))
+    cast = _CAST.fullmatch(written) if written.endswith(b")") else None
+    return receiver_name((cast[cast.lastindex or 0] + b"()" if cast else written).decode("utf-8", "replace"))

@@ -2,18 +2,23 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
-from tree_sitter import Node
+from tree_sitter import Node, Range
 
+from waypost.index.parsing.bindings import BindingCollector
 from waypost.index.parsing.calls import CallCollector
-from waypost.index.parsing.definitions import Definition, DefinitionReader, declared_span, name_span, nest
+from waypost.index.parsing.definitions import Definition, DefinitionReader, name_span, nest
 from waypost.index.parsing.languages import Language
-from waypost.index.parsing.names import receiver_name, type_name
+from waypost.index.parsing.names import type_name
 from waypost.index.parsing.recovery import Trees, trees_of
-from waypost.index.parsing.trees import Captures, SourceText, matches_of, text_of
-from waypost.model.symbols import Binding, Call, Import, Parse
+from waypost.index.parsing.trees import Captures, SourceText, matches_of, root_of, text_of
+from waypost.model.symbols import Import, Parse
 
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
+_QUOTATION = re.compile(rb"quote\w*!\s*\Z")
+# Items lie at most this many brackets deep in a macro.
+_MAX_MACRO_DEPTH = 4
 _IMPORT_TOKEN = re.compile(r"=>|[{},*]|\w+")
 _IMPORT_KEYWORDS = frozenset({"import", "use", "using", "static", "function", "const", "global"})
 
@@ -31,7 +36,7 @@ def parse_code(language: Language, text: str) -> Parse:
         calls,
         sorted(found.imports.values(), key=lambda each: each.line),
         f"syntax not understood from line {broken_at}, so symbols may be missing" if broken_at else "",
-        [binding for _, binding in sorted((found.shadows(definitions, calls) | found.bindings).items())],
+        found.bindings.bindings(calls, found.calls.locals, found.named, {each.line for each in found.imports.values()}),
     )
 
 
@@ -41,18 +46,19 @@ class _Found:
     def __init__(self, language: Language, source: SourceText) -> None:
         self._language = language
         self._docs: list[Node] = []
+        self._macro_bodies: set[Node] = set()
         self.source = source
         self.named: set[int] = set()
         self.calls = CallCollector(source, language)
         self.bases: list[tuple[int, str]] = []
         self.imports: dict[tuple[str, str, int], Import] = {}
-        self.bindings: dict[int, Binding] = {}
+        self.bindings = BindingCollector(source, language)
 
     def read(self, trees: Trees) -> Iterator[Definition]:
         """Take in every match, and give the definitions among them."""
         language = self._language
         defining: list[tuple[int, int, int, Captures]] = []
-        for rank, root in enumerate(trees.trusted):
+        for rank, root in enumerate(chain(trees.trusted, self._trees_in_macros())):
             for pattern, captures in matches_of(language.grammar, language.query, root):
                 if not self.calls.add(captures) and not self._add(captures):
                     defining.append((rank, pattern, name_span(captures)[0], captures))
@@ -68,19 +74,17 @@ class _Found:
                 self.named.add(definition.name_at)
                 yield definition
 
-    def shadows(self, definitions: list[Definition], calls: list[Call]) -> dict[int, Binding]:
-        """Variables of unknown type, where they are called or hide a name that would otherwise be resolved."""
-        imports = self.imports.values()
-        known = {each.name for each in definitions} | {each.name for each in self.bindings.values()}
-        known |= {each.alias or each.name or each.module for each in imports}
-        known |= {call.name for call in calls if not call.receiver}
-        importing = {each.line for each in imports}
-        return {
-            at: Binding(name, "", line)
-            for name in known & self.calls.locals.keys()
-            for at in self.calls.locals[name]
-            if at not in self.named and (line := self.source.line_at(at)) not in importing
-        }
+    def _trees_in_macros(self) -> Iterator[Node]:
+        """A tree for each macro's body that holds whole items, as the branches of `cfg_if!` do."""
+        source, done = self.source, 0
+        for body in sorted(self._macro_bodies, key=lambda node: node.start_byte):
+            start, end = body.start_byte + 1, body.end_byte - 1
+            if done <= start < end and not _is_template(body, source):
+                inside = Range(source.point(start), source.point(end), start, end)
+                root = root_of(self._language.grammar, source.data, inside)
+                if not root.has_error:
+                    done = end
+                    yield root
 
     def _add(self, captures: Captures) -> bool:
         """Take the match unless it is a definition."""
@@ -88,10 +92,9 @@ class _Found:
         if "doc" in captures:
             self._docs += captures["doc"]
         elif "bind" in captures:
-            if made := type_name(text_of(captures["type"][0], source.data)):
-                start, end = declared_span(captures["bind"][0])
-                binding = Binding(receiver_name(source.text(start, end)), made, source.line_at(start))
-                self.bindings.setdefault(start, binding)
+            self.bindings.add(captures)
+        elif "items" in captures:
+            self._macro_bodies.add(captures["items"][0])
         elif "base" in captures:
             self.bases += [(node.start_byte, type_name(text_of(node, source.data))) for node in captures["base"]]
         elif "import.module" in captures or "import.name" in captures or "import.tree" in captures:
@@ -101,6 +104,18 @@ class _Found:
         else:
             return not ("name" in captures or "title" in captures or "declarator" in captures)
         return True
+
+
+def _is_template(body: Node, source: SourceText) -> bool:
+    """Whether the tokens are code for somewhere else: a macro's own rules, or a quotation."""
+    node = body.parent
+    for _ in range(_MAX_MACRO_DEPTH):
+        if node and node.type == "token_tree":
+            if _QUOTATION.search(source.data, max(0, node.start_byte - 20), node.start_byte):
+                return True
+            node = node.parent
+    macro = node.child_by_field_name("macro") if node and node.type == "macro_invocation" else None
+    return not macro or "quote" in text_of(macro, source.data)
 
 
 def imports_of(captures: Captures, source: SourceText) -> Iterator[Import]:

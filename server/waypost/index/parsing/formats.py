@@ -20,7 +20,7 @@ from waypost.model.symbols import Parse, Symbol
 from waypost.model.text import clip, split_lines
 
 # Stored parses are keyed by this: raise it with any change to what a parser or a query yields.
-PARSER_VERSION = 12
+PARSER_VERSION = 13
 
 # What a name gives when it shows no language.
 _FALLBACKS = ("", "text", GUESSED)

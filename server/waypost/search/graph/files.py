@@ -86,6 +86,11 @@ class ParsedFiles:
             )
         return self._defined[leaf]
 
+    def defines_type(self, leaf: str) -> bool:
+        return self.is_defined(leaf) and any(
+            node.is_type and node.symbol.kind != "extension" for node in self.definitions(leaf)
+        )
+
     def select(self, paths: Callable[[Snapshot], Iterable[str]]) -> list[File]:
         """The visible files among those that `paths` picks from each repository, source first."""
         files = [

@@ -1,20 +1,32 @@
 """The call graph of the files that one caller may see, worked out as it is asked about."""
 
-import posixpath
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
+from waypost.index.snapshot import Snapshot
 from waypost.model.call import checkpoint
 from waypost.model.scope import Scope
-from waypost.model.symbols import COMPUTED, FUNCTION_KINDS, Call
+from waypost.model.symbols import FUNCTION_KINDS, Call
+from waypost.search.graph.edges import Edges
+from waypost.search.graph.edges import is_reflective as is_reflective
 from waypost.search.graph.files import INDEX_WAIT, ParsedFiles
 from waypost.search.graph.hierarchy import Hierarchy, can_replace
-from waypost.search.graph.nodes import UNKNOWN, Edge, File, How, Meaning, Node, defined
+from waypost.search.graph.modules import stem_of
+from waypost.search.graph.nodes import Edge, File, Node
+from waypost.search.graph.reach import Reach, fits
 from waypost.search.graph.resolver import NameResolver
+from waypost.search.graph.scoping import is_constructor, is_strict, names_for
 from waypost.sources.repo import Repo
 
-# These call whatever their argument names.
-_REFLECTIVE = frozenset({"public_send", "__send__", "call_user_func", "call_user_func_array", "eval"})
+# More other names than people give one function.
+_MAX_NAMES = 200
+# The standard library's interfaces that programs implement. The name of any other foreign type does not show its kind.
+_GO_INTERFACES = re.compile(
+    r"error|io\.\w+er(At|To|From)?|fmt\.Stringer|(sort|container/heap)\.Interface|net\.(Conn|Listener)|io/fs\.(FS|File)"
+    r"|net/http\.(Handler|ResponseWriter|RoundTripper)"
+)
 
 
 class CallGraph:
@@ -24,6 +36,8 @@ class CallGraph:
         self.files = ParsedFiles(repos, scope, wait)
         self._resolver = NameResolver(self.files)
         self._hierarchy = Hierarchy(self.files, self._resolver)
+        self._reach = Reach(self.files, self._resolver, self._hierarchy)
+        self._edges = Edges(self._resolver, self._hierarchy, self._reach)
 
     def within(self, repo: str, path: str, start: int, end: int) -> list[Node]:
         """The outermost functions that overlap these lines."""
@@ -40,29 +54,7 @@ class CallGraph:
 
     def edge(self, file: File, call: Call) -> Edge:
         """What one call reaches."""
-        resolver, name = self._resolver, call.name
-        written = f"{call.receiver.removesuffix('::')}.{name}" if call.receiver else name
-        if name == COMPUTED or is_reflective(file, call):
-            return Edge(file, call, "dynamic", full_name=written)
-        receiver = resolver.meaning(file, call.line, call.receiver) if call.receiver else UNKNOWN
-        meaning = self._meaning(file, call, receiver)
-        if meaning.origin and file.has("file-modules") and not call.receiver:
-            meaning = resolver.member(meaning, "default")
-        if targets := meaning.variables or (() if meaning.instance else meaning.nodes):
-            virtual = receiver.nodes if receiver.instance else ()
-            if not call.receiver and targets[0].symbol.kind == "method":
-                virtual = resolver.own_types(file, call.line)
-            return Edge(file, call, "resolved", targets, written, virtual)
-        # In Python a bare name that is not defined, imported or built in is a local variable.
-        local = meaning == UNKNOWN and not call.receiver and file.family == "python" and not self.files.is_defined(name)
-        if meaning.local or meaning.instance or local:
-            return Edge(file, call, "dynamic", full_name=written)
-        how: How = (
-            "outside"
-            if meaning.sure or self._inherits_it(file, call, receiver) or not self.files.is_defined(name)
-            else "name"
-        )
-        return Edge(file, call, how, full_name=meaning.foreign or meaning.module or written, on_value=receiver.instance)
+        return self._edges.edge(file, call)
 
     def callees(self, node: Node) -> list[Edge]:
         """Every call in a definition, with those of the closures in it."""
@@ -71,18 +63,21 @@ class CallGraph:
 
     def calls_named(self, name: str, defining: Collection[Node] = ()) -> list[Edge]:
         """Every call in scope that is written with this name, or with one that it was imported as."""
-        stems = {posixpath.basename(node.file.path).partition(".")[0] for node in defining if _may_be_default(node)}
+        stems = {stem_of(node.file.path) for node in defining if _may_be_default(node)}
         # A method cannot be imported, so it has no other name to look for.
         importable = not defining or any(node.symbol.kind != "method" for node in defining)
-        words = [name, *stems] if importable else []
-        direct = set(self.files.select(lambda snapshot: snapshot.calling(name)))
-        makers = {path for snapshot in self.files.snapshots.values() for path in snapshot.calling("new")}
-        others = self.files.select(lambda snapshot: {path for word in words for path in snapshot.containing([word])})
+        names = self._other_names(name, stems) if importable else set()
+        called = [name, *names]
+        files = self.files.select(lambda snapshot: {path for each in called for path in snapshot.calling(each)})
+        # Ruby's `Cart.new`
+        makers = self.files.select(
+            lambda snapshot: set(snapshot.calling("new")).intersection(snapshot.containing([name]))
+        )
         return [
             edge
-            for file in sorted(direct.union(others), key=lambda file: file.order)
+            for file in sorted({*files, *makers}, key=lambda file: file.order)
             if self.files.in_scope(file)
-            for edge in self._named_in(file, name, defining, by_name=file in direct or file.path in makers)
+            for edge in self._named_in(file, name, names, defining)
         ]
 
     def callers(self, *nodes: Node) -> list[Edge]:
@@ -105,24 +100,31 @@ class CallGraph:
         return sorted(reaching, key=lambda edge: (edge.file.order, edge.call.line)), others
 
     def reaching(self, edge: Edge, nodes: Collection[Node]) -> Edge | None:
-        """The edge as a call of one of these definitions, or None if it cannot be."""
+        """The edge as a call of one of these definitions, or None if it cannot be.
+
+        Arguments that do not fit rule a guess out only if they fit a namesake: else the call may await an update.
+        """
         if edge.how == "outside":
-            implements = edge.on_value and any(self._may_implement(node, edge) for node in nodes)
-            return replace(edge, how="name") if implements else None
+            implementing = tuple(node for node in nodes if edge.on_value and self._may_implement(node, edge))
+            return replace(edge, how="name", among=implementing) if implementing else None
         if edge.how != "resolved":
-            return edge if any(edge.file.is_kin(node.file) for node in nodes) else None
-        if any(_is_same(target, node) for target in edge.targets for node in nodes):
+            allowed = [node for node in nodes if self._reach.allows(edge, node)]
+            fitting = any(fits(edge, node) for node in allowed)
+            return edge if fitting or (allowed and not self.candidates(edge)) else None
+        if any(_is_same(target, node, edge) for target in edge.targets for node in nodes):
             return edge
-        overriding = tuple(node for node in nodes if self._may_stand_in(node, edge))
-        return replace(edge, how="override", targets=overriding) if overriding else None
+        if overriding := tuple(node for node in nodes if self._may_stand_in(node, edge)):
+            return replace(edge, how="override", targets=overriding)
+        alike = tuple(node for node in nodes if self._hierarchy.may_pass_for(node, edge.targets))
+        return replace(edge, how="name", targets=(), among=alike) if alike else None
 
     def candidates(self, edge: Edge) -> list[Node]:
-        """The definitions that a call may reach, going by its name alone."""
+        """The definitions that a call by name may reach: those that it can see, and that its arguments fit."""
         nodes = [
             node
             for node in self.files.definitions(edge.call.name)
-            if edge.file.is_kin(node.file) and node.symbol.kind not in ("declaration", "extension")
-            if edge.file.generated or not node.file.generated
+            if node.symbol.kind not in ("declaration", "extension") and (edge.file.generated or not node.file.generated)
+            if fits(edge, node) and self._reach.allows(edge, node)
         ]
         if edge.call.receiver:
             return [node for node in nodes if node.owner_name and node.symbol.kind != "function"] or nodes
@@ -130,7 +132,7 @@ class CallGraph:
 
     def overrides(self, edge: Edge) -> list[Node]:
         """The methods of subtypes that may run in place of a resolved call's target."""
-        if not edge.receivers:
+        if not edge.receivers or not edge.targets:
             return []
         nodes = self.files.definitions(edge.call.name)
         return [node for node in nodes if node not in edge.targets and self._may_stand_in(node, edge)]
@@ -148,57 +150,49 @@ class CallGraph:
 
     def member(self, owner: Node, name: str) -> list[Node]:
         """A type's member, its own or inherited."""
-        found = self._resolver.member(defined([owner]), name)
-        return list(found.variables or (() if found.instance else found.nodes))
+        return self._resolver.definitions_in(owner, name)
 
     def bodies(self, node: Node) -> list[Node]:
         """What runs when this is called: for a type, its constructors."""
-        if not node.is_type:
-            return [node] if node.symbol.kind in FUNCTION_KINDS else []
-        names = (*node.file.language.constructors, node.symbol.leaf) if node.file.language else ()
-        return next((found for name in names if (found := self.member(node, name))), [])
+        return self._edges.bodies(node)
 
     def is_constructor(self, node: Node) -> bool:
-        names = node.file.language.constructors if node.file.language else ()
-        return bool(node.owner_name) and node.symbol.leaf in (*names, node.owner_name)
+        return is_constructor(node)
 
-    def _meaning(self, file: File, call: Call, receiver: Meaning) -> Meaning:
-        resolver, language = self._resolver, file.language
-        if call.receiver:
-            member = resolver.member(receiver, call.name)
-            makes = call.name == "new" and not member.nodes and not receiver.instance
-            return receiver if makes and receiver.nodes else member
-        caller = next((node for node in file.around(call.line) if node.symbol.kind == "method"), None)
-        if caller and language and call.name in language.supers:
-            # A bare `super` calls the same method, or the constructor, of the base.
-            bases = resolver.meaning(file, call.line, call.name).nodes[:1]
-            found = [body for base in bases for body in self.bodies(base)] if self.is_constructor(caller) else []
-            return defined(found or self.overridden(caller)[:1])
-        meaning = resolver.meaning(file, call.line, call.name)
-        # `cls()` and `new static` make one of the class itself.
-        return defined(meaning.nodes) if language and call.name in language.selves else meaning
+    def _other_names(self, name: str, stems: Collection[str]) -> set[str]:
+        """The names that imports, exports and assignments give to something of this name, however many times over."""
+        found, pending = {name}, [name, *stems]
+        while pending and len(found) < _MAX_NAMES:
+            word = pending.pop()
+            for file in self.files.select(partial(Snapshot.containing, literals=[word])):
+                checkpoint()
+                fresh = set(names_for(file, word)) - found
+                found |= fresh
+                pending += sorted(fresh)
+        return found - {name}
 
-    def _named_in(self, file: File, name: str, defining: Collection[Node], *, by_name: bool) -> Iterator[Edge]:
-        """The file's calls of `name`. Without `by_name`, only those by an imported name, which most files lack."""
+    def _named_in(self, file: File, name: str, others: Collection[str], defining: Collection[Node]) -> Iterator[Edge]:
+        """The file's calls of `name`, and those by one of its other names that do mean it."""
         checkpoint()
-        aliases = {each.alias for each in file.parse.imports if each.name == name and each.module}
-        defaults = {each.alias for each in file.parse.imports if each.name in ("default", "")} if defining else set()
-        for call in file.parse.calls if by_name or any(aliases | defaults) else ():
-            if call.name == name or (call.name in aliases and not call.receiver) or _makes(call, name):
+        imported = {each.alias for each in file.parse.imports if each.name == name and each.module}
+        for call in file.parse.calls:
+            if call.name == name or (call.name in imported and not call.receiver) or _makes(call, name):
                 yield self.edge(file, call)
-            elif call.name in defaults and not call.receiver:
+            elif call.name in others:
                 edge = self.edge(file, call)
                 if any(target in defining for target in edge.targets):
                     yield edge
 
-    def _inherits_it(self, file: File, call: Call, receiver: Meaning) -> bool:
-        """Whether a method that the receiver's type lacks comes from a foreign base. On `self` it may be a mixin's."""
-        own = file.language and call.receiver in file.language.selves | file.language.supers
-        return receiver.instance and not own and any(map(self._resolver.has_foreign_base, receiver.nodes))
-
     def _may_implement(self, node: Node, edge: Edge) -> bool:
-        owners = self._resolver.owners(node) if edge.file.is_kin(node.file) else ()
-        return any(node.file.family == "go" or self._resolver.has_foreign_base(owner) for owner in owners)
+        """Whether the node's type is a subtype of a receiver whose method is a library's."""
+        if not edge.file.is_kin(node.file) or not fits(edge, node):
+            return False
+        if edge.receivers:
+            return any(self._hierarchy.runs_for(node, receiver) for receiver in edge.receivers)
+        foreign, owners = edge.full_name.rpartition(".")[0], self._resolver.owners(node)
+        if node.file.family == "go":
+            return bool(owners and _GO_INTERFACES.fullmatch(foreign))
+        return any(foreign.rpartition(".")[2] in self._resolver.foreign_bases(owner) for owner in owners)
 
     def _may_stand_in(self, node: Node, edge: Edge) -> bool:
         """Whether the receiver may be of a subtype whose method this is."""
@@ -208,22 +202,23 @@ class CallGraph:
         return replaces and any(self._hierarchy.runs_for(node, receiver) for receiver in edge.receivers)
 
 
-def is_reflective(file: File, call: Call) -> bool:
-    """Whether the call runs what its argument names. Elsewhere than in Python, `exec` starts a program."""
-    return call.name in _REFLECTIVE or (call.name == "exec" and not call.receiver and file.family == "python")
-
-
 def _makes(call: Call, name: str) -> bool:
     """Whether the call makes an instance of `name`, as Ruby's `Cart.new` does."""
     return call.name == "new" and call.receiver.rpartition(".")[2] == name
 
 
-def _is_same(one: Node, other: Node) -> bool:
-    """Whether two nodes are one definition. A prototype stands for the function that it declares."""
-    declared = "declaration" in (one.symbol.kind, other.symbol.kind)
-    return one.symbol.name == other.symbol.name and (one.file is other.file or declared)
+def _is_same(target: Node, node: Node, edge: Edge) -> bool:
+    """Whether a call's target is the node. A prototype stands for its function, and so does an overload that fits."""
+    declared = "declaration" in (target.symbol.kind, node.symbol.kind)
+    if target == node or target.symbol.name != node.symbol.name or not (target.file is node.file or declared):
+        return target == node
+    return declared or not is_strict(node.file) or fits(edge, node)
 
 
 def _may_be_default(node: Node) -> bool:
     """Whether the node may be its file's default export, which is imported under any name."""
-    return node.symbol.parent < 0 and node.file.family == "javascript"
+    file, symbol = node.file, node.symbol
+    if symbol.parent >= 0 or file.family != "javascript":
+        return False
+    exported = any(each.alias == "default" and each.name == symbol.name for each in file.parse.imports)
+    return exported or symbol.signature.startswith(("export default", "module.exports"))

@@ -1,5 +1,7 @@
 """Finds what implements or overrides a definition, and what it implements or overrides itself."""
 
+from collections.abc import Iterable
+
 from waypost.model.call import checkpoint
 from waypost.search.graph.files import ParsedFiles
 from waypost.search.graph.nodes import Node, defined
@@ -16,6 +18,7 @@ class Hierarchy:
         self._files = files
         self._resolver = resolver
         self._methods: dict[Node, list[Node]] = {}
+        self._overridden: dict[Node, list[Node]] = {}
         self._satisfied: dict[tuple[Node, Node], bool] = {}
 
     def subtypes(self, base: Node) -> list[Node]:
@@ -49,10 +52,15 @@ class Hierarchy:
 
     def overridden(self, method: Node) -> list[Node]:
         """The methods of its type's bases, nearest first, and of the Go interfaces that its type satisfies."""
+        if method not in self._overridden:
+            self._overridden[method] = self._find_overridden(method)
+        return self._overridden[method]
+
+    def _find_overridden(self, method: Node) -> list[Node]:
         resolver = self._resolver
         bases = [base for owner in resolver.owners(method) for base in resolver.lineage(owner)[1:]]
         members = (resolver.member(defined([base]), method.symbol.leaf) for base in bases)
-        found = [each for member in members if not member.instance for each in member.nodes]
+        found = [each for member in members if not member.instance and not member.variables for each in member.nodes]
         if method.file.family == "go":
             found += [each for each in self._namesakes(method) if self._overrides(method, each)]
         return [each for each in dict.fromkeys(found) if each != method and can_replace(method, each)]
@@ -72,6 +80,26 @@ class Hierarchy:
         return any(self._same_in_go(method, each) for each in wanted) and any(
             self.is_subtype(heir, receiver) for owner in owners for heir in self._resolver.heirs(owner)
         )
+
+    def may_pass_for(self, node: Node, targets: Iterable[Node]) -> bool:
+        """Whether a function may stand behind a TypeScript interface or a Python protocol, which need no heirs."""
+        owners = self._resolver.owners(node)
+        for target in (
+            each for each in targets if each.file.is_kin(node.file) and each.symbol.leaf == node.symbol.leaf
+        ):
+            for shape in filter(_is_structural, self._resolver.owners(target)):
+                classes = [owner for owner in owners if owner.is_type]
+                wanted = [
+                    each.symbol.leaf
+                    for each in shape.children
+                    if each.symbol.kind == "method" and "?" not in each.symbol.signature.partition("(")[0]
+                ]
+                if not classes or any(
+                    not _is_structural(owner) and all(self._resolver.definitions_in(owner, name) for name in wanted)
+                    for owner in classes
+                ):
+                    return True
+        return False
 
     def _overrides(self, method: Node, other: Node) -> bool:
         owners = self._resolver.owners(other)
@@ -120,6 +148,11 @@ def can_replace(method: Node, other: Node) -> bool:
     if method.file.family == "rust" and (block := method.parent) and block.symbol.kind == "extension":
         return bool(block.symbol.bases)
     return True
+
+
+def _is_structural(node: Node) -> bool:
+    protocol = any(base.endswith("Protocol") for base in node.symbol.bases) and node.file.family == "python"
+    return protocol or (node.file.family == "javascript" and node.symbol.kind == "interface")
 
 
 def _is_go_interface(node: Node) -> bool:

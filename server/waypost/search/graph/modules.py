@@ -6,17 +6,20 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import cached_property
 from weakref import WeakKeyDictionary
 
 from waypost.index.snapshot import Selector
 from waypost.model.errors import WaypostError
+from waypost.model.symbols import Import
 from waypost.search.graph.files import ParsedFiles
 from waypost.search.graph.nodes import File, Node
+from waypost.search.graph.packages import Packages
 from waypost.search.graph.tsconfig import PathAliases
 from waypost.search.hits import shared_depth
 from waypost.sources.repo import Repo
 
-_SCRIPT_ENDINGS = (".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".d.ts")
+_SCRIPT_ENDINGS = (".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".d.ts", ".vue", ".svelte")
 _MODULE_ENDINGS = (*_SCRIPT_ENDINGS, *(f"/index{ending}" for ending in _SCRIPT_ENDINGS))
 _SCRIPT_ENDING = re.compile(r"\.[cm]?[jt]sx?\Z")
 _PATH_ALIAS = re.compile(r"[@~#$]/|\$lib/")
@@ -34,8 +37,10 @@ class Modules:
     def __init__(self, files: ParsedFiles) -> None:
         self._files = files
         self._aliases = PathAliases(files)
+        self._packages = Packages(files)
         self._found: dict[tuple[Repo, str, str, bool], File | None] = {}
         self._endings: dict[tuple[Repo, str, Sequence[str]], list[tuple[str, str]]] = {}
+        self._imported: dict[tuple[Repo, str, bool], set[str]] = {}
         self._go_modules: dict[Repo, dict[str, str]] = {}
 
     def file_of(self, origin: File, module: str) -> File | None:
@@ -53,7 +58,10 @@ class Modules:
             return []
         nodes = [node for node in self._files.definitions(name) if is_top_level(node) and origin.is_kin(node.file)]
         if origin.family == "go":
-            return [node for node in nodes if self._go_package(node.file) == package]
+            exact = [node for node in nodes if self._go_package(node.file) == package]
+            # Without a `go.mod`, a package is known only by the end of its path.
+            ending = (node for node in nodes if package.endswith(f"/{node.file.folder}") and "." in package)
+            return exact or [node for node in ending if self._go_package(node.file) == node.file.folder]
         named = [word for word in words if word not in _OWN_ROOTS]
         placed = [node for node in nodes if not named or named[-1] in _path_words(node.file)]
         # Rust offers names again from a module's parents, and a namespace need not be a folder.
@@ -76,6 +84,59 @@ class Modules:
             return False
         return not origin.has("file-modules") or self.file_of(origin, module.partition(".")[0]) is not None
 
+    def is_library(self, origin: File, module: str) -> bool:
+        """Whether a module that was not found is surely a library's. A bundler or `sys.path` may place any other."""
+        if origin.family == "javascript":
+            return self._packages.is_library(origin, module)
+        if origin.family != "python" or module.partition(".")[0] in sys.stdlib_module_names:
+            return True
+        places = self._ending_with(origin.repo, module.replace(".", "/"), ("/__init__.py", ".py"))
+        # `from celery import Celery` in `celery.py` means the library.
+        return all(path == origin.path for path, _ in places)
+
+    def renamed(self, origin: File, package: str, name: str) -> list[tuple[File, Import]]:
+        """Rust's `use … as name` in the module that `package` names."""
+        words = [word for word in _WORD.findall(package.lower()) if word not in _OWN_ROOTS]
+        if (
+            origin.family != "rust"
+            or not package
+            or (words and words[0] in _STANDARD_ROOTS)
+            or self._files.is_defined(name)
+        ):
+            return []
+        files = self._files.select(lambda snapshot: snapshot.containing([f"as {name}"]))
+        placed = [file for file in files if origin.is_kin(file) and (not words or words[-1] in _path_words(file))]
+        return [
+            (file, each) for file in placed for each in file.parse.imports if each.alias == name and file is not origin
+        ]
+
+    def go_imports(self, origin: File, other: File) -> bool:
+        """Whether a Go file's package imports another's, however indirectly."""
+        key = origin.repo, origin.folder, origin.path.endswith("_test.go")
+        if key not in self._imported:
+            seen, pending = set[str](), self._go_files(self._go_package(origin), tests=key[2])
+            while pending:
+                fresh = {each.module for each in pending.pop().parse.imports} - seen
+                seen |= fresh
+                pending += [file for package in fresh for file in self._go_files(package, tests=False)]
+            self._imported[key] = seen
+        package = self._go_package(other)
+        return package in self._imported[key] or package == other.folder
+
+    def _go_files(self, package: str, *, tests: bool) -> list[File]:
+        paths = self._go_paths.get(package, ())
+        return [self._files.file(repo, path) for repo, path in paths if tests or not path.endswith("_test.go")]
+
+    @cached_property
+    def _go_paths(self) -> dict[str, list[tuple[Repo, str]]]:
+        """The files of each Go package."""
+        paths = defaultdict(list)
+        for repo, snapshot in self._files.snapshots.items():
+            for path in snapshot.paths:
+                if path.endswith(".go") and self._files.exists(repo, path):
+                    paths[self._package_at(repo, path.rpartition("/")[0])].append((repo, path))
+        return paths
+
     def _python(self, origin: File, module: str) -> File | None:
         tail = module.lstrip(".").replace(".", "/")
         if ups := len(module) - len(module.lstrip(".")):
@@ -95,14 +156,21 @@ class Modules:
         return None
 
     def _script(self, origin: File, module: str) -> File | None:
+        # A bundler takes options after the path.
+        module = module.partition("?")[0]
         if module.startswith("."):
             return self._script_at(origin.repo, posixpath.normpath(posixpath.join(origin.folder, module)))
         for place in self._aliases.places(origin, module):
             if found := self._script_at(origin.repo, place):
                 return found
+        if self._packages.is_library(origin, module):
+            return None
+        for repo, place in self._packages.places(origin, module):
+            if found := self._script_at(repo, place):
+                return found
         tail = _SCRIPT_ENDING.sub("", _PATH_ALIAS.sub("", module, count=1))
         if _PATH_ALIAS.match(module) or module.startswith("src/"):
-            paths = [path for path, _ in self._ending_with(origin.repo, tail, _MODULE_ENDINGS)]
+            paths = [path for path, _ in self._ending_with(origin.repo, tail, ("", *_MODULE_ENDINGS))]
             return self._closest(origin, origin.repo, paths) if paths else None
         # A package of the same workspace, as in `@shop/cart/totals`.
         package, _, inner = (module.partition("/")[2] if module.startswith("@") else module).partition("/")
@@ -133,21 +201,23 @@ class Modules:
             self._endings[repo, tail, endings] = [
                 (path, path.removesuffix(wanted))
                 for wanted in (tail + ending for ending in endings)
-                for path in stems.get(_stem(wanted), ())
+                for path in stems.get(stem_of(wanted), ())
                 if (path == wanted or path.endswith(f"/{wanted}")) and self._files.exists(repo, path)
             ]
         return self._endings[repo, tail, endings]
 
     def _go_package(self, file: File) -> str:
         """The path that other packages import this file's folder by."""
-        repo = file.repo
+        return self._package_at(file.repo, file.folder)
+
+    def _package_at(self, repo: Repo, folder: str) -> str:
         if repo not in self._go_modules:
             self._go_modules[repo] = {}
             for path, root in self._ending_with(repo, "go", (".mod",)):
                 with suppress(WaypostError):
                     if found := _GO_MODULE.search(repo.gate.read(path, self._files.visible).text):
                         self._go_modules[repo][root] = found[1]
-        modules, folder = self._go_modules[repo], f"{file.folder}/".lstrip("/")
+        modules, folder = self._go_modules[repo], f"{folder}/".lstrip("/")
         root = max((root for root in modules if folder.startswith(root)), key=len, default="")
         return f"{modules.get(root, '')}/{folder.removeprefix(root)}".strip("/")
 
@@ -171,7 +241,7 @@ def _path_words(file: File) -> set[str]:
     return set(_WORD.findall(file.path.lower().replace("-", "_")))
 
 
-def _stem(path: str) -> str:
+def stem_of(path: str) -> str:
     """A file's name without its ending; for one that stands for its folder, the folder's name."""
     folder, _, name = path.rpartition("/")
     stem = name.partition(".")[0]
@@ -181,5 +251,5 @@ def _stem(path: str) -> str:
 def _by_stem(paths: Iterable[str]) -> dict[str, list[str]]:
     stems = defaultdict(list)
     for path in paths:
-        stems[_stem(path)].append(path)
+        stems[stem_of(path)].append(path)
     return stems

@@ -81,10 +81,15 @@ class File:
         first = bisect_left(calls, start, key=lambda call: call.line)
         return list(calls[first : bisect_right(calls, end, key=lambda call: call.line)])
 
+    def bindings_between(self, name: str, start: int, end: int) -> list[Binding]:
+        bindings = self.bindings.get(name, [])
+        first = bisect_left(bindings, start, key=lambda each: each.line)
+        return bindings[first : bisect_right(bindings, end, key=lambda each: each.line)]
+
     @cached_property
     def bindings(self) -> dict[str, list[Binding]]:
         by_name = defaultdict(list)
-        for binding in self.parse.bindings:
+        for binding in sorted(self.parse.bindings, key=lambda each: each.line):
             by_name[binding.name].append(binding)
         return dict(by_name)
 
@@ -152,6 +157,10 @@ class Edge:
     """The types that it is called on, if a subtype's method may run in the target's place."""
     on_value: bool = False
     """It is called on a value of a foreign type, which a type in the repository may implement."""
+    on_variable: bool = False
+    """It is called on a value, and not on a module or a type."""
+    among: tuple[Node, ...] | None = None
+    """The only definitions that a call by name may reach, where its receiver's type rules out the rest."""
 
     @property
     def caller(self) -> Node | None:
@@ -178,6 +187,12 @@ class Meaning:
     """It is a parameter or a local variable, and may hold anything."""
     variables: tuple[Node, ...] = ()
     """The definitions whose value it is."""
+    generic: bool = False
+    """It is of a foreign type with type arguments, so its fields and results may be the repository's."""
+    item: "Meaning | None" = None
+    """What it holds, if it is a list or a map."""
+    keyed: bool = False
+    """It is a map."""
 
 
 UNKNOWN = Meaning()

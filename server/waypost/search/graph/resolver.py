@@ -1,59 +1,106 @@
 """Works out what a dotted expression stands for at a line of a file, through scopes, imports and types."""
 
 import builtins
-from collections.abc import Callable, Hashable, Iterator
-from functools import partial
+import re
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
+from itertools import chain
 
 from waypost.model.symbols import FUNCTION_KINDS, VALUE_KINDS, Binding, Import
 from waypost.search.graph.files import ParsedFiles
 from waypost.search.graph.modules import Modules, is_top_level
 from waypost.search.graph.nodes import UNKNOWN, File, Meaning, Node, defined
-from waypost.search.graph.scoping import bound_name, is_field, linked, names_base, names_class, scope_at
-from waypost.search.graph.signatures import has_parameter, result_type
+from waypost.search.graph.scoping import (
+    bound_name,
+    in_force,
+    is_field,
+    is_getter,
+    is_strict,
+    linked,
+    names_base,
+    names_class,
+    scope_at,
+)
+from waypost.search.graph.signatures import has_parameter
+from waypost.search.graph.values import Values, either
 
 # Past this many questions inside one another, the code is generated or the chain is endless.
 _MAX_NESTING = 40
 
 _PYTHON_BUILTINS = frozenset(dir(builtins))
+_GLOBALS = "console process JSON Math Object Array Promise Reflect Number String Date Buffer Map Set WeakMap RegExp URL"
+_SCRIPT_GLOBALS = frozenset(_GLOBALS.split())
+_TYPE_ARGUMENTS = re.compile(r"\.?<[^()]*>(?=[.(]|\Z)")
+_STEP = re.compile(r"\(\)|\[\*?\]|\{\}")
+# The receivers of the calls that one search meets.
+_CACHED_EXPRESSIONS = 4096
 
 
 class NameResolver:
     def __init__(self, files: ParsedFiles) -> None:
-        self._files = files
+        self.files = files
         self.modules = Modules(files)
+        self.values = Values(self)
         self._known: dict[Hashable, Meaning] = {}
         self._nesting = 0
 
     def meaning(self, file: File, line: int, expression: str) -> Meaning:
         """What a dotted expression stands for. It has `()` after what is called, and ends in `::` if it is modules."""
-        head, *rest = expression.removesuffix("::").split(".")
-        name = head.removesuffix("()")
-        if file.language and head in file.language.supers:
+        (head, steps), *rest = _parts_in(expression)
+        if file.language and (
+            head in file.language.supers or (steps == ["()"] and f"{head}()" in file.language.supers)
+        ):
             meaning = defined(base for owner in self.own_types(file, line) for base in self.lineage(owner)[1:])
+            steps = []
+        elif head in ('""', "") and steps in ([], ["[]"]):
+            meaning, steps = Meaning(instance=True, foreign="literal", sure=True, generic=bool(steps)), []
         else:
-            meaning = self._once((file, line, name), lambda: self._name(file, line, name))
+            meaning = self.named(file, line, head, called=steps[:1] == ["()"])
             if meaning == UNKNOWN and expression.endswith("::"):
-                meaning = Meaning(module=name, origin=file)
-            meaning = self._result(meaning) if head != name else meaning
-        for part in rest:
-            member = self.member(meaning, part.removesuffix("()"))
-            if part == "new()" and not member.nodes:
+                meaning = Meaning(module=head, origin=file)
+            if meaning == UNKNOWN or (meaning.origin and meaning.module == head):
+                meaning = Meaning(foreign=head, sure=True) if self._is_built_in(file, head) else meaning
+            if steps[:1] == ["()"] and file.language and head in file.language.selves:
+                steps = steps[1:]
+        meaning = self._after(meaning, steps, file)
+        for name, steps in rest:
+            called = steps[:1] == ["()"]
+            member = self.member(meaning, name, called=called)
+            if not member.nodes and (same := self.values.passed_on(meaning, name, file.family)):
+                member, steps = same, steps[called:]
+            elif called and name in ("new", "default") and not member.nodes and meaning.nodes and not meaning.instance:
                 member = meaning
-            meaning = self._result(member) if part.endswith("()") else member
+            elif name[:1].isupper() and not meaning.instance and (cases := _cases_of(meaning, member)):
+                member, steps = cases, steps[called:]
+            meaning = self._after(member, steps, file)
         return meaning
 
-    def member(self, meaning: Meaning, name: str) -> Meaning:
+    def named(self, file: File, line: int, name: str, *, called: bool = False) -> Meaning:
+        """What one name stands for. Java keeps the names of methods apart from those of variables."""
+        called = called and file.parse.language == "java"
+        return self.once((file, line, name, called), lambda: self._name(file, line, name, called))
+
+    def member(self, meaning: Meaning, name: str, *, called: bool = True) -> Meaning:
+        """A member of a module, a type or a value. Where a field and a method share a name, `called` chooses."""
         if meaning.origin:
             origin = meaning.origin
-            return self._once((origin, meaning.module, name), lambda: self._in_module(origin, meaning.module, name))
+            return self.once((origin, meaning.module, name), lambda: self._in_module(origin, meaning.module, name))
         if meaning.foreign:
-            return Meaning(foreign=f"{meaning.foreign}.{name}", sure=meaning.sure)
-        owners = [*meaning.nodes, *(base for node in meaning.nodes for base in self.lineage(node))]
-        for owner in dict.fromkeys(owners):
-            found = self._once((owner, name), partial(self._own_member, owner, name))
-            if found != UNKNOWN:
-                return found
-        return UNKNOWN
+            sure = meaning.sure and (meaning.instance or not meaning.generic)
+            return Meaning(foreign=f"{meaning.foreign}.{name}", sure=sure, generic=meaning.generic)
+        # A value may be of any of its types, while `super` stands for its bases in order.
+        groups = [self.lineage(node) for node in meaning.nodes]
+        groups = groups if meaning.instance else [(*meaning.nodes, *chain(*groups))]
+        found = [each for owners in groups if (each := self._first_member(owners, name, called)) != UNKNOWN]
+        if len(found) > 1 and not any(each.instance or each.variables for each in found):
+            return defined(node for each in found for node in each.nodes)
+        return found[0] if len(found) == 1 else either(replace(each, variables=()) for each in found)
+
+    def definitions_in(self, owner: Node, name: str) -> list[Node]:
+        """The definitions of a type's member, its own or inherited."""
+        found = self.member(defined([owner]), name)
+        return list(found.variables or (() if found.instance else found.nodes))
 
     def lineage(self, node: Node) -> tuple[Node, ...]:
         """A type and its bases, in the order in which a method is looked for: a shared base after all its heirs."""
@@ -63,24 +110,31 @@ class NameResolver:
             order = [each for base in bases for each in self.lineage(base) if each != node]
             return defined([node, *reversed(dict.fromkeys(reversed(order)))])
 
-        return self._once(node, linearised).nodes or (node,)
+        return self.once(node, linearised).nodes or (node,)
 
     def heirs(self, base: Node) -> tuple[Node, ...]:
         """The types that name this one as a base."""
 
         def found() -> Iterator[Node]:
             leaf = base.symbol.leaf
-            for file in self._files.select(lambda snapshot: snapshot.containing([leaf])):
+            for file in self.files.select(lambda snapshot: snapshot.containing([leaf])):
                 names = {leaf, *(each.alias for each in file.parse.imports if each.name in (leaf, "default"))}
                 for at, symbol in enumerate(file.parse.symbols if file.is_kin(base.file) else ()):
                     written = (each for each in symbol.bases if each.rpartition(".")[2] in names)
-                    if any(base in self._type(file, symbol.line, each).nodes for each in written):
+                    if any(base in self.type_named(file, symbol.line, each).nodes for each in written):
                         yield from self.extended(Node(file, at))
 
-        return self._once((base, "heirs"), lambda: defined(found())).nodes
+        return self.once((base, "heirs"), lambda: defined(found())).nodes
 
-    def has_foreign_base(self, node: Node) -> bool:
-        return any(not base.nodes for each in self.lineage(node) for base in self._bases(each))
+    def foreign_bases(self, node: Node) -> set[str]:
+        """The last names of the type's bases, however far up, that are not in the repository."""
+        parts = (part for each in self.lineage(node) for part in self._parts_of(each))
+        named = ((part, base) for part in parts for base in part.symbol.bases)
+        return {
+            base.rpartition(".")[2]
+            for part, base in named
+            if not self.type_named(part.file, part.symbol.line, base).nodes
+        }
 
     def own_types(self, file: File, line: int) -> tuple[Node, ...]:
         """What `self` is at this line."""
@@ -93,9 +147,9 @@ class NameResolver:
             return self.extended(parent) if parent.is_type or parent.symbol.kind in VALUE_KINDS else ()
         if not node.owner_name:
             return ()
-        return self._once((node, "owners"), lambda: self._in_file(node.file, 0, node.owner_name)).nodes
+        return self.once((node, "owners"), lambda: self._in_file(node.file, 0, node.owner_name)).nodes
 
-    def _once(self, key: Hashable, work: Callable[[], Meaning]) -> Meaning:
+    def once(self, key: Hashable, work: Callable[[], Meaning]) -> Meaning:
         """The result of `work`, cached. A question that depends on itself, as in `x = x.copy()`, has no answer."""
         if key not in self._known:
             if self._nesting > _MAX_NESTING:
@@ -108,12 +162,55 @@ class NameResolver:
 
     def _bases(self, node: Node) -> list[Meaning]:
         return [
-            self._type(part.file, part.symbol.line, base) for part in self._parts_of(node) for base in part.symbol.bases
+            self.type_named(part.file, part.symbol.line, base)
+            for part in self._parts_of(node)
+            for base in part.symbol.bases
         ]
 
-    def _type(self, file: File, line: int, name: str) -> Meaning:
+    def type_named(self, file: File, line: int, name: str) -> Meaning:
         """What a type's name stands for. An unknown name before a dot can only be a namespace."""
-        return self.meaning(file, line, f"{name}::" if "." in name and not file.has("file-modules") else name)
+        if "." in name and file.family != "go":
+            return self.meaning(file, line, name if file.has("file-modules") else f"{name}::")
+        if "." in name:
+            package, _, leaf = name.partition(".")
+            return self.member(self._in_file(file, line, package), leaf)
+        # A variable or a property may have the name of its type.
+        found = self.named(file, line, name, called=True)
+        hidden = found.instance or found.local or found.variables or not all(node.is_type for node in found.nodes)
+        return self._in_file(file, line, name) if hidden and file.has("block-scopes") else found
+
+    def _after(self, meaning: Meaning, steps: list[str], file: File) -> Meaning:
+        for step in steps:
+            meaning = (
+                self.values.result(meaning, file.family) if step in ("()", "{}") else self.values.item(meaning, step)
+            )
+        return meaning
+
+    def _first_member(self, owners: Sequence[Node], name: str, called: bool) -> Meaning:
+        """The member in the first type that has it, and in that type's variants for other builds."""
+
+        def own(owner: Node) -> Meaning:
+            return self.once((owner, name, called), partial(self._own_member, owner, name, called))
+
+        first = next((each for each in owners if own(each) != UNKNOWN), None)
+        if not first or first.file.family != "go" or own(first).instance or not own(first).nodes:
+            return own(first) if first else UNKNOWN
+        variants = (
+            each for each in owners if (each.symbol.name, each.file.folder) == (first.symbol.name, first.file.folder)
+        )
+        return defined(node for each in variants for node in own(each).nodes)
+
+    def _is_built_in(self, file: File, name: str) -> bool:
+        """Whether a name that nothing in scope explains is the language's, as `String` and `console` are."""
+        if file.family == "javascript":
+            return name in _SCRIPT_GLOBALS
+        return (
+            is_strict(file)
+            and file.family != "go"
+            and name[:1].isupper()
+            and len(name) > 1
+            and not self.files.is_defined(name)
+        )
 
     def _self_in(self, node: Node) -> tuple[Node, ...]:
         return self.extended(node) if node.is_type else self.owners(node)
@@ -122,74 +219,67 @@ class NameResolver:
         """The type that an `impl` or `extension` adds to; any other node is itself."""
         if node.symbol.kind != "extension":
             return (node,)
-        found = self._once((node, "extended"), lambda: self._in_file(node.file, node.symbol.line, node.symbol.leaf))
+        found = self.once((node, "extended"), lambda: self._in_file(node.file, node.symbol.line, node.symbol.leaf))
         return tuple(each for each in found.nodes if each.is_type) or (node,)
 
-    def _name(self, file: File, line: int, name: str) -> Meaning:
+    def _name(self, file: File, line: int, name: str, called: bool) -> Meaning:
         if file.language and name in file.language.selves:
             return defined(self.own_types(file, line), instance=True)
         around = file.around(line)
+        innermost = scope_at(file, line)
         for node in around:
-            if (found := self._in_scope(node, line, name, innermost=node == around[0])) is not None:
+            if not called and (found := self._variable(node, line, name)):
+                return found
+            if found := self._inner(node, line, name, innermost=node == innermost):
                 return found
         if file.has("implicit-self"):
             # A base is not looked for among the members that it gives.
             inside = [node for node in around if not names_base(node.symbol, line, name)]
             for owners in filter(None, map(self._self_in, inside)):
-                if (found := self.member(defined(owners, instance=True), name)) != UNKNOWN:
+                is_call = called or file.parse.language != "java"
+                if (found := self.member(defined(owners, instance=True), name, called=is_call)) != UNKNOWN:
                     return found
+        if not called and (loose := self._loose(file, line, name)):
+            return loose
         return self._in_file(file, line, name)
 
-    def _in_scope(self, node: Node, line: int, name: str, *, innermost: bool) -> Meaning | None:
-        """What the name is among the variables and inner definitions of one symbol; None if it is not there."""
+    def _variable(self, node: Node, line: int, name: str) -> Meaning | None:
+        """What a variable or a parameter of one function holds; None if it has none of that name."""
+        symbol, file = node.symbol, node.file
+        if node.is_type and symbol.kind != "module":
+            return None
+        own = [each for each in file.bindings_between(name, symbol.start, line) if scope_at(file, each.line) == node]
+        bindings = in_force(file, own, line)
+        takes = symbol.kind in FUNCTION_KINDS and line >= symbol.line and has_parameter(symbol, name)
+        # A parameter without a type may still hold what it was passed.
+        if bindings and not (takes and not any(each.type for each in own) and not is_strict(file)):
+            return self._held(file, bindings)
+        return Meaning(local=True) if takes else None
+
+    def _loose(self, file: File, line: int, name: str) -> Meaning | None:
+        """What a variable holds in a block or a closure that lies in no function."""
+        own = [each for each in file.bindings_between(name, 0, line) if each.end]
+        bindings = in_force(file, own, line)
+        return self._held(file, bindings) if bindings else None
+
+    def _held(self, file: File, bindings: list[Binding]) -> Meaning:
+        held = self.values.held(file, bindings)
+        is_function = not held.instance and not any(node.is_type for node in held.nodes)
+        return Meaning(local=True) if is_function and not held.foreign else held
+
+    def _inner(self, node: Node, line: int, name: str, *, innermost: bool) -> Meaning | None:
+        """The definitions of a name directly inside one symbol; None if there are none."""
         symbol, file = node.symbol, node.file
         inner = [each for each in file.named(name) if each.symbol.parent == node.position]
         if node.is_type and symbol.kind != "module":
             if file.has("implicit-self"):
                 # A constructor has the name of its class.
                 return defined([node]) if name == symbol.leaf else None
-            return defined(inner) if inner and innermost and line != symbol.line else None
-        if bindings := [each for each in self._bindings(node, name) if each.line <= line]:
-            bound = self._bound(file, bindings)
-            return Meaning(local=True) if bound == UNKNOWN else bound
-        if symbol.kind in FUNCTION_KINDS and line >= symbol.line and has_parameter(symbol, name, file.parse.language):
-            return Meaning(local=True)
+            # Only in Python does a class's body see its members.
+            inner = [each for each in inner if each.symbol.line < line and file.family == "python"]
+            return self._definitions(inner) if inner and innermost else None
         inner = [each for each in inner if each.symbol.kind != "method" or node.is_type]
         return defined(inner) if inner else None
-
-    def _bindings(self, node: Node, name: str) -> Iterator[Binding]:
-        """Those made in the node itself, and not in a definition inside it."""
-        symbol = node.symbol
-        for binding in node.file.bindings.get(name, ()):
-            if symbol.start <= binding.line <= symbol.end and scope_at(node.file, binding.line) == node:
-                yield binding
-
-    def _bound(self, file: File, bindings: list[Binding]) -> Meaning:
-        """What a variable holds, if all that is put into it agrees."""
-        meanings = {self._result(self._made_by(file, each)) if each.type else UNKNOWN for each in bindings}
-        return meanings.pop() if len(meanings) == 1 else UNKNOWN
-
-    def _made_by(self, file: File, binding: Binding) -> Meaning:
-        made = self._type(file, binding.line, binding.type)
-        if made != UNKNOWN:
-            return made
-        # One letter is a type parameter.
-        plain = len(binding.type) > 1 and "." not in binding.type
-        return Meaning(foreign=binding.type, sure=plain and not self._files.is_defined(binding.type))
-
-    def _result(self, called: Meaning) -> Meaning:
-        """What a call of this gives."""
-        if foreign := called.foreign or (called.module if called.origin else ""):
-            return Meaning(instance=True, foreign=foreign, sure=called.sure and names_class(foreign))
-        if types := [node for node in called.nodes if node.is_type]:
-            return defined(types, instance=True)
-        for node in called.nodes[:1]:
-            if result := result_type(node.symbol, node.file.parse.language):
-                if result in ("Self", "self", "static", "this"):
-                    return defined(self.owners(node), instance=True)
-                meaning = self._once((node, "result"), partial(self.meaning, node.file, node.symbol.line, result))
-                return defined((each for each in meaning.nodes if each.is_type), instance=True)
-        return UNKNOWN
 
     def _in_file(self, file: File, line: int, name: str) -> Meaning:
         """What a name stands for at the top of a file."""
@@ -214,14 +304,13 @@ class NameResolver:
         """These definitions; for a variable whose type is known, its value."""
         if len(nodes) == 1 and nodes[0].symbol.kind in VALUE_KINDS:
             file, symbol = nodes[0].file, nodes[0].symbol
-            if bindings := [each for each in file.bindings.get(symbol.leaf, ()) if each.line == symbol.line]:
-                value = self._once((nodes[0], "value"), lambda: self._bound(file, bindings))
-                return Meaning(value.nodes, value.instance, foreign=value.foreign, variables=tuple(nodes))
+            if bindings := file.bindings_between(symbol.leaf, symbol.line, symbol.line):
+                return replace(self.values.held(file, bindings), variables=tuple(nodes))
         if any(node.symbol.kind == "declaration" for node in nodes):
             first = nodes[0]
             bodies = [
                 node
-                for node in self._files.definitions(first.symbol.leaf)
+                for node in self.files.definitions(first.symbol.leaf)
                 if node.symbol.kind != "declaration" and node.symbol.name == first.symbol.name
             ]
             nodes = [node for node in bodies if node.file is first.file] or linked(first.file, bodies) or nodes
@@ -229,7 +318,7 @@ class NameResolver:
 
     def _unimported(self, file: File, name: str) -> list[Node]:
         """What a file sees without an import: its package, and in some languages the whole program."""
-        nodes = [node for node in self._files.definitions(name) if file.is_kin(node.file)]
+        nodes = [node for node in self.files.definitions(name) if file.is_kin(node.file)]
         tops = [node for node in nodes if is_top_level(node)]
         if file.has("folder-packages"):
             local = [node for node in tops if node.file.folder == file.folder and node.file.repo is file.repo]
@@ -255,13 +344,15 @@ class NameResolver:
             found = self.member(defined(owner), name) if owner else UNKNOWN
             if found != UNKNOWN or (found := self._definitions(self.modules.members(origin, module, name))) != UNKNOWN:
                 return found
+            if renamed := self.modules.renamed(origin, module, name):
+                return self._imported(*renamed[0])
         elif file := self.modules.file_of(origin, module):
             found = self._exported(file, name)
             if found.nodes or found.variables or not self.modules.file_of(origin, dotted):
                 return found
         if self.modules.is_own(origin, module) or (origin.has("file-modules") and self.modules.file_of(origin, dotted)):
             return Meaning(module=dotted, origin=origin)
-        return Meaning(foreign=module if name == "default" else dotted, sure=True)
+        return Meaning(foreign=module if name == "default" else dotted, sure=self.modules.is_library(origin, module))
 
     def _exported(self, file: File, name: str) -> Meaning:
         # JavaScript's `export {a as b}` and `export default a` are imports from the file itself.
@@ -281,27 +372,49 @@ class NameResolver:
         """A type with the blocks that add to it."""
         if not node.file.has("open-types"):
             return [node]
-        others = [each for each in self._files.definitions(node.symbol.leaf) if each.symbol.kind == "extension"]
+        others = [each for each in self.files.definitions(node.symbol.leaf) if each.symbol.kind == "extension"]
         return [node, *(each for each in others if each != node and node in self.extended(each))]
 
-    def _own_member(self, owner: Node, name: str) -> Meaning:
+    def _own_member(self, owner: Node, name: str, called: bool) -> Meaning:
         file, symbol = owner.file, owner.symbol
+        spellings = [f"{each}.{name}" for each in file.language.selves] if file.language else []
+        fields = [
+            each for spelled in (*spellings, name) for each in file.bindings_between(spelled, symbol.start, symbol.end)
+        ]
+        fields = [each for each in fields if is_field(owner, each)]
         members = [node for node in file.named(name) if node.symbol.name == f"{symbol.name}.{name}"]
+        values = [node for node in members if node.symbol.kind in VALUE_KINDS]
+        apart = file.parse.language in ("java", "rust")
+        if apart and called:
+            members, fields = [node for node in members if node not in values], []
+        elif fields and (apart or members == values):
+            held = self.values.held(file, fields)
+            return replace(held, variables=tuple(values)) if values or held != UNKNOWN else Meaning(local=True)
         if not members and owner.is_type and file.has("open-types"):
-            namesakes = [node for node in self._files.definitions(name) if node.owner_name == symbol.leaf]
+            namesakes = [node for node in self.files.definitions(name) if node.owner_name == symbol.leaf]
             members = [node for node in namesakes if self._is_same_type(owner, self.owners(node))]
         if not members and symbol.name == "default":
             # `export default {get, put}` lists what the file defines.
             members = [node for node in file.named(name) if is_top_level(node)]
-        if members:
-            return self._definitions(members)
-        spellings = [f"{each}.{name}" for each in file.language.selves] if file.language else []
-        fields = [each for spelled in (*spellings, name) for each in file.bindings.get(spelled, ())]
-        fields = [each for each in fields if symbol.start <= each.line <= symbol.end and is_field(owner, each)]
-        return self._bound(file, fields) if fields else UNKNOWN
+        if members and not called and is_getter(members[0]):
+            return replace(self.values.result(defined(members[:1]), file.family), variables=tuple(members))
+        return self._definitions(members) if members else UNKNOWN
 
     def _is_same_type(self, owner: Node, others: tuple[Node, ...]) -> bool:
         """Whether one of `others` is `owner`. A partial or reopened class has a definition in each of its files."""
         return owner in others or any(
             other.symbol.kind == owner.symbol.kind and "partial " in other.symbol.signature for other in others
         )
+
+
+def _cases_of(owner: Meaning, member: Meaning) -> Meaning | None:
+    """A value of an enum, if the member is one of its cases."""
+    is_enum = bool(owner.nodes) and all(node.symbol.kind == "enum" for node in owner.nodes)
+    return defined(owner.nodes, instance=True) if is_enum and member == UNKNOWN else None
+
+
+@lru_cache(_CACHED_EXPRESSIONS)
+def _parts_in(expression: str) -> list[tuple[str, list[str]]]:
+    """Each name of a dotted expression, with the brackets after it."""
+    parts = _TYPE_ARGUMENTS.sub("", expression.removesuffix("::").lstrip("&*")).split(".")
+    return [(_STEP.split(part)[0], _STEP.findall(part)) for part in parts]

@@ -3,44 +3,61 @@
 import re
 from functools import lru_cache
 
-from waypost.index.parsing.names import type_name
 from waypost.model.symbols import Symbol
 
 # The methods of the interfaces that one search meets.
 _CACHED_SIGNATURES = 4096
 
 _BRACKET = re.compile(r"[()]")
-_MARK = re.compile(r"[-=]>|[()\[\]{}<>,]")
+_MARK = re.compile(r"[-=]>|<-|[()\[\]{}<>,|&]")
 _RESULT_AFTER = re.compile(r"\s*(?:async\s+|throws\s+|const\s+)*(?:->|:)\s*(.+)")
-_GO_RESULT = re.compile(r"\s*\(?(?:\w+ )?([^,)]+)")
-_RESULT_BEFORE = re.compile(r"([\w.:]+(?:<.*>)?)[\s*&?]+(?:[\w:<>]+::)?\Z")
-# A call that is awaited or unwrapped gives what is inside these.
-_PROMISED = re.compile(r"\A(?:[\w:]+::)?(?:Promise|Task|ValueTask|Result)<")
+_RESULT_BEFORE = re.compile(r"([\w.:]+(?:<[^()]*>)?(?:\[\])*)[\s*&?]+(?:[\w:<>]+::)?\Z")
+_ALIAS = re.compile(r"(?:\A|\btype |\btypealias |\busing )(?!type |export |pub\b)\w+(?:<.*?>|\[.+?\])? (?:= )?(.+)")
+_CSHARP_THIS = re.compile(r"\(this (?:ref |in )?([\w.]+)")
+_KOTLIN_THIS = re.compile(r"\bfun (?:<.*?> )?([\w.]+)(?:<.*>)?\??\.\w+\(")
 _GO_NAMED = re.compile(r"(?!chan |func |struct |interface )\w+ +(.+)")
 _GO_LEAF = re.compile(r"func\b|interface ?\{|\w+(?![\w.])(?=\[|\Z)(?<!map)")
 
 
-def has_parameter(symbol: Symbol, name: str, language: str) -> bool:
-    if symbol.parameters and any(each.strip("*=") == name for each in symbol.parameters):
-        return True
+def has_parameter(symbol: Symbol, name: str) -> bool:
+    if symbol.parameters is not None:
+        return any(each.strip("*=") == name for each in symbol.parameters)
     if name not in symbol.signature:
         return False
-    # Go puts a bare type after the name, where other languages would have the name after a type.
-    before, after = (r"[(,]\s*", "[ ,]") if language == "go" else (r"(?:[(,]\s*|[\w>\]*&] +)[*&$.]*", r"\s*[,):?]")
-    pattern = before + re.escape(name) + after
+    pattern = rf"(?:[(,]\s*|[\w>\]*&] +)[*&$.]*{re.escape(name)}\s*[,):?]"
     return re.search(pattern, re.sub(r"[:=][^,()]*", ":", _parts(symbol)[1])) is not None
 
 
 def result_type(symbol: Symbol, language: str) -> str:
-    """The function's result type as a dotted name; nothing if the signature does not say."""
+    """The function's result type as written, in Go the first; nothing if the signature does not say."""
     before, _, after = _parts(symbol)
     if language == "go":
-        found = _GO_RESULT.match(after)
-    else:
-        found = _RESULT_AFTER.match(after)
-        if not found and language in ("java", "csharp", "c", "cpp"):
-            found = _RESULT_BEFORE.search(before)
-    return type_name(_PROMISED.sub("", found[1].strip())) if found else ""
+        return next(iter(_go_list(after)), "") if "…" not in after else ""
+    found = _RESULT_AFTER.match(after)
+    if not found and language in ("java", "csharp", "c", "cpp"):
+        found = _RESULT_BEFORE.search(before)
+    return found[1].partition(" where ")[0].strip() if found else ""
+
+
+def aliased_type(symbol: Symbol) -> str:
+    """The type that a `type` declaration names, as far as its first line shows it."""
+    found = _ALIAS.search(symbol.signature) if symbol.kind == "type" else None
+    return found[1].rstrip("&| ") if found and "typedef" not in symbol.signature else ""
+
+
+def extended_type(symbol: Symbol) -> str:
+    """The type that a C# extension method or a Kotlin extension function is called on."""
+    found = _CSHARP_THIS.search(symbol.signature) if symbol.bound else _KOTLIN_THIS.search(symbol.signature)
+    return found[1] if found else ""
+
+
+def parameter_types(symbol: Symbol) -> tuple[str, ...] | None:
+    """The bare name of each type that a Java or C# method takes; None if they are cut off."""
+    parameters = _parts(symbol)[1]
+    if not parameters.endswith(")"):
+        return None
+    plain = (re.sub(r"<.*>|=.*|\?", "", each).split()[-2:][0] for each in split_list(parameters[1:-1]))
+    return tuple(each.rpartition(".")[2] for each in plain)
 
 
 @lru_cache(_CACHED_SIGNATURES)
@@ -67,15 +84,14 @@ def _go_list(written: str) -> list[str]:
     return types[::-1]
 
 
-def split_list(written: str) -> list[str]:
-    """Splits at the commas that are in no brackets."""
+def split_list(written: str, separators: str = ",") -> list[str]:
+    """Splits at the separators that are in no brackets."""
     items, depth, start = [], 0, 0
     for mark in _MARK.finditer(written):
-        if mark[0] == "," and not depth:
+        if mark[0] in separators and not depth:
             items.append(written[start : mark.start()])
             start = mark.end()
-        elif not written.startswith("<-", mark.start()):
-            depth += (mark[0] in "([{<") - (mark[0] in ")]}>")
+        depth += (mark[0] in "([{<") - (mark[0] in ")]}>")
     return [item.strip() for item in [*items, written[start:]] if item.strip()]
 
 

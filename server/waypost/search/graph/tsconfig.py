@@ -32,17 +32,17 @@ class PathAliases:
     def places(self, origin: File, module: str) -> Iterator[str]:
         """The paths, with or without an ending, at which TypeScript looks for `module`, in its order."""
         settings = self._nearest(origin)
-        for target in _targets(settings.paths or {}, module):
-            yield _joined(settings.home if settings.base is None else settings.base, target)
+        for target in targets(settings.paths or {}, module):
+            yield joined(settings.home if settings.base is None else settings.base, target)
         if settings.base is not None:
-            yield _joined(settings.base, module)
+            yield joined(settings.base, module)
 
     def _nearest(self, origin: File) -> _Settings:
         folder = origin.path
         while folder:
             folder = folder.rpartition("/")[0]
             for name in _NAMES:
-                if (settings := self._read(origin.repo, _joined(folder, name))) != _Settings():
+                if (settings := self._read(origin.repo, joined(folder, name))) != _Settings():
                     return settings
         return _Settings()
 
@@ -56,25 +56,30 @@ class PathAliases:
         return self._settings[repo, path]
 
     def _merged(self, repo: Repo, path: str, depth: int) -> _Settings:
-        try:
-            config = jsonc.loads(repo.gate.read(path, self._files.visible).text)
-        except (WaypostError, ValueError, RecursionError):
-            return _Settings()
+        config = read_json(self._files, repo, path)
         folder, settings = path.rpartition("/")[0], _Settings()
-        for parent in _strings(_member(config, "extends")):
-            name = _joined(folder, parent.removesuffix(".json") + ".json")
+        for parent in _strings(member(config, "extends")):
+            name = joined(folder, parent.removesuffix(".json") + ".json")
             settings = _overlaid(settings, self._read(repo, name, depth + 1))
-        options = _member(config, "compilerOptions")
-        base, paths = _member(options, "baseUrl"), _member(options, "paths")
-        own = _Settings(_joined(folder, base) if isinstance(base, str) else None)
+        options = member(config, "compilerOptions")
+        base, paths = member(options, "baseUrl"), member(options, "paths")
+        own = _Settings(joined(folder, base) if isinstance(base, str) else None)
         return _overlaid(settings, own._replace(paths=paths, home=folder) if isinstance(paths, dict) else own)
+
+
+def read_json(files: ParsedFiles, repo: Repo, path: str) -> Any:
+    """The value in a JSON file, or None if it is missing, hidden or broken."""
+    try:
+        return jsonc.loads(repo.gate.read(path, files.visible).text) if files.exists(repo, path) else None
+    except (WaypostError, ValueError, RecursionError):
+        return None
 
 
 def _overlaid(under: _Settings, over: _Settings) -> _Settings:
     return (under if over.paths is None else over)._replace(base=under.base if over.base is None else over.base)
 
 
-def _targets(paths: dict[str, Any], module: str) -> list[str]:
+def targets(paths: dict[str, Any], module: str) -> list[str]:
     """Where `paths` sends a module: by the pattern that is its very name, or else the one with the longest start."""
     if module in paths:
         return _strings(paths[module])
@@ -85,7 +90,7 @@ def _targets(paths: dict[str, Any], module: str) -> list[str]:
     return []
 
 
-def _member(value: Any, name: str) -> Any:
+def member(value: Any, name: str) -> Any:
     return value.get(name) if isinstance(value, dict) else None
 
 
@@ -93,5 +98,5 @@ def _strings(value: Any) -> list[str]:
     return [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)]
 
 
-def _joined(folder: str, path: str) -> str:
+def joined(folder: str, path: str) -> str:
     return posixpath.normpath(posixpath.join(folder, path.replace("\\", "/")))

@@ -4,7 +4,7 @@
 ;; self: this
 ;; super: super
 ;; constructors: constructor
-;; traits: file-modules counted-arguments
+;; traits: file-modules counted-arguments block-scopes
 ;; rescue: class (?:export |default |abstract )*class (\w+)
 ;; rescue: function (?:export |default |async )*function[ *]+([\w$]+)
 
@@ -83,6 +83,10 @@
 (export_statement "default" @import.alias value: (identifier) @import.name)
 ((assignment_expression left: (member_expression) @_target right: (identifier) @import.name) @import.as-default
  (#eq? @_target "module.exports"))
+((assignment_expression left: (member_expression) @_target right: (object (pair key: (property_identifier) @import.alias value: (identifier) @import.name)))
+ (#eq? @_target "module.exports"))
+((assignment_expression left: (member_expression object: (_) @_object property: (_) @import.alias) right: (identifier) @import.name)
+ (#any-of? @_object "exports" "module.exports"))
 (export_statement "*" @import.all source: (_) @import.module)
 (export_statement (namespace_export (identifier) @import.alias) source: (_) @import.module)
 ((variable_declarator name: (identifier) @import.alias
@@ -92,8 +96,14 @@
    name: (object_pattern [(shorthand_property_identifier_pattern) @import.name (pair_pattern key: (_) @import.name value: (identifier) @import.alias)])
    value: (call_expression function: (identifier) @_require arguments: (arguments (string) @import.module)))
  (#eq? @_require "require"))
+(variable_declarator name: (identifier) @import.alias
+  value: (await_expression (call_expression function: (import) arguments: (arguments . (string) @import.module))))
+(variable_declarator
+  name: (object_pattern [(shorthand_property_identifier_pattern) @import.name (pair_pattern key: (_) @import.name value: (identifier) @import.alias)])
+  value: (await_expression (call_expression function: (import) arguments: (arguments . (string) @import.module))))
 
-(variable_declarator name: (identifier) @local value: (_))
-(for_in_statement left: (identifier) @local)
-(variable_declarator name: (identifier) @bind value: (new_expression constructor: (_) @type))
-(assignment_expression left: [(identifier) (member_expression)] @bind right: (new_expression constructor: (_) @type))
+(variable_declarator name: (identifier) @bind value: (_) @value)
+(for_in_statement left: (identifier) @bind "of" right: (_) @each)
+[(for_in_statement left: (identifier) @local) (arrow_function parameter: (identifier) @local) (array_pattern (identifier) @local)
+ (pair_pattern value: (identifier) @local) (shorthand_property_identifier_pattern) @local (catch_clause parameter: (identifier) @local)]
+(assignment_expression left: [(identifier) (member_expression object: (this))] @bind right: (_) @value)

@@ -2,7 +2,7 @@
 ;; files: .cs .csx
 ;; self: this
 ;; super: base
-;; traits: open-types implicit-self folder-packages counted-arguments preprocessor
+;; traits: open-types implicit-self folder-packages counted-arguments block-scopes preprocessor
 ;; rescue: class (?:(?:public|internal|protected|private|static|sealed|abstract|partial) )*(?:class|interface|struct|record) (\w+)
 ;; rescue: method (?:public|internal|protected|private) [\w<>\[\],.? ]*?(\w+)(?:<[\w, ]+>)?\(
 
@@ -25,6 +25,8 @@
 (event_declaration name: (_) @name) @def.property
 ((field_declaration (modifier) @_modifier (variable_declaration (variable_declarator name: (_) @name))) @def.constant
  (#eq? @_modifier "const"))
+((field_declaration (modifier) @_modifier (variable_declaration (variable_declarator name: (_) @name))) @def.variable
+ (#eq? @_modifier "static"))
 
 (base_list [(identifier) (generic_name) (qualified_name)] @base)
 (primary_constructor_base_type type: (_) @base)
@@ -39,7 +41,13 @@
 (using_directive !name [(identifier) (qualified_name)] @import.module @import.all)
 (using_directive name: (_) @import.alias (qualified_name qualifier: (_) @import.module name: (_) @import.name))
 
-(parameter type: (_) @type name: (_) @bind)
+; A primary constructor's parameters are fields.
+(parameter type: (_) @type name: (_) @bind) @field
 (property_declaration type: (_) @type name: (_) @bind)
-(variable_declaration type: [(identifier) (generic_name) (qualified_name) (nullable_type)] @type (variable_declarator name: (_) @bind))
-(variable_declarator name: (_) @bind (object_creation_expression type: (_) @type))
+(field_declaration (variable_declaration type: (_) @type (variable_declarator name: (_) @bind))) @field
+(variable_declaration type: [(identifier) (generic_name) (qualified_name) (nullable_type) (array_type) (predefined_type)] @type (variable_declarator name: (_) @bind))
+(variable_declarator name: (_) @bind "=" . (_) @value)
+(foreach_statement type: [(identifier) (generic_name) (qualified_name)] @type left: (identifier) @bind)
+(foreach_statement left: (identifier) @bind right: (_) @each)
+(declaration_pattern type: (_) @type name: (_) @bind)
+[(implicit_parameter) @local (parameter !type name: (_) @local) (declaration_expression name: (_) @local)]

@@ -1,7 +1,7 @@
 ;; grammar: tree_sitter_go.language
 ;; files: .go
 ;; wrappers: type_declaration const_declaration var_declaration
-;; traits: open-types folder-packages counted-arguments
+;; traits: open-types folder-packages counted-arguments block-scopes
 ;; rescue: function func (\w+)
 ;; rescue: method func \(\w* ?\*?(?P<owner>\w+)[^)]*\) (\w+)
 ;; rescue: struct type (\w+) struct
@@ -34,11 +34,14 @@
 (import_spec name: (dot) @import.all path: (_) @import.module)
 
 (parameter_declaration name: (identifier) @bind type: (_) @type)
-(field_declaration name: (_) @bind type: (_) @type)
+(variadic_parameter_declaration name: (identifier) @bind type: (_) @type) @many
+(field_declaration name: (_) @bind type: (_) @type) @field
+(field_declaration !name type: [(type_identifier) @bind (qualified_type name: (_) @bind) (generic_type type: (type_identifier) @bind)] @type) @field
 (var_spec name: (identifier) @bind type: (_) @type)
-(short_var_declaration left: (expression_list . (identifier) @bind)
-  right: (expression_list . [(composite_literal type: (_) @type) (unary_expression operand: (composite_literal type: (_) @type))
-                             (call_expression function: [(identifier) (selector_expression)] @type)]))
-(short_var_declaration left: (expression_list . (identifier) @local)
-  right: (expression_list . [(call_expression) (index_expression) (selector_expression) (type_assertion_expression)]))
-(range_clause left: (expression_list (identifier) @local))
+(var_spec . name: (identifier) @bind value: (expression_list . (_) @value))
+(short_var_declaration left: (expression_list . (identifier) @bind) right: (expression_list . (_) @value))
+(short_var_declaration left: (expression_list (identifier) . (identifier) @local))
+(range_clause left: (expression_list . (identifier) @local) ":=")
+(range_clause left: (expression_list (identifier) . (identifier) @bind) ":=" right: (_) @each)
+(type_switch_statement alias: (expression_list (identifier) @local))
+(receive_statement left: (expression_list (identifier) @local) ":=")

@@ -3,7 +3,7 @@
 ;; family: jvm
 ;; self: this
 ;; super: super
-;; traits: implicit-self folder-packages counted-arguments
+;; traits: implicit-self folder-packages counted-arguments block-scopes
 ;; rescue: class (?:(?:public|protected|private|static|final|abstract) )*(?:class|interface|enum|record) (\w+)
 ;; rescue: method (?:public|protected|private) [\w<>\[\],.? ]*?(\w+)\(
 
@@ -22,6 +22,7 @@
 (constant_declaration declarator: (variable_declarator name: (_) @name)) @def.constant
 ((field_declaration (modifiers "static") declarator: (variable_declarator name: (_) @name)) @def.constant
  (#match? @name "^[A-Z][A-Z0-9_]*$"))
+(field_declaration (modifiers "static") declarator: (variable_declarator name: (_) @name)) @def.variable
 
 (superclass (_) @base)
 (super_interfaces (type_list (_) @base))
@@ -37,8 +38,14 @@
 (import_declaration) @import.tree
 
 (formal_parameter type: (_) @type name: (_) @bind)
-(enhanced_for_statement type: (_) @type name: (_) @bind)
+(record_declaration parameters: (_ (formal_parameter type: (_) @type name: (_) @bind) @field))
+(spread_parameter (type_identifier) @type (variable_declarator name: (_) @bind)) @many
+(catch_formal_parameter (catch_type) @type name: (_) @bind)
+(instanceof_expression right: (_) @type name: (_) @bind)
+((enhanced_for_statement type: (_) @type name: (_) @bind) (#not-eq? @type "var"))
+(enhanced_for_statement name: (_) @bind value: (_) @each)
 (resource type: (_) @type name: (_) @bind)
-(field_declaration type: (_) @type declarator: (variable_declarator name: (_) @bind))
+(field_declaration type: (_) @type declarator: (variable_declarator name: (_) @bind)) @field
 ((local_variable_declaration type: (_) @type declarator: (variable_declarator name: (_) @bind)) (#not-eq? @type "var"))
-(variable_declarator name: (_) @bind value: (object_creation_expression type: (_) @type))
+(variable_declarator name: (_) @bind value: (_) @value)
+(lambda_expression parameters: [(identifier) @local (inferred_parameters (identifier) @local)])

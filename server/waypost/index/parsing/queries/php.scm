@@ -19,6 +19,7 @@
 (const_declaration (const_element . (name) @name)) @def.constant
 ((function_call_expression function: (name) @_define arguments: (arguments . (argument [(string) (encapsed_string)] @name))) @def.constant
  (#eq? @_define "define"))
+(property_declaration (static_modifier) (property_element name: (variable_name (name) @name))) @def.variable
 ((function_call_expression function: (name) @_runner
    arguments: (arguments . (argument [(string) (encapsed_string)] @title) . (argument (anonymous_function)))) @def.test
  (#any-of? @_runner "it" "test" "describe"))

@@ -13,6 +13,7 @@
 (function_definition name: (identifier) @name ":" @body) @def.function
 (type_alias_statement left: (type) @name) @def.type
 (module (expression_statement (assignment left: [(identifier) @name (pattern_list (identifier) @name)]) @def.variable))
+(class_definition body: (block (expression_statement (assignment left: (identifier) @name) @def.variable)))
 
 (class_definition superclasses: (argument_list [(identifier) (attribute) (subscript)] @base))
 
@@ -33,11 +34,13 @@
 (import_from_statement module_name: (_) @import.module (wildcard_import) @import.all)
 
 (assignment left: [(identifier) (attribute)] @bind type: (type) @type)
-(assignment left: [(identifier) (attribute)] @bind right: (call function: [(identifier) (attribute)] @type))
-(assignment left: (identifier) @local right: [(identifier) (attribute) (subscript) (call) (lambda) (boolean_operator) (conditional_expression) (await)])
-(for_statement left: (identifier) @local)
-(for_in_clause left: (identifier) @local)
+(assignment left: [(identifier) (attribute)] @bind right: (_) @value)
+(for_statement left: (identifier) @bind right: (_) @each)
+(for_in_clause left: (identifier) @bind right: (_) @each)
 (pattern_list (identifier) @local)
+(tuple_pattern (identifier) @local)
+(lambda_parameters (identifier) @local)
+(named_expression name: (identifier) @bind value: (_) @value)
 (as_pattern_target (identifier) @local)
 (typed_parameter . (identifier) @bind type: (type) @type)
 (typed_default_parameter name: (identifier) @bind type: (type) @type)

@@ -1,12 +1,12 @@
 ;; grammar: tree_sitter_rust.language
 ;; files: .rs
 ;; self: self Self
-;; traits: open-types counted-arguments
+;; traits: open-types counted-arguments block-scopes
 ;; rescue: function (?:pub(?:\([\w ]+\))? |async |const |unsafe )*fn (\w+)
 ;; rescue: struct (?:pub(?:\([\w ]+\))? )?struct (\w+)
 ;; rescue: extension (?:unsafe )?impl(?:<[^{\n]*?>)? (?:[^{\n]+ for )?(\w+)
 ; The grammar leaves a macro's body as tokens. Where it holds whole items, they parse once the macro is gone.
-;; unwrap: [\w:]+! *\{(?=\n\s*(?:pub\b|fn |async fn |impl\b|struct |enum |use |mod |const |static |unsafe impl|#!?\[|//))(?<!quote! \{)
+;; unwrap: [\w:]+! *\{(?=\n\s*(?:pub\b|fn |async fn |impl\b|struct |enum |use |mod |const |static |unsafe impl|#!?\[|//))(?<!quote! \{)(?<!cfg_if! \{)
 
 ([(line_comment) (block_comment)] @doc (#not-match? @doc "^/[/*]!"))
 (attribute_item) @doc
@@ -38,10 +38,21 @@
 (macro_invocation macro: (_) @call)
 (struct_expression name: [(type_identifier) (scoped_type_identifier)] @call)
 (token_tree (identifier) @token)
+(token_tree . "{" ["fn" "struct" "enum" "trait" "impl" "use" "const" "static" "type"]) @items
 
 (use_declaration argument: (_) @import.tree)
 
 (parameter pattern: (identifier) @bind type: (_) @type)
-(field_declaration name: (_) @bind type: (_) @type)
+(field_declaration name: (_) @bind type: (_) @type) @field
+(const_item name: (_) @bind type: (_) @type)
+(static_item name: (_) @bind type: (_) @type)
 (let_declaration pattern: (identifier) @bind type: (_) @type)
-(let_declaration pattern: (identifier) @bind value: [(call_expression function: [(identifier) (scoped_identifier)] @type) (struct_expression name: (_) @type)])
+(let_declaration pattern: (identifier) @bind value: (_) @value)
+; An option stands for what it holds.
+((let_declaration pattern: (tuple_struct_pattern type: (identifier) @_case . (identifier) @bind .) value: (_) @value) (#any-of? @_case "Some" "Ok"))
+((let_condition pattern: (tuple_struct_pattern type: (identifier) @_case . (identifier) @bind .) value: (_) @value) (#any-of? @_case "Some" "Ok"))
+(for_expression pattern: (identifier) @bind value: (_) @each)
+(tuple_struct_pattern "(" (identifier) @local)
+[(tuple_pattern (identifier) @local) (closure_parameters (identifier) @local) (slice_pattern (identifier) @local)
+ (field_pattern pattern: (identifier) @local) (ref_pattern (identifier) @local) (reference_pattern (identifier) @local)
+ (mut_pattern (identifier) @local) (shorthand_field_identifier) @local]
