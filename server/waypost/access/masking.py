@@ -5,57 +5,96 @@ from collections.abc import Iterator
 
 from waypost.model.text import MASK
 
+Span = tuple[int, int]
+
 # Each pattern opens with a literal, which `re` finds many times faster than it tries an alternation. The first
 # group is the secret.
 _SHAPES = tuple(
     re.compile(pattern)
     for pattern in (
-        r"AKIA([A-Z0-9]{16})\b",
-        r"ASIA([A-Z0-9]{16})\b",
+        r"A[KS]IA([A-Z0-9]{16})\b",
         r"AIza([\w-]{35})",
-        r"gh[pousr]_([A-Za-z0-9]{30,})",
-        r"github_pat_(\w{30,})",
-        r"glpat-([\w-]{20,})",
+        r"AGE-SECRET-KEY-([A-Z0-9]{50,})",
+        r"ATATT([\w=-]{40,})",
+        r"g(?:h[pousr]_([A-Za-z0-9]{30,})|ithub_pat_(\w{30,})|lpat-([\w-]{20,}))",
         r"xox[abeprs]-([A-Za-z0-9-]{10,})",
-        r"hooks\.slack\.com/services/(T[\w/]{20,})",
-        r"k_(?<=[sr]k_)(?:live|test)_([A-Za-z0-9]{16,})",
-        r"sk-(?<![\w-]sk-)((?:ant|proj|svcacct|or)-[\w-]{20,}|[A-Za-z0-9]{32,})",
+        r"k(?:_(?<=[sr]k_)(?:live|test)_([A-Za-z0-9]{16,})|s\.slack\.com/services/(T[\w/]{20,})"
+        r"|-(?<=sk-)(?<![\w-]sk-)((?:ant|proj|svcacct|or)-[\w-]{20,}|[A-Za-z0-9]{32,}))",
         r"npm_([A-Za-z0-9]{36})",
         r"pypi-(AgE[\w-]{30,})",
         r"hf_([A-Za-z0-9]{34})\b",
         r"SG\.([\w-]{20,64}\.[\w-]{30,})",
-        r"ATATT([\w=-]{40,})",
         r"figd_([\w-]{30,})",
-        r"AGE-SECRET-KEY-([A-Z0-9]{50,})",
-        r"eyJ(?<![\w-]eyJ)[\w-]{8,}+\.(eyJ[\w-]{8,}+\.[\w-]{16,})",
+        r"J(?<=eyJ)(?<![\w-]eyJ)[\w-]{8,}+\.(eyJ[\w-]{8,}+\.[\w-]{16,})",
         r"Bearer ((?=[\w.~+/-]{0,60}\d)[\w.~+/-]{24,}=*)",
     )
 )
-_URL_PASSWORD = re.compile(r"://[^\s:/@\"'<>]{0,64}:([^\s/@\"'<>]{3,128})@[\w\[]")
+_URL_PASSWORD = re.compile(r"://([^\s:/@\"'<>]{0,64}):(?!\d+[?#])([^\s/@\"'<>]{3,128})@[\w\[$%{]")
 _KEY_BLOCK = re.compile(r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----")
 # A 16,384-bit key, wrapped and indented, is shorter than this.
 _LONGEST_KEY = 20_000
 _KEY_MATERIAL = re.compile(r"(?<!\\)[A-Za-z0-9+/]{16,}={0,2}|(?<!\\)[A-Za-z0-9+/]{2,15}={1,2}(?![\w=])")
 
-# Matched against the text in lower case. The value is quoted, or else it is the rest of a line of settings.
-_VALUE = r"""["']?\]?[ \t]*(?::[ \t]*str[ \t]*)?(?:=>|:=|[=:])[ \t]*(?:b?["'`]([^\s"'`]{10,200})["'`]|([\w+/=!@#%^~-]{10,200})(?=[ \t]*(?:\n|\Z|;|[ ]\#)))"""  # noqa: E501
-_ASSIGNMENTS = tuple(
-    re.compile(name + _VALUE)
-    for name in (
-        r"secret(?:_?key(?:_base)?)?",
-        r"passw(?:or)?d",
-        r"token",
-        r"key(?:(?<=api[_-]key)|(?<=apikey)|(?<=access[_-]key)|(?<=accesskey)|(?<=private[_-]key)|(?<=accountkey))",
-    )
+# The patterns from here to `_NAMED_VALUES` are matched against the text in lower case.
+_KINDS_OF_KEY = "api access private account signing encryption master license auth app client shared subscription"
+_NAMES = (
+    r"secret(?:[_.-]?key(?:_?base)?)?",
+    r"pass(?:w(?:or)?d|phrase|(?<=[_.-]pass)|(?<=requirepass))",
+    r"pwd",
+    r"token",
+    r"key(?<![\s(\[\"'.]key)(?:"
+    + "|".join(f"(?<={kind}key)|(?<={kind}[_-]key)" for kind in _KINDS_OF_KEY.split())
+    + ")",
 )
+# What may stand between a name and its value. Each alternative is one way to give a value.
+_GIVING = r"""
+    (?:[_-]?(?:value|str(?:ing)?|prod(?:uction)?|live|dev|staging|test|v?\d\d?))?\b
+    (?:
+        # A pair of keys or attributes, as in Kubernetes and .NET; a property list; an element.
+        ["']?(?:,|[ ]\{)?\s{1,60}+["']?(?:value|default)["']?[ ]*+[:=][ ]*+
+      | </key>\s{0,60}+<string> | ["']?>(?:\s{0,60}+<value>)?(?:<!\[cdata\[)?
+        # A setter; a second argument; a default for a variable that may be unset.
+      | (?:\( | ["'],\s{0,60}+(?:\w{1,12}[ ]?[:=][ ]?)? | ["']\)[ ]?(?:\.\w{2,14}\((?:\|_?\|[ ])?|\{[ ]?))(?=\w{0,2}["'`])
+      | ["']?[\])]?[ \t]*+(?:\|\||\?\?|\?:|or[ ])\s{0,60}+(?=["'`]) | :-
+        # An assignment or a comparison, perhaps with a type, and perhaps of a value that is wrapped in a call.
+      | \\?["']?(?:\[\d*+\]|\])?[ \t]*+
+        (?:\??:[ \t]*+[&\w][\w&'\[\]<>|?.\ ]{1,30}?(?=[ ]?=[ "']) | (?:as[ ])?string | \{[ ]get;[ a-z;]*+\})?[ \t]*+
+        (?:=>|[:?!]?={1,3}|(?:\|\||\?\?)=|:|<-)[ \t]*+
+        (?:(?:\(?\n[ \t]*+|(?:new[ ])?[\w.:\[\]]{3,24}\((?:default=)?)(?=\w?["'`]))?
+        # Only a blank, as after ENV, #define or an option.
+      | (?P<blank>[ \t]++)
+    )
+    (?:
+        (?:[brul@]|\\)?(?:"{3}|["'`])(?P<quoted>[^\s"'`]{10,200}?)\\?["'`]
+      | (?P<bare>[\w+/=!@\#%^~$*-][\w+/=!@\#%^~$*.?&-]{9,199}+)(?=[\s;,"'`<})\]\\]|\Z)
+    )"""
+_NAMED_VALUES = tuple(re.compile(name + _GIVING, re.VERBOSE) for name in _NAMES)
+_LINE_END = re.compile(r"[ \t]*(?:\n|\Z|;|[ ]\#)")
+_NEXT_PARAMETER = re.compile(r"&(?:amp;)?[a-z_]+=")
+_SECRET_DATA = re.compile(r"^(?:data|stringData):[ \t]*\n((?:[ \t]+.*\n?)+)", re.MULTILINE)
+_DATUM = re.compile(r"""^[ \t]+[\w.-]+:[ \t]+["']?([\w+/=-]{10,})["']?[ \t]*$""", re.MULTILINE)
+
 _PLACEHOLDER = re.compile(
-    r"^[$%{<*]|\$\{|\{\{|%s|%\(|://|xxxx|\.\.\.|example|changeme|your[_-]|^pass(?:w(?:or)?d)?\Z|^(?:secret|pwd)\Z",
+    r"^[{<\[]|^\*+\Z|[$#]\{|\{\{|\$\(|%\(|://|xxxx|\.\.\.|example|change_?(?:me|it|this)|your[_-]", re.IGNORECASE
+)
+# Passwords that a service comes with or that a manual prints, and words that only say what belongs there.
+_DEFAULT_PASSWORD = re.compile(
+    r"postgres(?:ql)?|guest|root|toor|admin|mysql|mariadb|redis|mongo(?:db)?|rabbit(?:mq)?|minio(?:admin|123)|neo4j"
+    r"|elastic|oracle|tiger|docker|default|user|test(?:ing)?|demo|dev|foo|bar|baz|anonymous|redacted|x-oauth-basic|x+"
+    r"|(?:(?:my|the|some|a|db|test|user|api|app|auth|access|proxy|secret)[_-]?)*(?:pass(?:w(?:or)?d)?|pwd|secret|token|key)"
+    r"|(?-i:[A-Z_]*(?:PASS|PWD|SECRET|TOKEN|KEY)[A-Z_]*)",
     re.IGNORECASE,
 )
 # `1111-aaaaa` is a test's stand-in, not a secret.
 _MIN_DISTINCT = 6
 # Words joined as in a name, with at most a short number after each: `oauth2_token`, `sha256Digest`.
 _NAME = re.compile(r"(?:[_./-]*+(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}+|(?<=[_.-])[vV](?=\d))[_-]?+\d{0,3}+)++\Z")
+_ATTRIBUTE = re.compile(r"(?:[$a-z_]++\d*+[a-z_]*+\.)++\w+\Z")
+_RUN = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
+_WORD = re.compile(r"(?<![^_.$/=@-])(?:[A-Z]?[a-z]{3,}|[A-Z]{3,})(?![^_.$/=@-])")
+# A random text changes between digits, capitals and small letters every two or three characters, and a name every five.
+_RANDOM_RUN = 3.3
+_RANDOM_LETTER_RUN = 2.6
 
 
 def mask(text: str) -> str:
@@ -67,23 +106,47 @@ def mask(text: str) -> str:
     return "".join(pieces) + text[position:]
 
 
-def _credentials(text: str) -> Iterator[tuple[int, int]]:
+def _credentials(text: str) -> Iterator[Span]:
     for shape in _SHAPES:
-        yield from (found.span(1) for found in shape.finditer(text))
+        yield from (found.span(found.lastindex or 0) for found in shape.finditer(text))
     for found in _URL_PASSWORD.finditer(text):
-        if found[1] != MASK and not _PLACEHOLDER.search(found[1]):
-            yield found.span(1)
+        if found[1] != found[2] and not _is_placeholder(found[2]) and not _DEFAULT_PASSWORD.fullmatch(found[2]):
+            yield found.span(2)
     yield from _private_keys(text)
-    # The dotted capital I is the one letter whose lower case is longer, which would shift every position.
-    lowered = text.replace("İ", "I").lower()
-    for assignment in _ASSIGNMENTS:
-        for found in assignment.finditer(lowered):
-            start, end = found.span(found.lastindex or 0)
-            if _looks_random(text[start:end]):
+    yield from _named_values(text)
+    if "kind: Secret" in text:
+        yield from _kubernetes_secrets(text)
+
+
+def _named_values(text: str) -> Iterator[Span]:
+    """Yields the random-looking values that are given to names such as `password`."""
+    # One byte a character, so that positions hold. What is not ASCII becomes a question mark.
+    lowered = text.lower() if text.isascii() else text.encode("ascii", "replace").lower().decode()
+    for pattern in _NAMED_VALUES:
+        position = 0
+        while found := pattern.search(lowered, position):
+            start, end = found.span("quoted" if found["quoted"] else "bare")
+            if found["bare"] and (more := _NEXT_PARAMETER.search(lowered, start, end)):
+                end = more.start()
+            value = text[start:end]
+            # A bare value may as well be an expression or a word of prose, unless it is the rest of a line of settings.
+            is_literal = found["quoted"] or (_LINE_END.match(text, end) and "." not in value and not found["blank"])
+            if (value.isascii() or found["quoted"]) and _looks_random(value) and (is_literal or _is_noise(value)):
                 yield start, end
+            position = start
 
 
-def _private_keys(text: str) -> Iterator[tuple[int, int]]:
+def _kubernetes_secrets(text: str) -> Iterator[Span]:
+    """Yields the values of a Secret, whatever their keys are called."""
+    start = 0
+    for document in text.split("\n---"):
+        for block in _SECRET_DATA.finditer(document) if "\nkind: Secret\n" in f"\n{document}\n" else ():
+            values = _DATUM.finditer(text, start + block.start(1), start + block.end(1))
+            yield from (found.span(1) for found in values if found[1].endswith("=") or _looks_random(found[1]))
+        start += len(document) + len("\n---")
+
+
+def _private_keys(text: str) -> Iterator[Span]:
     position = 0
     while begin := _KEY_BLOCK.search(text, position):
         limit = begin.end() + _LONGEST_KEY
@@ -96,7 +159,23 @@ def _private_keys(text: str) -> Iterator[tuple[int, int]]:
             yield from material
 
 
+def _is_placeholder(value: str) -> bool:
+    """Whether the value is a variable or a blank to fill in. A random one may hold `$` or `%s` by chance."""
+    is_variable = value.startswith(("$", "%", "*")) or "%s" in value
+    return MASK in value or _PLACEHOLDER.search(value) is not None or (is_variable and not _is_noise(value))
+
+
 def _looks_random(value: str) -> bool:
-    mixed = any(char.isdigit() for char in value) and any(char.isalpha() for char in value)
-    varied = len(set(value)) >= _MIN_DISTINCT and "\\" not in value
-    return mixed and varied and MASK not in value and not _PLACEHOLDER.search(value) and not _NAME.match(value)
+    if len(set(value)) < _MIN_DISTINCT or "\\" in value or _is_placeholder(value):
+        return False
+    if not any(map(str.isdigit, value)):
+        return len(value) >= 16 and value.isalpha() and len(value) < _RANDOM_LETTER_RUN * len(_RUN.findall(value))
+    return any(map(str.isalpha, value)) and (not _NAME.match(value) or (len(value) >= 16 and _is_noise(value)))
+
+
+def _is_noise(value: str) -> bool:
+    """Whether the value is too jumbled to be a name, or names with dots between them."""
+    runs = _RUN.findall(value)
+    length = sum(map(len, runs))
+    in_words = sum(map(len, _WORD.findall(value)))
+    return 10 <= length < _RANDOM_RUN * len(runs) and 3 * in_words < length and not _ATTRIBUTE.match(value)
