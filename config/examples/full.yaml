@@ -4,6 +4,20 @@ constitution: constitution.md
 ignore: ["fixtures/**"]
 deny: ["customer-data/**", "*.dump"]
 
+# Where Waypost guesses wrong. A glob says that its files are so, and one with ! that they are not.
+files:
+  generated: ["src/api/client/**", "!src/api/client/retry.py"]
+  vendored: ["lib/zlib", "!vendor/shop"]
+  test: ["qa/**"]
+  doc: ["handbook/**/*.txt"]
+  example: ["!samples"]
+  outdated: ["src/v1"]
+  binary: ["*.trace"]
+  secret: ["deploy/keys.txt", "!tests/fixtures/.env"] # the second takes effect after: waypost trust
+languages:
+  .module: php
+  Dangerfile: ruby
+
 domains:
   payments:
     summary: Charges, refunds and the ledger

@@ -6,9 +6,11 @@ import string
 import pytest
 
 from waypost.access.masking import mask
+from waypost.access.written_masks import written_since
+from waypost.model.scope import EVERYTHING
 
 # `@@` stands for the secret.
-FORMS = r'''
+FORMS = r"""
 const apiKey: string = '@@';
 const API_TOKEN: &'static str = "@@";
 SECRET_KEY: Final[str] = "@@"
@@ -62,7 +64,7 @@ body = "{\"token\": \"@@\"}"
 STRIPE_SECRET_LIVE = "@@"
 passphrase: @@
 kind: Secret⏎data:⏎  anything: @@
-'''.strip().split("\n")
+""".strip().split("\n")
 ALPHABETS = [string.ascii_letters + string.digits, "0123456789abcdef", string.ascii_lowercase + string.digits]
 
 
@@ -104,6 +106,12 @@ token = ctx.s3.v4.token2
   - name: DB_PASSWORD⏎    valueFrom:
   password: {{ .Values.db.password | b64enc }}
   password: $DB_PASSWORD_2024
+axios.CancelToken = CancelToken$1;
+fail("Unknown token "+b[0]);if(d2){x("y")}
+name = order.SelectToken("Items[0].Name")
+validate_password("django4242")
+System.Core, Culture=neutral, PublicKeyToken=b77a5c561934e089
+ftp://anonymous:me%40shop.test@files.shop.test
 TOKEN_URL = "auth0.shop.test/oauth2/v1"
 fields = ("password", "password2_confirm")
 The token sha256-based scheme is described below.
@@ -121,3 +129,34 @@ def test_placeholders_defaults_and_code_stay_exact(text):
 @pytest.mark.parametrize("password", ["hunter2", "sunshine", "p%40ssW0rd9x", "Tr0ub4dor"])
 def test_any_other_password_in_a_url_is_masked(password):
     assert mask(f"postgres://app:{password}@db/app") == "postgres://app:[masked]@db/app"
+
+
+SECRET = "q7Zx2Lm9Pv4Rt8Kd3Ws6"
+NOTICE = "Masked credentials are not searched"
+
+
+def test_an_empty_search_says_that_masked_text_is_not_searched_whatever_the_query(repo):
+    project = repo({"api/conf.py": f"TOKEN = '{SECRET}'\n", "web/a.py": "shown = '[masked]'\n"}, git=False)
+    for mode in ("text", "regex"):
+        right, wrong = (project.search(query, mode=mode).text.split("\n")[0] for query in (SECRET, "No such thing"))
+        assert NOTICE in right and right == wrong
+    assert NOTICE not in project.search(SECRET, mode="text", domain="web").text
+    assert NOTICE not in project.search("TOKEN", mode="text").text
+    project.write("api/conf.py", "TOKEN = None\n")
+    assert NOTICE not in project.search(SECRET, mode="text").text
+
+
+@pytest.mark.parametrize("form", ["TOKEN = '{}'", "url = 'mysql://app:{}@db'", "key = 'AKIA{}'"])
+def test_a_mask_that_was_written_back_is_found_and_a_read_says_so(repo, form):
+    text = f"shown = 'password=[masked]'\n{form.format(SECRET[:16].upper())}\n"
+    project = repo({"conf.py": text})
+    main = project.workspace.repos.main
+    assert written_since(main.gate, main.git, "conf.py", EVERYTHING) == []
+    project.write("conf.py", "import os\n" + project.read_one("conf.py").text + "label = '[masked]'\n")
+    assert written_since(main.gate, main.git, "conf.py", EVERYTHING) == [3]
+    assert "the file itself holds the text [masked]" in project.read("conf.py").text
+
+
+def test_a_mask_that_was_copied_into_a_new_file_is_found_without_git(repo):
+    main = repo({"new.yaml": "note: '[masked]'\npassword: [masked]\n"}, git=False).workspace.repos.main
+    assert written_since(main.gate, main.git, "new.yaml", EVERYTHING) == [2]

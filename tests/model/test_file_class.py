@@ -32,8 +32,13 @@ CLASSES = {
     "app/legacy/pay.py": FileClass("code", OUTDATED, "Python"),
     # Another project's code.
     "web/node_modules/x/i.js": FileClass("code", OUTDATED, "JavaScript", vendored=True),
-    "deps/lua/src/lapi.c": FileClass("code", OUTDATED, "C", vendored=True),
-    "external/zlib/inflate.c": FileClass("code", OUTDATED, "C", vendored=True),
+    "extern/zlib/inflate.c": FileClass("code", OUTDATED, "C", vendored=True),
+    "shop/static/js/vendor/chart.js": FileClass("code", OUTDATED, "JavaScript", vendored=True),
+    "ios/Pods/Pay/Pay.swift": FileClass("code", OUTDATED, "Swift", vendored=True),
+    "api/vendor/github.com/a/b/c.go": FileClass("code", OUTDATED, "Go", vendored=True),
+    "deps/billing/charge.c": FileClass("code", SOURCE, "C"),
+    "internal/pods/evict.go": FileClass("code", SOURCE, "Go"),
+    "app/vendor/payouts.rb": FileClass("code", SOURCE, "Ruby"),
     "external/stripe.py": FileClass("code", SOURCE, "Python"),
     "app/api/deps/auth/user.py": FileClass("code", SOURCE, "Python"),
     # A tool's output.
@@ -52,10 +57,15 @@ CLASSES = {
     "src/testFixtures/java/shop/Carts.java": FileClass("code", TEST, "Java"),
     "samples/src/main/java/com/shop/Pay.java": FileClass("code", EXAMPLE, "Java"),
     "src/main/__tests__/window.ts": FileClass("code", TEST, "TypeScript"),
+    "src/net/example/Pay.java": FileClass("code", SOURCE, "Java"),
+    "org/example/Pay.java": FileClass("code", SOURCE, "Java"),
+    # An app's folders are its features.
+    "app/samples/models.py": FileClass("code", SOURCE, "Python"),
+    "examples/shop/app/samples/models.py": FileClass("code", EXAMPLE, "Python"),
     # Folders.
     "tests/": FileClass(role=TEST),
     "deps/": FileClass(),
-    "deps/lua/": FileClass(role=OUTDATED, vendored=True),
+    "vendor/lua/": FileClass(role=OUTDATED, vendored=True),
     "": FileClass(),
 }
 
@@ -65,11 +75,13 @@ def test_a_path_has_one_class(path):
     assert classify(path) == CLASSES[path]
 
 
-@pytest.mark.parametrize(("folder", "own"), [("deps/lua", False), ("app/releases", True), ("app/api/deps", True)])
-def test_the_map_the_ranker_and_the_risks_agree_on_whose_code_it_is(repo, folder, own):
+@pytest.mark.parametrize(
+    ("folder", "own"), [("vendor/lua", False), ("deps/billing", True), ("app/releases", True), ("app/api/deps", True)]
+)
+def test_the_map_and_the_ranker_agree_on_whose_code_it_is_and_a_risk_fires_either_way(repo, folder, own):
     path = f"{folder}/orders.py"
     project = repo({path: "def refund(order):\n    order.save()\n", "main.py": "def start():\n    pass\n"})
     ranked = [dict(hit.parts) for hit in project.search("refund an order").hits if hit.path == path]
     assert ["role" in parts for parts in ranked] == ([False] if own else [])
     assert ("not mapped" not in project.read_one(".").text) == own
-    assert bool(project.workspace.rules.risks([labelled(project, path)])) == own
+    assert project.workspace.rules.risks([labelled(project, path)])

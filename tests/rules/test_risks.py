@@ -88,7 +88,7 @@ def test_a_path_can_hit_a_risk(path, risk):
         ("tests/test_a.py", "order.save()"),
         ("src/a.test.ts", "await fetch(url)"),
         ("docs/migrations/a.md", "order.save()"),
-        ("vendor/x/a.py", "order.save()"),
+        ("vendor/x/tests/a.py", "order.save()"),
     ],
 )
 def test_mentions_look_alikes_and_tests_hit_nothing(path, code):

@@ -24,7 +24,12 @@ class Gate:
 
     def hides(self, path: str, config: Config) -> bool:
         """Whether the path is served to nobody, by its name alone."""
-        return is_secret(path) or is_version_control(path) or config.denies(path)
+        return self.is_secret(path, config) or is_version_control(path) or config.denies(path)
+
+    def is_secret(self, path: str, config: Config) -> bool:
+        """Whether the path is a secrets file, by the config's word or else by its name."""
+        stated = config.says_secret(path)
+        return is_secret(path) if stated is None else stated
 
     def shows(self, path: str, scope: Scope) -> bool:
         """Whether this caller may know of the path, by its name alone: for history, where there is no file."""
@@ -43,7 +48,8 @@ class Gate:
 
         A call that reads many files passes one `plain` to all, which keeps the paths found to have no link in them.
         """
-        return load_document(self.root, self.admit(path, scope, config=config, plain=plain), known)
+        real = self.admit(path, scope, config=config, plain=plain)
+        return load_document(self.root, real, known, binary=(config or self.configs.at()).says_binary(real))
 
     def admit(
         self, path: str, scope: Scope = EVERYTHING, *, config: Config | None = None, plain: set[str] | None = None
@@ -69,11 +75,11 @@ class Gate:
             raise outside_root(scope)
         if "\0" in inside or not scope.allows(qualified(self.name, inside)):
             raise missing()
-        if is_secret(inside):
+        config = config or self.configs.at(inside)
+        if self.is_secret(inside, config):
             raise refusal(scope, "Secrets files are never served. Read a sample such as .env.example, or ask the user.")
         if is_version_control(inside):
             raise refusal(scope, "Version control's own files are never served. Read git:log/PATH or git:diff.")
-        config = config or self.configs.at(inside)
         if config.denies(inside):
             if broken := config.closed_by(inside):
                 reason = "A broken config closes this path, since its deny list cannot be read. Run waypost doctor on:"

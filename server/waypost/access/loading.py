@@ -7,13 +7,14 @@ from functools import lru_cache
 from pathlib import Path
 
 from waypost.access.masking import mask
-from waypost.model.encoding import SNIFF_BYTES, decode
-from waypost.model.errors import Denied, NoSuchPath, TooLarge, Unavailable
+from waypost.model.encoding import SNIFF_BYTES, decode, reads_as_text
+from waypost.model.errors import Denied, Invalid, NoSuchPath, TooLarge, Unavailable
+from waypost.model.file_class import classify
 from waypost.model.notebook import readable
-from waypost.model.text import Document, version_of
+from waypost.model.text import MASK, Document, version_of
 
 # Raised whenever decoding or masking changes, because the index vouches for texts by their version.
-FORMAT = 2
+FORMAT = 3
 # Past any file that people write or read by line, and still decoded and masked in about a second.
 MAX_FILE_BYTES = 32 * 1024 * 1024
 _MAX_CACHED_BYTES = 256 * 1024
@@ -28,10 +29,14 @@ def missing() -> NoSuchPath:
     return NoSuchPath("No such file or folder. Search with mode=files, or read . for the map.")
 
 
-def load_document(root: Path, path: str, known: str | None = None) -> Document:
-    """The file's document, with no check of who may see it. A symlink is not followed."""
+def load_document(root: Path, path: str, known: str | None = None, *, binary: bool | None = None) -> Document:
+    """The file's document, with no check of who may see it. A symlink is not followed. `binary` overrules the guess."""
     data = read_bytes(os.path.join(root, path))
-    return _recent(path, data) if known is None and len(data) <= _MAX_CACHED_BYTES else document_from(path, data, known)
+    if binary:
+        raise Invalid("files.binary in waypost.yaml says that the file is binary, and only text is served.")
+    if known is None and binary is None and len(data) <= _MAX_CACHED_BYTES:
+        return _recent(path, data)
+    return document_from(path, data, known, is_text=binary is False)
 
 
 @lru_cache(maxsize=8)
@@ -40,16 +45,31 @@ def _recent(path: str, data: bytes) -> Document:
     return document_from(path, data)
 
 
-def document_from(path: str, data: bytes, known: str | None = None) -> Document:
+def document_from(path: str, data: bytes, known: str | None = None, *, is_text: bool = False) -> Document:
     """Decodes and masks a file's bytes. Text that still has the `known` version needs no masking."""
-    text, flags = decode(data)
+    text, flags = decode(data, is_text=is_text or _is_source_with_nuls(path, data))
     if path.lower().endswith(".ipynb"):
         cells = readable(text)
         text, flags = (text, (*flags, "not a valid notebook, shown as saved")) if cells is None else (cells, flags)
+    written = _lines_with_mask(text)
+    if written:
+        flags = (*flags, f"the file itself holds the text {MASK}, first on line {written[0]}")
     if known and version_of(text) == known:
-        return Document(path, text, known, flags)
+        return Document(path, text, known, flags, written)
     text = mask(text)
-    return Document(path, text, version_of(text), flags)
+    return Document(path, text, version_of(text), flags, written)
+
+
+def _is_source_with_nuls(path: str, data: bytes) -> bool:
+    """Whether the name says text and the bytes bear it out, although some are NULs. A video is a `.ts` file too."""
+    if b"\0" not in (head := data[:SNIFF_BYTES]):
+        return False
+    found = classify(path)
+    return bool(found.language or found.kind != "code") and reads_as_text(head)
+
+
+def _lines_with_mask(text: str) -> tuple[int, ...]:
+    return tuple(number for number, line in enumerate(text.split("\n"), 1) if MASK in line) if MASK in text else ()
 
 
 def too_large(size: int) -> TooLarge:

@@ -41,7 +41,7 @@ _NAMES = (
     r"secret(?:[_.-]?key(?:_?base)?)?",
     r"pass(?:w(?:or)?d|phrase|(?<=[_.-]pass)|(?<=requirepass))",
     r"pwd",
-    r"token",
+    r"token(?<!publickeytoken)",
     r"key(?<![\s(\[\"'.]key)(?:"
     + "|".join(f"(?<={kind}key)|(?<={kind}[_-]key)" for kind in _KINDS_OF_KEY.split())
     + ")",
@@ -54,7 +54,8 @@ _GIVING = r"""
         ["']?(?:,|[ ]\{)?\s{1,60}+["']?(?:value|default)["']?[ ]*+[:=][ ]*+
       | </key>\s{0,60}+<string> | ["']?>(?:\s{0,60}+<value>)?(?:<!\[cdata\[)?
         # A setter; a second argument; a default for a variable that may be unset.
-      | (?:\( | ["'],\s{0,60}+(?:\w{1,12}[ ]?[:=][ ]?)? | ["']\)[ ]?(?:\.\w{2,14}\((?:\|_?\|[ ])?|\{[ ]?))(?=\w{0,2}["'`])
+      | (?P<argument>\( | ["'],\s{0,60}+(?:(?:default|fallback|value)\w{0,6}[ ]?[:=][ ]?)?
+          | ["']\)[ ]?(?:\.\w{2,14}\((?:\|_?\|[ ])?|\{[ ]?))(?=\w{0,2}["'`])
       | ["']?[\])]?[ \t]*+(?:\|\||\?\?|\?:|or[ ])\s{0,60}+(?=["'`]) | :-
         # An assignment or a comparison, perhaps with a type, and perhaps of a value that is wrapped in a call.
       | \\?["']?(?:\[\d*+\]|\])?[ \t]*+
@@ -69,19 +70,23 @@ _GIVING = r"""
       | (?P<bare>[\w+/=!@\#%^~$*-][\w+/=!@\#%^~$*.?&-]{9,199}+)(?=[\s;,"'`<})\]\\]|\Z)
     )"""
 _NAMED_VALUES = tuple(re.compile(name + _GIVING, re.VERBOSE) for name in _NAMES)
+_PLAIN = re.compile(r"[\w+/=!@#%^~$*.?&-]+", re.ASCII)
 _LINE_END = re.compile(r"[ \t]*(?:\n|\Z|;|[ ]\#)")
 _NEXT_PARAMETER = re.compile(r"&(?:amp;)?[a-z_]+=")
 _SECRET_DATA = re.compile(r"^(?:data|stringData):[ \t]*\n((?:[ \t]+.*\n?)+)", re.MULTILINE)
 _DATUM = re.compile(r"""^[ \t]+[\w.-]+:[ \t]+["']?([\w+/=-]{10,})["']?[ \t]*$""", re.MULTILINE)
 
 _PLACEHOLDER = re.compile(
-    r"^[{<\[]|^\*+\Z|[$#]\{|\{\{|\$\(|%\(|://|xxxx|\.\.\.|example|change_?(?:me|it|this)|your[_-]", re.IGNORECASE
+    r"^[{<\[]|^\*+\Z|[$#]\{|\{\{|\$\(|%\(|://|xxxx|\.\.\.|example|change_?(?:me|it|this)|your[_-]"
+    r"|\w\[\d\]|scrubbed|redacted",
+    re.IGNORECASE,
 )
 # Passwords that a service comes with or that a manual prints, and words that only say what belongs there.
 _DEFAULT_PASSWORD = re.compile(
     r"postgres(?:ql)?|guest|root|toor|admin|mysql|mariadb|redis|mongo(?:db)?|rabbit(?:mq)?|minio(?:admin|123)|neo4j"
-    r"|elastic|oracle|tiger|docker|default|user|test(?:ing)?|demo|dev|foo|bar|baz|anonymous|redacted|x-oauth-basic|x+"
-    r"|(?:(?:my|the|some|a|db|test|user|api|app|auth|access|proxy|secret)[_-]?)*(?:pass(?:w(?:or)?d)?|pwd|secret|token|key)"
+    r"|elastic|oracle|tiger|docker|default|user|test(?:ing)?|demo|dev|foo|bar|baz|anonymous|redacted|x-oauth-basic"
+    r"|x+|y+|1234?5?6?"
+    r"|(?:(?:my|the|some|super|bad|wrong|a|db|test|user|api|app|auth|access|proxy|secret)[_-]?)*(?:pass(?:w(?:or)?d)?|pwd|secret|token|key)"
     r"|(?-i:[A-Z_]*(?:PASS|PWD|SECRET|TOKEN|KEY)[A-Z_]*)",
     re.IGNORECASE,
 )
@@ -95,6 +100,8 @@ _WORD = re.compile(r"(?<![^_.$/=@-])(?:[A-Z]?[a-z]{3,}|[A-Z]{3,})(?![^_.$/=@-])"
 # A random text changes between digits, capitals and small letters every two or three characters, and a name every five.
 _RANDOM_RUN = 3.3
 _RANDOM_LETTER_RUN = 2.6
+# A fifth of random letters are vowels, and over a third of those in words.
+_RANDOM_VOWELS = 0.3
 
 
 def mask(text: str) -> str:
@@ -110,7 +117,11 @@ def _credentials(text: str) -> Iterator[Span]:
     for shape in _SHAPES:
         yield from (found.span(found.lastindex or 0) for found in shape.finditer(text))
     for found in _URL_PASSWORD.finditer(text):
-        if found[1] != found[2] and not _is_placeholder(found[2]) and not _DEFAULT_PASSWORD.fullmatch(found[2]):
+        if (
+            found[1] not in (found[2], "anonymous")
+            and not _is_placeholder(found[2])
+            and not _DEFAULT_PASSWORD.fullmatch(found[2])
+        ):
             yield found.span(2)
     yield from _private_keys(text)
     yield from _named_values(text)
@@ -129,9 +140,10 @@ def _named_values(text: str) -> Iterator[Span]:
             if found["bare"] and (more := _NEXT_PARAMETER.search(lowered, start, end)):
                 end = more.start()
             value = text[start:end]
-            # A bare value may as well be an expression or a word of prose, unless it is the rest of a line of settings.
-            is_literal = found["quoted"] or (_LINE_END.match(text, end) and "." not in value and not found["blank"])
-            if (value.isascii() or found["quoted"]) and _looks_random(value) and (is_literal or _is_noise(value)):
+            # A bare value may as well be an expression, and an argument or the next word anything at all.
+            is_setting = found["quoted"] or (_LINE_END.match(text, end) and "." not in value and "$" not in value)
+            is_assigned = is_setting and not (found["argument"] or found["blank"])
+            if _looks_random(value) and (is_assigned or (_PLAIN.fullmatch(value) and _is_noise(value))):
                 yield start, end
             position = start
 
@@ -166,16 +178,25 @@ def _is_placeholder(value: str) -> bool:
 
 
 def _looks_random(value: str) -> bool:
-    if len(set(value)) < _MIN_DISTINCT or "\\" in value or _is_placeholder(value):
+    if len(set(value)) < _MIN_DISTINCT or "\\" in value or _is_placeholder(value) or not any(map(str.isalpha, value)):
         return False
-    if not any(map(str.isdigit, value)):
-        return len(value) >= 16 and value.isalpha() and len(value) < _RANDOM_LETTER_RUN * len(_RUN.findall(value))
-    return any(map(str.isalpha, value)) and (not _NAME.match(value) or (len(value) >= 16 and _is_noise(value)))
+    if any(map(str.isdigit, value)):
+        return not _NAME.match(value) or (len(value) >= 16 and _is_noise(value))
+    runs = _RUN.findall(value)
+    is_jumbled = 12 <= sum(map(len, runs)) < _RANDOM_LETTER_RUN * len(runs)
+    return is_jumbled and _PLAIN.fullmatch(value) is not None and value != value.lower() and _is_noise(value)
 
 
 def _is_noise(value: str) -> bool:
     """Whether the value is too jumbled to be a name, or names with dots between them."""
     runs = _RUN.findall(value)
     length = sum(map(len, runs))
-    in_words = sum(map(len, _WORD.findall(value)))
-    return 10 <= length < _RANDOM_RUN * len(runs) and 3 * in_words < length and not _ATTRIBUTE.match(value)
+    if length < 10 or 3 * sum(map(len, _WORD.findall(value))) >= length or _ATTRIBUTE.match(value):
+        return False
+    # Letters of one case run long even in a random text, but cannot be spoken or have numbers all through them.
+    letters = "".join(filter(str.isalpha, runs)).lower()
+    is_unspeakable = sum(map(letters.count, "aeiou")) < _RANDOM_VOWELS * len(letters)
+    is_one_case = value.islower() or value.isupper()
+    return length < _RANDOM_RUN * len(runs) or (
+        length >= 12 and is_one_case and value.isalnum() and (is_unspeakable or sum(map(str.isdigit, runs)) > 1)
+    )

@@ -11,6 +11,11 @@ from waypost.model.errors import Invalid
 
 _DRIVE = re.compile(r"/?[A-Za-z]:[/\\]")
 
+_PROJECT_NAMES = r"(?:env:)?(?:workspace(?:Folder|Root)?|\w*PROJECT_?(?:DIR|ROOT|PATH)|PWD|CWD|CD)"
+_PROJECT_VARIABLE = re.compile(
+    rf"(?:\$\{{{_PROJECT_NAMES}(?::[^}}]*)?\}}|\${_PROJECT_NAMES}\$?|%{_PROJECT_NAMES}%)(?=[/\\]|\Z)", re.IGNORECASE
+)
+
 _NEXT_STEP = "Start Waypost with --root PATH, or set WAYPOST_ROOT, to name a project's folder."
 
 
@@ -71,6 +76,9 @@ def _key(name: str, fold: bool) -> str:
 def find_root(given: str | os.PathLike[str] | None = None) -> Path:
     """The given folder, else `WAYPOST_ROOT`, else the nearest `.git` above the working folder, else that folder."""
     named = os.fspath(given or os.environ.get("WAYPOST_ROOT", ""))
+    if (variable := _PROJECT_VARIABLE.match(named)) and not os.path.lexists(named):
+        # A client that does not expand its own variable starts the server in the project.
+        named = named[variable.end() :].lstrip("/\\")
     try:
         root = Path(path_of_uri(named) if named.startswith("file:/") else named).expanduser().resolve()
         if not root.is_dir():

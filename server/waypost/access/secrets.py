@@ -17,13 +17,25 @@ _SECRET = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _SAMPLE = re.compile(r"(?:^|[._-])(?:example|sample|template|tmpl|dist|schema)s?(?:[._-]|\Z)")
+# Files that describe or translate secrets, and public keys. They are served, masked like any other.
+_ABOUT_SECRETS = re.compile(
+    r"""(?:^|/)(?:
+        (?:templates|\.github|\.circleci|workflows|locales?|i18n|l10n|lang(?:uages)?|translations?|messages|schemas?
+          |openapi|crds|roles/[^/]+/(?:tasks|handlers))
+        /(?:[^/]+/){0,3}(?:secrets?|credentials|service[_-]?accounts?|client_secrets?)(?:\.[a-z]{2})?\.(?:json|ya?ml)
+      | \.env[^/]*\.(?:d\.[cm]?ts|(?:test|spec)\.[cm]?[jt]s|md|rst)
+      | (?:[^/]*\.pub|public(?:[_-]?key)?|cacerts?|ca-bundle|ca-certificates)\.pem
+    )\Z""",
+    re.VERBOSE,
+)
+_KEY_FOLDER = re.compile(r"(?:^|/)\.(?:ssh|gnupg)/")
 _GIT = re.compile(r"(?:^|/)\.(?:git|hg|svn)(?:/|\Z)")
 
 
 def is_secret(path: str) -> bool:
     """Whether a path is an environment file, private key or credential store, and not a sample of one."""
     path = path.lower()
-    if not _SECRET.search(path):
+    if not _SECRET.search(path) or (_ABOUT_SECRETS.search(path) and not _KEY_FOLDER.search(path)):
         return False
     name = path.rpartition("/")[2]
     # `example.com.key` is a real key, so only settings files can be samples.

@@ -5,13 +5,14 @@ import os
 import stat
 import threading
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
 from waypost.config.merging import merge
 from waypost.config.place import Place
 from waypost.config.settings import CONFIG_NAMES, Config, ConfigFile
+from waypost.config.trust import trusts_secret_exceptions
 from waypost.model.stamps import is_racy, stamp_of
 
 __all__ = ["CONFIG_NAMES", "Config", "Configs"]
@@ -25,6 +26,12 @@ _MERGED_CONFIGS = 256
 class _Loaded:
     content: bytes | str
     file: ConfigFile
+
+
+@lru_cache(_MERGED_CONFIGS)
+def _approved(config: Config) -> Config:
+    """Returns the config with its exceptions for secrets files in force, under a key of its own."""
+    return replace(config, key=f"{config.key}+", secrets_approved=True)
 
 
 class Configs:
@@ -52,7 +59,8 @@ class Configs:
         root = str(self.root)
         folders = [*self._inherited, (root, Place()), *((f"{root}/{each}", Place(each)) for each in packages)]
         found = (self._load(f"{folder}/{name}", place) for folder, place in folders for name in CONFIG_NAMES)
-        return self._merge(*filter(None, found))
+        config = self._merge(*filter(None, found))
+        return _approved(config) if config.secrets.exclude and trusts_secret_exceptions(self.root, config) else config
 
     def _load(self, source: str, place: Place) -> _Loaded | None:
         try:

@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, get_args
 
 from waypost.config.place import Place
 from waypost.config.settings import (
@@ -12,12 +12,14 @@ from waypost.config.settings import (
     ConfigFile,
     DomainSpec,
     GoalSpec,
+    Marks,
     RiskSpec,
     ScopeSpec,
     SourceSpec,
     Stop,
     split_negations,
 )
+from waypost.model.file_class import Trait
 from waypost.model.text import version_of
 
 
@@ -44,7 +46,23 @@ def merge(files: Sequence[ConfigFile]) -> Config:
         freshness=next((file.data["freshness"] for file in roots[::-1] if "freshness" in file.data), "precise"),
         repos={name: _repo(place, path) for place, name, path in _entries(roots, "repos")},
         sources={name: _source(name, **entry) for _, name, entry in _entries(roots, "sources")},
+        marks={trait: marks for trait in get_args(Trait) if (marks := _marks(roots, trait)) != Marks()},
+        secrets=_marks(roots, "secret"),
+        languages=tuple((place.globs(_mapped(key)), name) for place, key, name in _entries(roots, "languages")),
     )
+
+
+def _marks(files: Sequence[ConfigFile], trait: str) -> Marks:
+    written = [(place, split_negations(globs)) for place, key, globs in _entries(files, "files") if key == trait]
+    return Marks(
+        tuple(glob for place, (paths, _) in written for glob in place.globs(paths)),
+        tuple(glob for place, (_, exclude) in written for glob in place.globs(exclude)),
+    )
+
+
+def _mapped(key: str) -> tuple[str, ...]:
+    """Returns the globs for a key of `languages`. A bare word is a file's name or an ending."""
+    return (key,) if "/" in key or "*" in key else (f"*{key}",) if key.startswith(".") else (key, f"*.{key}")
 
 
 def _entries(files: Sequence[ConfigFile], section: str) -> list[tuple[Place, str, Any]]:

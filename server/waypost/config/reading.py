@@ -27,6 +27,9 @@ _NEAR = 0.75
 # More than anyone writes by mistake; they bound the work on a file that is made to be slow.
 _MAX_BLOCKS, _MAX_BLOCK_LENGTH = 20, 20_000
 
+# What stands under these in `files` is denied for as long as the file has a mistake.
+_SECRET_KEYS = ("secret", "secrets")
+
 _COMMENT = re.compile(r"""("[^"\n]*"|'[^'\n]*')|(?:^|(?<=\s))#.*""", re.MULTILINE)
 _KEY = re.compile(r"""(?<![\w/.*-])["']?([\w-]{3,20})["']?(?:[ \t]*[:=]|(?<=deny)(?=\s))""")
 _NEXT_KEY = re.compile(r"""["']?[\w-]+["']?:(\s|$)""")
@@ -98,7 +101,9 @@ def denials_in_values(value: Any) -> list[str] | None:
 def denials_in_text(text: str) -> list[str] | None:
     """Returns the globs that a file of invalid YAML means to deny, or None if there is no telling."""
     text = _COMMENT.sub(lambda found: found[1] or "", text)
-    keys = [key for key in _KEY.finditer(text) if _is_deny(key[1])]
+    keys = list(_KEY.finditer(text))
+    files_at = next((key.start() for key in keys if key[1] == "files"), len(text))
+    keys = [key for key in keys if _is_deny(key[1]) or (key.start() > files_at and key[1] in _SECRET_KEYS)]
     if len(keys) > _MAX_BLOCKS:
         return None
     found: list[str] = []
@@ -126,6 +131,8 @@ def _under_deny(value: Any) -> Iterator[Any]:
     if isinstance(value, dict):
         for key, each in value.items():
             yield from [each] if _is_deny(key) else _under_deny(each)
+            if key == "files" and isinstance(each, dict):
+                yield from (each[name] for name in _SECRET_KEYS if name in each)
     elif isinstance(value, list):
         for each in value:
             yield from _under_deny(each)

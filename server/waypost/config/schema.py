@@ -61,6 +61,12 @@ def _denial(glob: str) -> str:
     return glob
 
 
+def _mapped(glob: str) -> str:
+    if glob.startswith("!"):
+        raise ValueError("write an ending, a name or a glob without !. Of two that match, the later wins")
+    return glob
+
+
 def _pattern(pattern: str) -> str:
     if len(pattern) > MAX_PATTERN_LENGTH:
         raise ValueError(f"a pattern has at most {MAX_PATTERN_LENGTH} characters")
@@ -175,6 +181,19 @@ class Source(Section):
     )
 
 
+class Files(Section):
+    """Overrules Waypost's guesses. A glob says that its files are so, and one with ! that they are not."""
+
+    generated: GlobList = Field([], description="Written by a tool: searched exactly, but not ranked or mapped.")
+    vendored: GlobList = Field([], description="Copied from another project: as generated, and its rules are not sent.")
+    test: GlobList = Field([], description="Tests: ranked after source, and no built-in risk fires there.")
+    doc: GlobList = Field([], description="Documentation: served as reference, and checked for age.")
+    example: GlobList = Field([], description="Samples: ranked after source, and no built-in risk fires there.")
+    outdated: GlobList = Field([], description="Superseded files: ranked last.")
+    binary: GlobList = Field([], description="Not text: neither searched nor read.")
+    secret: GlobList = Field([], description="Never served. A glob with ! needs `waypost trust`.")
+
+
 class PackageFile(Section):
     """What a package may say about its own folder."""
 
@@ -192,6 +211,10 @@ class RootFile(PackageFile):
 
     model_config = ConfigDict(title="waypost.yaml")
 
+    files: Files = Field(Files.model_construct(), description="What files are, where Waypost guesses wrong.")
+    languages: dict[Annotated[Glob, AfterValidator(_mapped)], Annotated[Word, AfterValidator(str.lower)]] = Field(
+        {}, description="The language of files, by ending (.module), name (Jenkinsfile) or glob."
+    )
     constitution: PathText = Field("", description="A short file of global invariants.")
     goals: dict[Name, Goal] = Field({}, description="Kinds of task. Built in: change, question, review.")
     checks: dict[Name, Annotated[str, AfterValidator(str.strip), Field(min_length=1)]] = Field(

@@ -7,7 +7,8 @@ from functools import cached_property
 from typing import Any, Literal
 
 from waypost.config.place import Place
-from waypost.model.globs import Globs
+from waypost.model.file_class import Trait
+from waypost.model.globs import Globs, compiled
 from waypost.model.scope import Layer
 from waypost.model.text import clip
 
@@ -92,6 +93,19 @@ class SourceSpec:
 
 
 @dataclass(frozen=True)
+class Marks:
+    """The files that the team says have some trait, and those that it says have not. The latter win."""
+
+    paths: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+
+    def say(self, path: str) -> bool | None:
+        if self.exclude and compiled(self.exclude).matches(path):
+            return False
+        return True if self.paths and compiled(self.paths).matches(path) else None
+
+
+@dataclass(frozen=True)
 class ConfigFile:
     """One file as it was read. Its paths are still relative to its own folder."""
 
@@ -154,6 +168,28 @@ class Config:
     """Not yet approved: use `trust.trusted_repos`."""
     sources: Mapping[str, SourceSpec] = field(default_factory=dict)
     """Not yet approved: use `trust.trusted_sources`."""
+    marks: Mapping[Trait, Marks] = field(default_factory=dict)
+    secrets: Marks = Marks()
+    """Its exceptions count only with `secrets_approved`."""
+    secrets_approved: bool = False
+    languages: tuple[tuple[tuple[str, ...], str], ...] = ()
+    """Globs, each with the name of a language, in the order of writing."""
+
+    def says_secret(self, path: str) -> bool | None:
+        """Whether the config makes the path a secrets file, or with the user's approval none; None if it is silent."""
+        if self.secrets_approved and self.secrets.say(path) is False:
+            return False
+        return True if self.secrets.paths and self._secret.matches(fold(path)) else None
+
+    def says_binary(self, path: str) -> bool | None:
+        return self.marks["binary"].say(path) if "binary" in self.marks else None
+
+    def language_of(self, path: str) -> str:
+        """Returns the name that `languages` gives a file, which no parser may have; or nothing."""
+        for globs, name in self._languages:
+            if globs.matches_itself(path):
+                return name
+        return ""
 
     def denies(self, path: str) -> bool:
         """Whether any file denies the path. Case and Unicode form do not count, as on many file systems."""
@@ -167,6 +203,14 @@ class Config:
     def closed_by(self, path: str) -> str:
         """The broken file that keeps `path` denied until it is mended, or nothing."""
         return next((file.path for file, _ in _files_above(self._denying, fold(path)) if file.closed), "")
+
+    @cached_property
+    def _secret(self) -> Globs:
+        return Globs(tuple(map(fold, self.secrets.paths)), fold_case=True)
+
+    @cached_property
+    def _languages(self) -> list[tuple[Globs, str]]:
+        return [(Globs(globs, fold_case=True), name) for globs, name in reversed(self.languages)]
 
     @cached_property
     def _denying(self) -> dict[str, list[tuple[ConfigFile, str]]]:

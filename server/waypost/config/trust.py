@@ -14,29 +14,32 @@ from waypost.model.errors import Unavailable
 # No entry of a config has this key, so an approval that was given without seeing it never holds it.
 _PACKAGE_CACHES = "package_caches"
 
+Section = Literal["repos", "sources", "files"]
+
 
 @dataclass(frozen=True)
 class TrustEntry:
-    """One entry of `repos` or `sources`."""
+    """One entry of `repos` or `sources`, or the exceptions in `files.secret`."""
 
-    section: Literal["repos", "sources"]
+    section: Section
     name: str
     value: str
-    """Exactly what is approved: a folder with its links resolved, or a source's settings as JSON."""
+    """Exactly what is approved: a folder with its links resolved, or a source's settings or the globs as JSON."""
     trusted: bool
 
 
 def reaches(root: Path, config: Config) -> list[TrustEntry]:
-    if not config.repos and not config.sources:
+    if not (config.repos or config.sources or config.secrets.exclude):
         return []
     record = read_record("trust", root)
 
-    def reach(section: Literal["repos", "sources"], name: str, value: str) -> TrustEntry:
+    def reach(section: Section, name: str, value: str) -> TrustEntry:
         return TrustEntry(section, name, value, record.get(f"{section}.{name}") == value)
 
     return [
         *(reach("repos", name, _folder(root, path)) for name, path in config.repos.items()),
         *(reach("sources", name, _settings(source)) for name, source in config.sources.items()),
+        *([reach("files", "secret", json.dumps(config.secrets.exclude))] if config.secrets.exclude else []),
     ]
 
 
@@ -47,6 +50,10 @@ def trusted_repos(root: Path, config: Config) -> Mapping[str, Path]:
 def trusted_sources(root: Path, config: Config) -> Mapping[str, SourceSpec]:
     names = [each.name for each in reaches(root, config) if each.trusted and each.section == "sources"]
     return {name: config.sources[name] for name in names}
+
+
+def trusts_secret_exceptions(root: Path, config: Config) -> bool:
+    return any(each.trusted and each.section == "files" for each in reaches(root, config))
 
 
 def trusts_package_caches(root: Path) -> bool:

@@ -8,17 +8,20 @@ from collections import deque
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import wraps
-from typing import Any, NamedTuple, TypeVar, TypeVarTuple
+from functools import partial, wraps
+from typing import Any, TypeVar, TypeVarTuple
 from weakref import WeakKeyDictionary
 
 from cachetools import FIFOCache
 
 from waypost.config.settings import CONFIG_NAMES, Config
+from waypost.index.files.attributes import ATTRIBUTES_FILE
+from waypost.index.files.classes import Ruling, attribute_rulings, config_rulings, content_rulings, overrules_of
+from waypost.index.files.copies import FolderListing
 from waypost.index.files.ignoring import IGNORE_FILE, NEVER_SOURCE
 from waypost.model.call import checkpoint
 from waypost.model.errors import Unavailable, WaypostError
-from waypost.model.file_class import classify
+from waypost.model.file_class import FileClass, Overrules, classify
 from waypost.model.locator import Locator
 from waypost.model.stamps import MISSING, is_racy, stamp_of
 from waypost.model.text import Document
@@ -29,13 +32,6 @@ _MAX_RESULTS = 50_000
 
 Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")
-
-_ATTRIBUTES = ".gitattributes"
-
-
-class FolderListing(NamedTuple):
-    files: frozenset[str] = frozenset()
-    folders: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -88,6 +84,14 @@ class FileCache:
         if folder not in self._configs:
             self._configs[folder] = self.repo.configs.at(path)
         return self._configs[folder]
+
+    def classify(self, path: str, config: Config | None = None) -> FileClass:
+        """Returns the class of a file, or of a folder with a final slash, with all that overrules the guess."""
+        return classify(path, self.overrules(path, config))
+
+    def overrules(self, path: str, config: Config | None = None) -> Overrules:
+        config = config or self.config("")
+        return overrules_of(path, (*config_rulings(config), *_rulings(self, path.rpartition("/")[0])), config)
 
     def admit(self, path: str) -> str | None:
         """The real path, if the gate lets it pass."""
@@ -199,8 +203,14 @@ def is_own(cache: FileCache, folder: str) -> bool:
     """Whether the folder holds the project's own files. Git may ignore a file in it: CLAUDE.local.md usually is."""
     if not folder:
         return True
+    return cache.classify(f"{folder}/").is_own and _is_listed(cache, folder)
+
+
+@cached_by_stat
+def _is_listed(cache: FileCache, folder: str) -> bool:
+    """Whether neither the folder nor one above it is ignored or hidden."""
     parent, name = posixpath.split(folder)
-    if name in NEVER_SOURCE or not classify(f"{folder}/").is_own or not is_own(cache, parent):
+    if name in NEVER_SOURCE or (parent and not _is_listed(cache, parent)):
         return False
     inside = f"{folder}/"
     if cache.config(inside).ignores(folder) or cache.repo.gate.hides(folder, cache.config(inside)):
@@ -215,15 +225,8 @@ def is_own_package(cache: FileCache, folder: str) -> bool:
 
 
 def is_marked_vendored(cache: FileCache, path: str) -> bool:
-    """Whether `.gitattributes` gives the file `linguist-vendored`."""
-    if not any(_marks_vendored(cache, posixpath.join(folder, _ATTRIBUTES)) for folder in folders_above(path)):
-        return False
-    try:
-        return cache.repo.git.run("check-attr", "-z", "linguist-vendored", "--", path).endswith(
-            (b"\0set\0", b"\0true\0")
-        )
-    except Unavailable:
-        return False
+    """Whether the file is a copy, by the team's word or by what its folder holds."""
+    return cache.classify(path).vendored
 
 
 def walk(cache: FileCache, top: str, wanted: Callable[[str], bool], limit: int) -> tuple[list[str], bool]:
@@ -278,6 +281,19 @@ def _holds_tracked_files(cache: FileCache, folder: str) -> bool:
 
 
 @cached_by_stat
-def _marks_vendored(cache: FileCache, path: str) -> bool:
-    document = cache.read(path)
-    return document is not None and "linguist-vendored" in document.text
+def _rulings(cache: FileCache, folder: str) -> tuple[Ruling, ...]:
+    """Returns what this folder and those above it hold and say, outermost first."""
+    above: tuple[Ruling, ...] = ()
+    for each in list(folders_above(folder))[::-1]:
+        above += _rulings_in(cache, each, above)
+    return above + _rulings_in(cache, folder, above)
+
+
+def _rulings_in(cache: FileCache, folder: str, above: tuple[Ruling, ...]) -> tuple[Ruling, ...]:
+    found = content_rulings(folder, partial(list_folder, cache))
+    if document := cache.read(posixpath.join(folder, ATTRIBUTES_FILE)):
+        # Rules hang on this class, so a copied library cannot declare itself the project's.
+        inside, config = f"{folder}/", cache.config("")
+        is_copy = classify(inside, overrules_of(inside, (*config_rulings(config), *above), config)).vendored
+        found += [each for each in attribute_rulings(folder, document.text) if each.value or not is_copy]
+    return tuple(found)

@@ -11,12 +11,14 @@ from waypost.index.builder.allocator import release_memory
 from waypost.index.builder.analysis import content_key, lines_only
 from waypost.index.builder.pool import ParserPool
 from waypost.index.builder.scheduler import Scheduler
+from waypost.index.files.classes import language_in
 from waypost.index.files.entry import Entry, IndexStatus
 from waypost.index.parsing import parser_key
 from waypost.index.snapshot import Snapshot
 from waypost.index.state import IndexState
 from waypost.index.store import tables
 from waypost.model.errors import Unavailable
+from waypost.model.file_class import Overrules
 from waypost.model.symbols import Parse
 from waypost.model.text import Document
 
@@ -36,6 +38,7 @@ class Index:
         self._state = IndexState(gate, git)
         self._pool, self._owns_pool = parsers or ParserPool(gate.root), parsers is None
         self._scheduler = Scheduler(gate.root, self._state, self._pool)
+        self._configs = gate.configs
         self._closed = False
 
     def start(self) -> None:
@@ -73,9 +76,10 @@ class Index:
 
     def parse(self, document: Document) -> Parse:
         """The parse of exactly this text, whether or not its file is listed."""
-        if not parser_key(document.path):
+        language = language_in(self._configs.at(), document.path)
+        if not parser_key(document.path, language):
             return Parse()
-        contents, key = self._state.contents, content_key(document)
+        contents, key = self._state.contents, content_key(document, Overrules(language=language))
         try:
             found = tables.find_blob(contents.store.connection(), key)
             parse = (contents.parse(found[0]) if found else None) or contents.cached(key)
@@ -84,9 +88,9 @@ class Index:
             parse = None
         if parse is None:
             try:
-                parse = self._pool.parse(document)
+                parse = self._pool.parse(document, language)
             except Unavailable:
-                return lines_only(document.path, "no parser could be started")
+                return lines_only(document.path, "no parser could be started", language)
             contents.remember(key, parse)
         return parse
 

@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from waypost.config.settings import Config
+from waypost.index.files.classes import Classifier
 from waypost.index.files.entry import Entry
 from waypost.index.store.contents import ContentCache
 from waypost.index.store.tables import damaged, read_epoch
 from waypost.model.errors import Stale
+from waypost.model.file_class import FileClass, classify
 from waypost.model.locator import qualified
 from waypost.model.scope import Scope
 from waypost.model.symbols import Parse
@@ -33,6 +35,8 @@ class Snapshot:
     generation: int
     """No other snapshot in this process has this number, unless it has the same content."""
     config: Config
+    classifier: Classifier = field(repr=False)
+    """Another object whenever the class of a file that stays may have changed."""
     paths: Sequence[str]
     """Sorted. The same object from one generation to the next, until a file comes or goes."""
     select: Selector
@@ -58,6 +62,11 @@ class Snapshot:
 
     def entry(self, path: str) -> Entry | None:
         return self.entries.get(path)
+
+    def classify(self, path: str) -> FileClass:
+        """Returns the class of a file, or of a folder with a final slash, with all that overrules the guess."""
+        entry = self.entries.get(path)
+        return classify(path, entry.overrules) if entry else self.classifier.classify(path)
 
     def paths_of(self, blob: int) -> tuple[str, ...]:
         return self.holders.get(blob, ())

@@ -116,6 +116,7 @@ class IndexState:
             self.latest = Snapshot(
                 generation=next(_generations),
                 config=listing.config,
+                classifier=worktree.classifier,
                 paths=paths,
                 select=old.select if old and paths is old.paths else selector(self._gate.name, paths),
                 entries=worktree.entries.copy(),

@@ -1,4 +1,7 @@
-"""Classifies a file by its path: the one answer that the index, the ranker, the map and the risks share."""
+"""Classifies a file by its path: the one answer that the index, the ranker, the map and the risks share.
+
+`index/files/classes.py` finds what overrules a path: the config, `.gitattributes` and a folder's contents.
+"""
 
 import re
 from enum import IntFlag
@@ -6,6 +9,7 @@ from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 FileKind = Literal["code", "doc", "config"]
+Trait = Literal["generated", "vendored", "test", "doc", "example", "outdated", "binary"]
 
 
 class Role(IntFlag):
@@ -65,6 +69,17 @@ _SUFFIXES = {
     "Tcl": "tcl",
 }
 _LANGUAGES = {suffix: language for language, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+# By the name of a parser, where that is not one of the suffixes.
+_PARSED_AS = {language.lower(): language for language in _SUFFIXES} | {
+    "csharp": "C#",
+    "objc": "Objective-C",
+    "hcl": "Terraform",
+    "powershell": "Shell",
+}
+_FORMAT_KINDS: dict[str, FileKind] = {
+    **dict.fromkeys(("markdown", "rst", "text"), "doc"),
+    **dict.fromkeys(("yaml", "json", "toml"), "config"),
+}
 
 
 def _pattern(text: str) -> re.Pattern[str]:
@@ -106,12 +121,14 @@ def _folder(anywhere: str, at_root: str = "(?!)") -> re.Pattern[str]:
 # Where the folders of JVM packages begin: at a Maven or Gradle source root, or else at a reversed domain name.
 _PACKAGE_ROOT = re.compile(
     r"/(?:src/\w*(?:[Mm]ain|[Tt]est)\w*/(?:java|kotlin|scala[^/]*|groovy|clojure|resources)"
-    r"|com|(?:src|java|kotlin)/org)/"
+    r"|com|(?:src|java|kotlin)/(?:org|net|io|dev|de|edu)(?=/example/)|(?:src|java|kotlin)/org|org(?=/example/))/"
 )
-# `deps/lua/` is a copied library. `app/api/deps/` and `external/stripe.py` are the project's own.
+# These are copies wherever they lie. `app/vendor/` and `deps/x/` are judged by what they hold, in `copies.py`.
 _VENDORED = _folder(
-    r"node_modules|bower_components|site-packages|_?vendor(?:ed)?|third[-_]?party|3rd[-_]?party|Pods|\.yarn|cextern",
-    at_root=r"(?:deps|extern|externals?)/[^/]+",
+    r"node_modules|bower_components|site-packages|_vendor|_?vendored|\.yarn|cextern|(?:ios|macos)/(?-i:Pods)"
+    r"|vendor/(?:bundle|assets|[a-z.]+\.(?:com|org|io|in))"
+    r"|(?:_?static|assets|public|wwwroot)/(?:[^/]+/){0,3}(?:vendor|third[-_]?party|3rd[-_]?party)",
+    at_root=r"vendor|third[-_]?party|3rd[-_]?party|(?-i:Pods)|extern/[^/]+",
 )
 _GENERATED_FOLDER = _folder(r"__generated__|__pycache__|[^/]*\.egg-info")
 _OUTPUT_FOLDER = _folder("dist", at_root="coverage")
@@ -146,6 +163,23 @@ class FileClass(NamedTuple):
         return not (self.generated or self.vendored)
 
 
+class Overrules(NamedTuple):
+    """What is known of a file beyond its path and its text. None leaves a trait to the guess."""
+
+    generated: bool | None = None
+    vendored: bool | None = None
+    test: bool | None = None
+    doc: bool | None = None
+    example: bool | None = None
+    outdated: bool | None = None
+    binary: bool | None = None
+    language: str = ""
+    """The name of a parser."""
+
+
+NO_OVERRULES = Overrules()
+
+
 class _FolderClass(NamedTuple):
     role: Role
     generated: bool
@@ -155,7 +189,7 @@ class _FolderClass(NamedTuple):
     holds_history: bool
 
 
-def classify(path: str) -> FileClass:
+def classify(path: str, overrules: Overrules = NO_OVERRULES) -> FileClass:
     """The class of the file at this path from a repository's root. A folder's path ends in a slash."""
     folder, _, name = path.rpartition("/")
     above, by_name = _classify_folder(folder), _classify_name(name)
@@ -163,7 +197,7 @@ def classify(path: str) -> FileClass:
         by_name = by_name._replace(kind="doc")
     if above.holds_output and _BUILT.fullmatch(name):
         by_name = by_name._replace(generated=True)
-    return _combined(above, by_name)
+    return _combined(above, by_name, overrules)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -173,6 +207,9 @@ def _classify_folder(folder: str) -> _FolderClass:
     if packages := _PACKAGE_ROOT.search(path):
         path = path[: packages.end()]
     role = Role(sum(role for role, pattern in _FOLDER_ROLES.items() if pattern.search(path)))
+    if (app := path.find("/app/")) >= 0 and not _FOLDER_ROLES[Role.EXAMPLE].search(path[: app + 1]):
+        # The folders of an app are its features and routes: a laboratory has samples, and a shop a demo.
+        role &= ~Role.EXAMPLE
     marks = (_GENERATED_FOLDER, _VENDORED, _DOCS_FOLDER, _OUTPUT_FOLDER, _HISTORY_FOLDER)
     return _FolderClass(role, *(pattern.search(path) is not None for pattern in marks))
 
@@ -188,9 +225,21 @@ def _classify_name(name: str) -> FileClass:
 
 
 @cache
-def _combined(above: _FolderClass, by_name: FileClass) -> FileClass:
-    role = above.role | by_name.role
+def _combined(above: _FolderClass, by_name: FileClass, overrules: Overrules) -> FileClass:
+    kind, language, role = by_name.kind, by_name.language, by_name.role
+    if name := overrules.language:
+        kind = _FORMAT_KINDS.get(name, "code")
+        language = _LANGUAGES.get(name) or _PARSED_AS.get(name) or (name.title() if kind == "code" else "")
+        role = role & ~(Role.DOC | Role.DATA) | _KIND_ROLES[kind]
+    if overrules.doc is not None:
+        kind = "doc" if overrules.doc else "code" if kind == "doc" else kind
+    generated = above.generated or by_name.generated if overrules.generated is None else overrules.generated
+    vendored = above.vendored if overrules.vendored is None else overrules.vendored
+    role |= above.role
     # Release notes are records of the past. The code in `app/releases/` is not.
-    if above.vendored or (above.holds_history and Role.DOC in role):
+    if vendored or (above.holds_history and Role.DOC in role):
         role |= Role.OUTDATED
-    return by_name._replace(role=role, generated=above.generated or by_name.generated, vendored=above.vendored)
+    for each in (Role.TEST, Role.DOC, Role.EXAMPLE, Role.OUTDATED):
+        if (stated := getattr(overrules, str(each.name).lower())) is not None:
+            role = role | each if stated else role & ~each
+    return FileClass(kind, role, language, generated, vendored)

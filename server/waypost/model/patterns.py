@@ -29,6 +29,8 @@ _TOKEN = re.compile(
 _SEES_NEIGHBOURS = frozenset({r"\A", r"\Z", r"\z", r"\G", r"\K", r"\X", r"\R", "(?>"})
 _WITHOUT_LINE_END = {r"\s": r"[^\S\n]", r"\W": r"[^\w\n]", r"\D": r"[^\d\n]"}
 _REPEATED_GROUP = re.compile(r"\)(?:\s|#[^\n]*+)*+[+{]")
+_CASED_CLASS = re.compile(r"\[:\^?(?:upper|lower):\]|\\p\{\^?(?:\w+=)?(?:l[ul]\}|upper|lower)", re.IGNORECASE)
+_LOOKS_LIKE_REGEX = re.compile(r"\\[bdsw.(]|\.[*+]|\w\|\w|^\^|\[\[:\w+:\]\]")
 _COUNT = re.compile(r"\{\s*([0-9][0-9\s]*)")
 
 
@@ -103,11 +105,36 @@ def required_literals(pattern: str) -> Options:
 
 
 def has_capitals(pattern: str) -> bool:
-    """Whether the pattern holds a capital, for smart case: `\\S` and a group's name do not count."""
-    written = "".join(
-        token["char"] or re.sub(r"\\[pP]\{.*?\}|\\.", "", token["set"] or "") for token in _TOKEN.finditer(pattern)
-    )
-    return written != written.lower()
+    """Whether the pattern holds a capital or a class of one case, for smart case. `\\S` and a group's name do not."""
+    tokens = list(_TOKEN.finditer(pattern))
+    classes = "".join(token["set"] or token["escape"] or "" for token in tokens).replace("\\\\", "")
+    written = "".join(token["char"] or re.sub(r"\\[pP]\{.*?\}|\\x\w\w|\\.", "", token["set"] or "") for token in tokens)
+    written += "".join(chr(int(code, 16)) for code in re.findall(r"\\(?:x|u00)([0-9a-fA-F]{2})", classes))
+    return written != written.lower() or _CASED_CLASS.search(classes) is not None
+
+
+def regex_hint(pattern: str) -> str:
+    """Returns a sentence for a pattern that found nothing, if another program would read it otherwise; or nothing."""
+    tokens = [token[0] for token in _TOKEN.finditer(pattern)]
+    if "\\|" in tokens:
+        return " \\| is a literal bar here, unlike in grep; for either of two patterns write a|b."
+    if "\\r" in tokens:
+        return " Line ends are read as \\n alone, so there is no \\r to match."
+    if any(re.fullmatch(r"\[:[a-z]+:\]", token) for token in tokens):
+        return " A class such as [:digit:] needs brackets of its own: [[:digit:]]."
+    plain = pattern.replace("\\\\", "")
+    if re.search(r"\\<\w|\w\\>", plain):
+        return " \\< and \\> are literal here; for the edge of a word write \\b."
+    if re.search(r"\\\{\d+,?\d*\\\}|(?:\]|\\[wsd)]|(?<!\\)\.)\\[+?]", plain):
+        return " \\{ \\+ \\? and \\( are literal here, unlike in grep; to repeat or group, leave out the backslash."
+    return ""
+
+
+def text_hint(text: str) -> str:
+    """Returns a sentence for a literal that found nothing, if it looks like a pattern; or nothing."""
+    if "\\|" in text:
+        return " The text is taken literally; for either of two texts use mode=regex with a|b."
+    return " The text is taken literally; for a pattern use mode=regex." if _LOOKS_LIKE_REGEX.search(text) else ""
 
 
 def spans_lines(pattern: str) -> bool:

@@ -69,10 +69,19 @@ class Document:
     """`version_of(text)`."""
     flags: tuple[str, ...] = ()
     """How the file differs from `text`: `CRLF`, `utf-16`."""
+    written_masks: tuple[int, ...] = ()
+    """The lines on which the file itself holds `MASK`, which no masking put there."""
 
     @cached_property
     def lines(self) -> list[str]:
         return split_lines(self.text)
+
+    @property
+    def is_masked(self) -> bool:
+        """Whether masking hid some of the file. A mask on a line where the file has one of its own is not counted."""
+        if not self.written_masks:
+            return MASK in self.text
+        return sum(MASK in line for line in self.lines) > len(self.written_masks)
 
     def span(self, start: int, end: int) -> str:
         """Lines `start` to `end`, counted from 1, with their line ends."""

@@ -1,18 +1,42 @@
-"""Check the config, the rules and the docs against the repository, and make a round trip to the server."""
+"""Check the config, the rules and the docs against the repository, and try the server; or say how a file is classed."""
 
 import argparse
 
 from waypost.cli.output import emit, showing_progress
 from waypost.model.errors import WaypostError
+from waypost.model.locator import printed
 from waypost.model.scope import EVERYTHING
 from waypost.model.text import plural
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    """It takes no options of its own."""
+    parser.add_argument(
+        "path", nargs="?", metavar="PATH", help="say instead how this file or folder is classed, and why"
+    )
 
 
 def run(args: argparse.Namespace) -> int:
+    return _check_repository(args) if args.path is None else _explain_path(args)
+
+
+def _explain_path(args: argparse.Namespace) -> int:
+    from waypost.guide.setup.explain import explain, path_inside
+    from waypost.workspace import Workspace
+
+    with Workspace(args.root) as workspace:
+        found = explain(workspace.repos.main, path_inside(workspace.root, args.path))
+    lines = [f"  {each.name}: {each.value} ({each.why})" for each in found.facts]
+    advice = "To overrule a guess, set `files` or `languages` in waypost.yaml."
+    fields = {"path": found.path, "facts": [each._asdict() for each in found.facts]}
+    emit(
+        args,
+        "\n".join([f"{printed(found.path)}: {found.summary}", *lines, advice]),
+        fields | {"summary": found.summary},
+    )
+    return 0
+
+
+def _check_repository(args: argparse.Namespace) -> int:
     from waypost.guide.setup.doctor import Diagnosis, examine
     from waypost.serve.roundtrip import round_trip
     from waypost.workspace import Workspace
@@ -25,6 +49,7 @@ def run(args: argparse.Namespace) -> int:
         survey = workspace.domains.survey(repo, EVERYTHING)
         findings = examine(survey, workspace.reader().catalog)
         findings += [Diagnosis("rules", problem) for problem in workspace.rules.problems()]
+        findings += [Diagnosis("store", problem) for problem in [workspace.store.problem()] if problem]
         checked = [
             plural(len(survey.snapshot.config.files), "config file"),
             plural(len(survey.domains), "domain"),

@@ -64,7 +64,8 @@ def _report(args: argparse.Namespace, text: str, trusted: list[TrustEntry], *, p
 def _described(reach: TrustEntry) -> str:
     # Escapes in a folder's name could otherwise redraw the line that the user is asked about.
     value = reach.value if reach.value.isprintable() else ascii(reach.value)
-    return f"  {reach.section}.{reach.name}: {value}"
+    remark = " (secrets files that match are served, with what looks like a credential masked)"
+    return f"  {reach.section}.{reach.name}: {value}{remark if reach.section == 'files' else ''}"
 
 
 def _ask(listing: str, wanted: list[TrustEntry]) -> str:

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from waypost.config.settings import RiskSpec
 from waypost.guide.risks.built_in import BUILT_IN, FAMILY_OF_LANGUAGE, BuiltInRisk
-from waypost.model.file_class import Role, classify
+from waypost.model.file_class import FileClass, Role, classify
 from waypost.model.globs import compiled
 
 # Ample for any sane pattern on a large file. One that takes longer counts as a hit, so that it cannot hide a risk.
@@ -33,17 +33,22 @@ class RiskHit:
     """Of the first match, counted from 0 in the span's text. None where the path is what hit."""
 
 
-def hits(path: str, text: str, specs: Sequence[RiskSpec], names: Iterable[str]) -> list[RiskHit]:
-    """Those of the named risks that the span hits. The team's triggers add to the built-in ones."""
-    found = []
+def hits(
+    path: str, text: str, specs: Sequence[RiskSpec], names: Iterable[str], file: FileClass | None = None
+) -> list[RiskHit]:
+    """Those of the named risks that the span hits. The team's triggers add to the built-in ones.
+
+    `file` is the file's class, where more than its path is known.
+    """
+    found, file = [], file or classify(path)
     for name in names:
         here = tuple(spec for spec in specs if spec.name == name and spec.reaches(path))
         if any(_excludes(spec, path) for spec in here if not spec.folder):
             continue
-        built_in = BUILT_IN.get(name) if ships(path) else None
+        built_in = BUILT_IN.get(name) if ships(path, file) else None
         if any(spec.covers(path) for spec in here) or (built_in and built_in.globs.matches(path)):
             found.append(RiskHit(name, here, None))
-        elif (line := _first_match(path, text, here, built_in)) is not None:
+        elif (line := _first_match(path, file, text, here, built_in)) is not None:
             found.append(RiskHit(name, here, line))
     return found
 
@@ -56,15 +61,18 @@ def _excludes(spec: RiskSpec, path: str) -> bool:
     return bool(spec.exclude) and compiled(spec.exclude).matches(path)
 
 
-def ships(path: str) -> bool:
-    """Whether the file is part of the product: no test, example or doc, and neither generated nor vendored."""
-    found = classify(path)
-    return found.is_own and found.kind != "doc" and not found.role & (Role.TEST | Role.EXAMPLE)
+def ships(path: str, file: FileClass | None = None) -> bool:
+    """Whether the file is part of the product, whoever wrote it: no test, example, doc or lock file."""
+    file = file or classify(path)
+    is_record = file.generated and not file.language
+    return file.kind != "doc" and not is_record and not file.role & (Role.TEST | Role.EXAMPLE)
 
 
-def _first_match(path: str, text: str, specs: Sequence[RiskSpec], built_in: BuiltInRisk | None) -> int | None:
+def _first_match(
+    path: str, file: FileClass, text: str, specs: Sequence[RiskSpec], built_in: BuiltInRisk | None
+) -> int | None:
     patterns = [pattern for spec in specs if not _excludes(spec, path) for pattern in spec.patterns]
-    if patterns and classify(path).kind != "doc":
+    if patterns and file.kind != "doc":
         import regex
 
         for pattern in patterns:
@@ -73,7 +81,7 @@ def _first_match(path: str, text: str, specs: Sequence[RiskSpec], built_in: Buil
                     return text.count("\n", 0, own.start())
             except TimeoutError:
                 return 0
-    family = FAMILY_OF_LANGUAGE.get(classify(path).language)
+    family = FAMILY_OF_LANGUAGE.get(file.language)
     if built_in is None or family is None:
         return None
     code = _active(text)

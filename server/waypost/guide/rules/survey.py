@@ -21,7 +21,6 @@ from waypost.guide.rules.selection import Candidate, Selection, of_file
 from waypost.guide.rules.text import rule_text
 from waypost.index.snapshot import Snapshot
 from waypost.model.call import checkpoint
-from waypost.model.file_class import classify
 from waypost.model.locator import escape
 from waypost.model.scope import EVERYTHING
 from waypost.render.budget import DEFAULT_BUDGET
@@ -91,7 +90,7 @@ def rule_problems(selection: Selection) -> list[str]:
     declared = [each for entry, _, _ in entries(snapshot.config) for each in selection.declared(cache, [entry], "")]
     binding = {each.path for each in declared if each.cache is cache}
     binding |= {file.path for file in files if file.trigger.always or file.trigger.globs}
-    docs = {path for path in snapshot.paths if classify(path).kind == "doc" and classify(path).is_own}
+    docs = {path for path in snapshot.paths if (found := snapshot.classify(path)).kind == "doc" and found.is_own}
     judge = DocJudge(cache, EVERYTHING, thorough=True)
     problems = [
         *(problem for file in files for problem in _of_rule_file(cache, file, snapshot)),

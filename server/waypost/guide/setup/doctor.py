@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from itertools import combinations
 
 from waypost.config.settings import ConfigFile
@@ -11,6 +12,7 @@ from waypost.config.trust import reaches
 from waypost.guide.domains.argument import near_domains
 from waypost.guide.domains.domain import matching
 from waypost.guide.domains.survey import Survey
+from waypost.index.parsing import language_names
 from waypost.model.errors import WaypostError
 from waypost.model.locator import printed
 from waypost.model.text import clip, plural
@@ -23,7 +25,7 @@ MAX_OVERLAPS = 20
 @dataclass(frozen=True)
 class Diagnosis:
     kind: str
-    """`config`, `glob`, `locator`, `overlap`, `reference`, `trust`, `rules` or `server`."""
+    """`config`, `glob`, `locator`, `overlap`, `reference`, `trust`, `rules`, `store` or `server`."""
     message: str
     is_problem: bool = True
     """Otherwise it is a note: it may be as the team wants it, or depend on the machine."""
@@ -36,7 +38,7 @@ def examine(survey: Survey, catalog: Catalog) -> list[Diagnosis]:
     findings = [Diagnosis("config", problem) for problem in config.problems]
     for file in files:
         findings += [*_dead_globs(survey, file), *_idle_globs(survey, file), *_dead_entries(catalog, file)]
-        findings += _dead_references(survey, file)
+        findings += [*_dead_references(survey, file), *_unknown_languages(file)]
     return [*findings, *_overlaps(survey, files), *_reaches(survey)]
 
 
@@ -56,15 +58,30 @@ def _dead_globs(survey: Survey, file: ConfigFile) -> Iterator[Diagnosis]:
 
 
 def _idle_globs(survey: Survey, file: ConfigFile) -> Iterator[Diagnosis]:
-    """Notes on `deny` and `ignore` globs that match nothing. In a fresh clone that is often right."""
+    """Notes on `deny`, `ignore` and `files` globs that match nothing. In a fresh clone that is often right."""
     left_out = sorted(path for paths in survey.snapshot.left_out.values() for path in paths)
-    for section in ("deny", "ignore"):
-        for position, glob in enumerate(file.data.get(section, ())):
-            if not glob.startswith("!") and not _matches(left_out, file, glob) and not _on_disk(survey, file, glob):
-                message = (
-                    f"{file.where(section, position)}: `{clip(glob, 200)}` matches nothing here. Check its spelling."
-                )
-                yield Diagnosis("glob", message, is_problem=False)
+    idle = [
+        (file.where(section, position), glob)
+        for section in ("deny", "ignore")
+        for position, glob in enumerate(file.data.get(section, ()))
+        if not glob.startswith("!") and not _matches(left_out, file, glob) and not _on_disk(survey, file, glob)
+    ]
+    idle += [
+        (file.where("files", trait, position), glob)
+        for trait, globs in file.data.get("files", {}).items()
+        for position, glob in enumerate(globs)
+        if not any(_matches(paths, file, glob.removeprefix("!")) for paths in (survey.paths, left_out))
+    ]
+    for where, glob in idle:
+        yield Diagnosis("glob", f"{where}: `{clip(glob, 200)}` matches nothing here. Check its spelling.", False)
+
+
+def _unknown_languages(file: ConfigFile) -> Iterator[Diagnosis]:
+    for key, name in file.data.get("languages", {}).items():
+        if name not in (known := language_names()):
+            near = get_close_matches(name, known, n=1)
+            advice = f"Did you mean `{near[0]}`?" if near else f"Use one of: {', '.join(known)}."
+            yield Diagnosis("config", f"{file.where('languages', key)}: no language is called `{name}`. {advice}")
 
 
 def _matches(paths: Sequence[str], file: ConfigFile, glob: str) -> bool:

@@ -12,6 +12,7 @@ from waypost.index.parsing import language_of, parse_text, parser_key
 from waypost.index.store.packing import pack_parse
 from waypost.index.store.tables import Content
 from waypost.model.errors import WaypostError
+from waypost.model.file_class import Overrules
 from waypost.model.stamps import MISSING, is_racy, stamp_of
 from waypost.model.symbols import Parse
 from waypost.model.text import Document
@@ -32,55 +33,58 @@ class Analysis(NamedTuple):
     """None where the store already has it."""
 
 
-def content_key(document: Document) -> str:
-    return f"{document.version} {parser_key(document.path)}"
+def content_key(document: Document, overrules: Overrules) -> str:
+    # A minified text has postings only where the team says that people wrote it.
+    ranked = " ranked" if overrules.generated is False else ""
+    return f"{document.version} {parser_key(document.path, overrules.language)}{ranked}"
 
 
-def load(root: Path, path: str, known: str | None = None) -> tuple[FileRecord, Document | None]:
+def load(root: Path, path: str, overrules: Overrules, known: str | None = None) -> tuple[FileRecord, Document | None]:
     """Returns a file's record and its document. The stamp is taken first, so a write during the read shows later."""
     try:
         status = os.lstat(os.path.join(root, path))
     except OSError:
-        return FileRecord(Entry(0, skipped=UNREADABLE), MISSING, racy=True), None
+        return FileRecord(Entry(0, skipped=UNREADABLE, overrules=overrules), MISSING, racy=True), None
     racy = is_racy(status)
     try:
-        document = load_document(root, path, known)
+        document = load_document(root, path, known, binary=overrules.binary)
     except WaypostError as error:
-        reason = skip_reason(error)
+        entry = Entry(status.st_size, skipped=skip_reason(error), overrules=overrules)
         # What made it unreadable may pass without the stamp changing.
-        return FileRecord(Entry(status.st_size, skipped=reason), stamp_of(status), racy or reason == UNREADABLE), None
-    return FileRecord(Entry(status.st_size, document.version), stamp_of(status), racy), document
+        return FileRecord(entry, stamp_of(status), racy or entry.skipped == UNREADABLE), None
+    entry = Entry(status.st_size, document.version, masked=document.is_masked, overrules=overrules)
+    return FileRecord(entry, stamp_of(status), racy), document
 
 
-def examine(root: Path, path: str, stored: Callable[[str], bool], given_up: str = "") -> Analysis:
+def examine(root: Path, path: str, overrules: Overrules, stored: Callable[[str], bool], given_up: str = "") -> Analysis:
     """Reads a file, and parses it unless its content is `stored`.
 
     `given_up` says why an earlier attempt to parse the file failed; it is then indexed as lines.
     """
-    record, document = load(root, path)
+    record, document = load(root, path, overrules)
     if document is None:
         return Analysis(path, record)
-    key = content_key(document)
-    return Analysis(path, record, key, None if stored(key) else _content(document, given_up))
+    key = content_key(document, overrules)
+    return Analysis(path, record, key, None if stored(key) else _content(document, overrules, given_up))
 
 
-def parse_within_limits(path: str, text: str) -> Parse:
+def parse_within_limits(path: str, text: str, language: str = "") -> Parse:
     if len(text) > MAX_PARSED_CHARACTERS:
-        return lines_only(path, f"files over {MAX_PARSED_CHARACTERS:,} characters are not parsed")
-    return parse_text(path, text)
+        return lines_only(path, f"files over {MAX_PARSED_CHARACTERS:,} characters are not parsed", language)
+    return parse_text(path, text, language)
 
 
-def lines_only(path: str, reason: str) -> Parse:
-    return Parse(problem=reason if language_of(path) else "")
+def lines_only(path: str, reason: str, language: str = "") -> Parse:
+    return Parse(problem=reason if language_of(path, language) else "")
 
 
-def _content(document: Document, given_up: str) -> Content:
+def _content(document: Document, overrules: Overrules, given_up: str) -> Content:
     from waypost.index.postings.extract import extract
     from waypost.index.store.filters import name_signature, text_signature
 
-    path, text = document.path, document.text
-    parse = lines_only(path, given_up) if given_up else parse_within_limits(path, text)
-    bulk = len(text) > MAX_PARSED_CHARACTERS or is_minified(text)
+    path, text, language = document.path, document.text, overrules.language
+    parse = lines_only(path, given_up, language) if given_up else parse_within_limits(path, text, language)
+    bulk = len(text) > MAX_PARSED_CHARACTERS or (overrules.generated is not False and is_minified(text, parse.symbols))
     return Content(
         generated=bulk or has_banner(text) or has_source_map(text),
         unparsed="" if parse.language else parse.problem,

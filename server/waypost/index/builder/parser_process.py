@@ -15,33 +15,38 @@ from waypost.index.builder.allocator import collect_seldom
 from waypost.index.builder.analysis import Analysis, examine, parse_within_limits
 from waypost.index.store.packing import pack_parse
 from waypost.index.store.tables import find_blob
+from waypost.model.file_class import Overrules
 
 # Several times what the largest file that is parsed needs.
 MEMORY_BYTES = 3 << 30
 _PR_SET_PDEATHSIG = 1
 
+Files = list[tuple[str, Overrules]]
+"""Paths, each with what it is to be indexed under."""
+
 
 class ParseJob(NamedTuple):
     path: str
     text: str
+    language: str
 
     def answer(self, seconds: float) -> bytes:
         with _deadline(seconds):
-            return pack_parse(parse_within_limits(self.path, self.text))
+            return pack_parse(parse_within_limits(self.path, self.text, self.language))
 
 
 class IndexJob(NamedTuple):
     root: Path
-    paths: list[str]
+    files: Files
     store: Path | None
     given_up: str = ""
 
     def answer(self, seconds: float) -> list[Analysis]:
         analyses = []
         with closing(self._connect()) as db:
-            for path in self.paths:
+            for path, overrules in self.files:
                 with _deadline(seconds):
-                    analyses.append(examine(self.root, path, partial(_is_stored, db), self.given_up))
+                    analyses.append(examine(self.root, path, overrules, partial(_is_stored, db), self.given_up))
         return analyses
 
     def _connect(self) -> sqlite3.Connection:

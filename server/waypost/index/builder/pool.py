@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from waypost.index.builder.analysis import Analysis, lines_only
-from waypost.index.builder.parser_process import IndexJob, Job, ParseJob, WarmJob
+from waypost.index.builder.parser_process import Files, IndexJob, Job, ParseJob, WarmJob
 from waypost.index.files.entry import UNREADABLE, Entry, FileRecord
 from waypost.index.store.packing import PackedParse
 from waypost.model.errors import Unavailable
@@ -66,7 +66,7 @@ class _Process:
         with suppress(OSError, ValueError):
             self._process.stdin.write(pickle.dumps((job, FILE_SECONDS)))
             self._process.stdin.flush()
-        self.files += len(job.paths) if isinstance(job, IndexJob) else 1
+        self.files += len(job.files) if isinstance(job, IndexJob) else 1
         return self._answer()
 
     def _answer(self) -> Any:
@@ -144,18 +144,18 @@ class ParserPool:
         with suppress(_Lost, Unavailable):
             self._ask(WarmJob())
 
-    def parse(self, document: Document) -> Parse:
+    def parse(self, document: Document, language: str = "") -> Parse:
         try:
-            return PackedParse(self._ask_with_retry(ParseJob(document.path, document.text)))
+            return PackedParse(self._ask_with_retry(ParseJob(document.path, document.text, language)))
         except _Lost as lost:
-            return lines_only(document.path, str(lost))
+            return lines_only(document.path, str(lost), language)
 
-    def examine(self, root: Path, paths: list[str], store: Path | None) -> list[Analysis]:
-        """Returns one analysis for each path. If the process is lost, the files are tried singly to find the cause."""
-        if len(paths) > 1:
+    def examine(self, root: Path, files: Files, store: Path | None) -> list[Analysis]:
+        """Returns one analysis for each file. If the process is lost, the files are tried singly to find the cause."""
+        if len(files) > 1:
             with suppress(_Lost):
-                return list(self._ask(IndexJob(root, paths, store)))
-        return [self._examine_one(IndexJob(root, [path], store)) for path in paths]
+                return list(self._ask(IndexJob(root, files, store)))
+        return [self._examine_one(IndexJob(root, [file], store)) for file in files]
 
     def close(self) -> None:
         with self._lock:
@@ -167,8 +167,9 @@ class ParserPool:
             process.stop()
 
     def _examine_one(self, job: IndexJob) -> Analysis:
-        stamp = stamp_at(job.root / job.paths[0])
-        analyses = [Analysis(job.paths[0], FileRecord(Entry(0, skipped=UNREADABLE), stamp, racy=False))]
+        path, overrules = job.files[0]
+        entry = Entry(0, skipped=UNREADABLE, overrules=overrules)
+        analyses = [Analysis(path, FileRecord(entry, stamp_at(job.root / path), racy=False))]
         try:
             analyses = self._ask_with_retry(job)
         except _Lost as lost:

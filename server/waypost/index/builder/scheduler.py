@@ -12,6 +12,7 @@ from pathlib import Path
 
 from waypost.index.builder.allocator import release_memory
 from waypost.index.builder.analysis import Analysis
+from waypost.index.builder.parser_process import Files
 from waypost.index.builder.pool import ParserPool, build_process_count
 from waypost.index.files.entry import FileRecord
 from waypost.index.parsing import language_of
@@ -20,7 +21,7 @@ from waypost.index.store import tables
 from waypost.index.store.database import IndexStore
 from waypost.model.call import checkpoint, report_progress
 from waypost.model.errors import Unavailable
-from waypost.model.file_class import Role, classify
+from waypost.model.file_class import Overrules, Role, classify
 
 # Up to here a change is an edit, which a call waits for. Past it, it is a build.
 SMALL_FILES = 100
@@ -137,9 +138,10 @@ class Scheduler:
     def _index(self, store: IndexStore) -> int:
         """Indexes the pending files, and returns how many texts were new to the store."""
         with self._progress:
-            paths = sorted(self._state.worktree.pending, key=_priority)
+            worktree = self._state.worktree
+            files = sorted(((path, worktree.entries[path].overrules) for path in worktree.pending), key=_priority)
         added = 0
-        with closing(analyse_in_batches(self._pool, store, self._root, paths)) as batches:
+        with closing(analyse_in_batches(self._pool, store, self._root, files)) as batches:
             for batch in batches:
                 self._state.offer(store, write(store, self._root, batch))
                 added += sum(each.content is not None for each in batch)
@@ -179,16 +181,17 @@ class Scheduler:
             lock.release()
 
 
-def _priority(path: str) -> tuple[bool, str]:
+def _priority(file: tuple[str, Overrules]) -> tuple[bool, str]:
     """Sorts source first, so that an early search has most of what it is likely to want."""
-    found = classify(path)
-    return not language_of(path) or not found.is_own or Role.TEST in found.role, path
+    path, overrules = file
+    found = classify(path, overrules)
+    return not language_of(path, overrules.language) or not found.is_own or Role.TEST in found.role, path
 
 
 def analyse_in_batches(
-    pool: ParserPool, store: IndexStore, root: Path, paths: Sequence[str]
+    pool: ParserPool, store: IndexStore, root: Path, files: Files
 ) -> Generator[list[Analysis], None, None]:
-    jobs = [list(paths[start : start + JOB_FILES]) for start in range(0, len(paths), JOB_FILES)][::-1]
+    jobs = [files[start : start + JOB_FILES] for start in range(0, len(files), JOB_FILES)][::-1]
     results: _Results = queue.Queue(WAITING_JOBS)
     lanes = min(build_process_count(), len(jobs))
     examine = partial(pool.examine, root, store=store.file)
@@ -218,7 +221,7 @@ def analyse_in_batches(
             lanes -= results.get() is None
 
 
-def _feed(examine: Callable[[list[str]], list[Analysis]], jobs: list[list[str]], results: _Results) -> None:
+def _feed(examine: Callable[[Files], list[Analysis]], jobs: list[Files], results: _Results) -> None:
     try:
         while job := _next(jobs):
             results.put(examine(job))
@@ -228,7 +231,7 @@ def _feed(examine: Callable[[list[str]], list[Analysis]], jobs: list[list[str]],
         results.put(None)
 
 
-def _next(jobs: list[list[str]]) -> list[str]:
+def _next(jobs: list[Files]) -> Files:
     try:
         return jobs.pop()
     except IndexError:
@@ -249,8 +252,9 @@ def write(store: IndexStore, root: Path, analyses: Sequence[Analysis]) -> dict[s
                 if content.postings is not None:
                     fresh.append((found[0], content.postings))
             if found:
-                entry = record.entry._replace(blob=found[0], generated=found[1] or not classify(path).is_own)
-                records[path] = record._replace(entry=entry)
+                overrules = record.entry.overrules
+                generated = (found[1] and overrules.generated is not False) or not classify(path, overrules).is_own
+                records[path] = record._replace(entry=record.entry._replace(blob=found[0], generated=generated))
             elif not key:
                 records[path] = record
         if fresh:

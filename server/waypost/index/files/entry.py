@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from waypost.model.errors import Invalid, TooLarge, WaypostError
+from waypost.model.file_class import NO_OVERRULES, Overrules
 
 BINARY = "binary"
 TOO_LARGE = "too large"
@@ -39,6 +40,10 @@ class Entry(NamedTuple):
     """Minified, generated or vendored: found by exact search and readable, but not ranked or mapped."""
     skipped: str = ""
     """Why it has no text."""
+    masked: bool = False
+    """Some of its text is masked, and so cannot be searched."""
+    overrules: Overrules = NO_OVERRULES
+    """What it is indexed under. The file is pending again when they change."""
 
     @property
     def pending(self) -> bool:

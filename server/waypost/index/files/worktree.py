@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from waypost.access.gate import Gate
 from waypost.access.git import Git
 from waypost.index.builder.analysis import load
+from waypost.index.files.classes import Classifier
 from waypost.index.files.entry import UNREADABLE, Entry, FileRecord
 from waypost.index.files.inotify import Watcher
 from waypost.index.files.listing import FileListing
@@ -22,6 +23,7 @@ class Worktree:
     def __init__(self, gate: Gate, git: Git) -> None:
         self.watcher = Watcher(gate.root)
         self.listing = FileListing(gate, git, self.watcher)
+        self.classifier = Classifier(gate, self.listing.config, self.listing.files)
         self.entries: dict[str, Entry] = {}
         self.holders: dict[int, tuple[str, ...]] = {}
         """The paths that have each blob."""
@@ -30,7 +32,7 @@ class Worktree:
         """Paths whose entry has changed; whoever publishes them empties this."""
         self.unsaved: set[str] = set()
         """Paths whose record in the store is out of date; whoever writes them empties this."""
-        self._root = gate.root
+        self._gate, self._root = gate, gate.root
         self._base = os.path.join(gate.root, "")
         self._stamps: dict[str, int] = {}
         self._racy: set[str] = set()
@@ -38,6 +40,7 @@ class Worktree:
         """May change with no event: a file with a hard link elsewhere, or one that could not be read."""
         self._identity: tuple[int, int] | None = None
         self._comparisons = 0
+        self._classifier_outdated = False
 
     def refresh(self, saved: Mapping[str, FileRecord]) -> None:
         """Bring all entries up to this moment. `saved` holds earlier records, to be used where they still hold."""
@@ -49,6 +52,7 @@ class Worktree:
         self._comparisons = 0
         if identity != before or (watching and events is None):
             self.listing.update((), replaced=[""])
+            self._reclassify()
             self._remove(self.entries.keys() - self.listing.files)
             self.unsaved |= saved.keys() - self.listing.files
             for path in sorted(self.listing.files.difference(self.entries)):
@@ -63,6 +67,8 @@ class Worktree:
             self._remove(flipped - self.listing.files)
             for path in (flipped | events.touched | self._unwatched) & self.listing.files:
                 self._check(path, written=path in events.touched)
+        if self._classifier_outdated or self.classifier.config.key != self.listing.config.key:
+            self._reclassify()
         self._identity = identity
 
     def offer(self, records: Mapping[str, FileRecord]) -> None:
@@ -87,6 +93,14 @@ class Worktree:
             else None
             for path in paths
         }
+
+    def _reclassify(self) -> None:
+        """Reads anew what overrules the guesses, and makes pending the files for which that has changed."""
+        self.classifier = Classifier(self._gate, self.listing.config, self.listing.files)
+        for path, entry in list(self.entries.items()):
+            if entry.overrules != self.classifier.overrules(path):
+                self._set(path, entry)
+        self._classifier_outdated = False
 
     def _root_identity(self) -> tuple[int, int]:
         """Returns the root's device and inode. A watch follows its folder, so it misses a root that was replaced."""
@@ -129,11 +143,12 @@ class Worktree:
             self._comparisons += not same_stamp
             if (same_stamp or self._comparisons <= MAX_COMPARED) and self._is_unchanged(path, entry):
                 return
+        self._classifier_outdated = self._classifier_outdated or Classifier.is_outdated_by(path)
         self._put(path, FileRecord(Entry(status.st_size), stamp, racy=False))
 
     def _is_unchanged(self, path: str, entry: Entry) -> bool:
-        now, _ = load(self._root, path, entry.version)
-        if (now.entry.version, now.entry.skipped) != (entry.version, entry.skipped):
+        now, _ = load(self._root, path, entry.overrules, entry.version)
+        if (now.entry.version, now.entry.skipped, now.entry.masked) != (entry.version, entry.skipped, entry.masked):
             return False
         if (now.stamp, now.racy) != (self._stamps[path], path in self._racy):
             self._put(path, now._replace(entry=entry))
@@ -153,6 +168,7 @@ class Worktree:
     def _remove(self, paths: Iterable[str]) -> None:
         for path in paths:
             if path in self.entries:
+                self._classifier_outdated = self._classifier_outdated or Classifier.is_outdated_by(path)
                 self._set(path, Entry(0))
                 del self.entries[path], self._stamps[path]
                 for group in (self.pending, self._racy, self._unwatched):
@@ -162,6 +178,8 @@ class Worktree:
 
     def _set(self, path: str, entry: Entry) -> None:
         old = self.entries.get(path)
+        if entry.overrules != (overrules := self.classifier.overrules(path)):
+            entry = Entry(entry.size, overrules=overrules)
         self.entries[path] = entry
         if entry.pending:
             self.pending.add(path)

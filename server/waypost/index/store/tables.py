@@ -1,17 +1,20 @@
 """The store's tables, and the reading and writing of all rows but the postings'."""
 
+import json
 import os
 import sqlite3
 import sys
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from waypost.index.files.entry import Entry, FileRecord
 from waypost.index.store.packing import PackedParse
+from waypost.model.file_class import NO_OVERRULES, Overrules
 from waypost.model.symbols import Parse
 
-FORMAT = 9
+FORMAT = 10
 
 SCHEMA = """
 CREATE TABLE blobs (id INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT NOT NULL UNIQUE, size INTEGER NOT NULL,
@@ -23,7 +26,8 @@ CREATE TABLE called (blob INTEGER PRIMARY KEY, data BLOB NOT NULL);
 CREATE TABLE trees (id INTEGER PRIMARY KEY AUTOINCREMENT, root BLOB NOT NULL UNIQUE);
 CREATE TABLE files (id INTEGER PRIMARY KEY AUTOINCREMENT, tree INTEGER NOT NULL, path BLOB NOT NULL,
                     stamp INTEGER NOT NULL, racy INTEGER NOT NULL, size INTEGER NOT NULL, version TEXT, blob INTEGER,
-                    generated INTEGER NOT NULL, skipped TEXT NOT NULL, UNIQUE (tree, path));
+                    generated INTEGER NOT NULL, skipped TEXT NOT NULL, masked INTEGER NOT NULL,
+                    overrules TEXT NOT NULL, UNIQUE (tree, path));
 CREATE TABLE posting_segments (first_block INTEGER PRIMARY KEY, stamp INTEGER NOT NULL, unit_count INTEGER NOT NULL,
                                directory BLOB NOT NULL, units BLOB NOT NULL);
 CREATE TABLE posting_blocks (id INTEGER PRIMARY KEY, postings BLOB NOT NULL);
@@ -97,15 +101,16 @@ def read_epoch(db: sqlite3.Connection) -> int:
 def read_files(db: sqlite3.Connection, root: str, after: int = 0) -> tuple[dict[str, FileRecord], int]:
     """A worktree's records that were written after the mark, and the mark to pass next time."""
     rows = db.execute(
-        """SELECT id, CAST(path AS BLOB), stamp, racy, size, version, blob, generated, skipped FROM files NOT INDEXED
-           WHERE id > ? AND tree = (SELECT id FROM trees WHERE root = ?)
+        """SELECT id, CAST(path AS BLOB), stamp, racy, size, version, blob, generated, skipped, masked, overrules
+           FROM files NOT INDEXED WHERE id > ? AND tree = (SELECT id FROM trees WHERE root = ?)
            AND (blob IS NULL OR EXISTS (SELECT 1 FROM blobs WHERE blobs.id = blob AND substr(key, 1, 16) = version))
            ORDER BY id""",
         (after, _bytes(root)),
     )
     records = {}
-    for after, path, stamp, racy, size, version, blob, generated, skipped in rows:  # noqa: B007 - the last is the mark
-        entry = Entry(size, version, blob, generated == 1, skipped and sys.intern(str(skipped)))
+    for after, path, stamp, racy, size, version, blob, generated, skipped, masked, overrules in rows:  # noqa: B007
+        reason = skipped and sys.intern(str(skipped))
+        entry = Entry(size, version, blob, generated == 1, reason, masked == 1, _unpacked(overrules))
         # One copy of each path serves the listing, git's list and the entries.
         records[sys.intern(_text(path))] = FileRecord(entry, stamp, racy == 1)
     return records, after
@@ -117,8 +122,24 @@ def write_files(db: sqlite3.Connection, root: str, records: Mapping[str, FileRec
     (tree,) = db.execute("SELECT id FROM trees WHERE root = ?", (_bytes(root),)).fetchone()
     gone = [(tree, _bytes(path)) for path, record in records.items() if record is None]
     db.executemany("DELETE FROM files WHERE tree = ? AND path = ?", gone)
-    rows = [(tree, _bytes(path), each.stamp, each.racy, *each.entry) for path, each in records.items() if each]
-    db.executemany("INSERT OR REPLACE INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+    rows = [
+        (tree, _bytes(path), each.stamp, each.racy, *each.entry[:-1], _packed(each.entry.overrules))
+        for path, each in records.items()
+        if each
+    ]
+    db.executemany("INSERT OR REPLACE INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+
+
+def _packed(overrules: Overrules) -> str:
+    return "" if overrules == NO_OVERRULES else json.dumps(overrules)
+
+
+@lru_cache
+def _unpacked(stored: str) -> Overrules:
+    try:
+        return Overrules(*json.loads(stored)) if stored else NO_OVERRULES
+    except (ValueError, TypeError) as error:
+        raise damaged() from error
 
 
 def collect_garbage(db: sqlite3.Connection) -> None:

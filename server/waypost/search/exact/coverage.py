@@ -8,7 +8,7 @@ from waypost.index.files.entry import TOO_LARGE, UNREADABLE
 from waypost.index.files.listing import HIDDEN, IGNORED
 from waypost.index.snapshot import Snapshot
 from waypost.model.errors import Invalid, TooLarge
-from waypost.model.file_class import Role, classify
+from waypost.model.file_class import NO_OVERRULES, Overrules, Role, classify
 from waypost.model.locator import escape, qualified
 from waypost.model.scope import Scope
 from waypost.model.text import plural
@@ -30,9 +30,9 @@ MAX_QUERY_LENGTH = 10_000
 WHOLE_LIST = 100
 
 
-def precedence(path: str, generated: bool) -> int:
+def precedence(path: str, generated: bool, overrules: Overrules = NO_OVERRULES) -> int:
     """A file's sort key: source, then configuration, examples, tests and docs, and last what a tool wrote."""
-    return len(_LATER) + 1 if generated else _rank(classify(path).role)
+    return len(_LATER) + 1 if generated else _rank(classify(path, overrules).role)
 
 
 @lru_cache
@@ -44,7 +44,10 @@ class Coverage:
     def __init__(self, scope: Scope) -> None:
         self.searched = 0
         self._scope = scope
+        self.met_masks = False
+        """Whether a file that was read, and that the index has yet to see, holds masked text."""
         self._outside = 0
+        self._by_content: list[Snapshot] = []
         self._counts: Counter[str] = Counter()
         self._names: dict[str, list[str]] = defaultdict(list)
 
@@ -55,6 +58,8 @@ class Coverage:
     def add(self, repo: Repo, snapshot: Snapshot, *, by_content: bool) -> None:
         selected = snapshot.select(self._scope)
         self.searched += len(selected)
+        if by_content:
+            self._by_content.append(snapshot)
         self._outside += len(snapshot.paths) - len(selected)
         for reason, paths in self._in_scope(repo, snapshot.skipped if by_content else {}):
             self.searched -= len(paths)
@@ -76,7 +81,8 @@ class Coverage:
         advice = (
             " Narrow the domain or simplify the query." if self._counts[TIMED_OUT] + self._counts[UNREACHED] else ""
         )
-        return f" Skipped: {', '.join(parts)}.{advice}" if parts else ""
+        skipped = f" Skipped: {', '.join(parts)}.{advice}" if parts else ""
+        return f"{skipped} Masked credentials are not searched." if in_full and self._holds_masks() else skipped
 
     def names(self, *, in_full: bool) -> list[str]:
         """Lines for the fence, which name some of what was left out."""
@@ -86,6 +92,12 @@ class Coverage:
             for reason in reasons
             if self._counts[reason]
         ]
+
+    def _holds_masks(self) -> bool:
+        """Whether any file in scope holds masked text. The query must have no part in it, or it could test a value."""
+        return self.met_masks or any(
+            snapshot.entries[path].masked for snapshot in self._by_content for path in snapshot.select(self._scope)
+        )
 
     def _in_scope(self, repo: Repo, groups: Mapping[str, Sequence[str]]) -> Iterator[tuple[str, Sequence[str]]]:
         allows = self._scope.allows

@@ -8,13 +8,21 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from waypost.model.errors import Invalid
-from waypost.model.patterns import Options, for_whole_text, has_capitals, required_literals, spans_lines
+from waypost.model.patterns import (
+    Options,
+    for_whole_text,
+    has_capitals,
+    required_literals,
+    spans_lines,
+)
 
 if TYPE_CHECKING:
     import regex
 
 # Processor time that a regex may spend on one file. A sane one gets through the largest file in less.
 FILE_SECONDS = 2.0
+# How often a search starts again because other threads used up its time.
+MAX_RESTARTS = 4
 # Shorter literals stand on so many lines that trying the regex on all of them is quicker.
 MIN_ANCHOR = 3
 
@@ -87,7 +95,7 @@ class Regex:
 
     def starts(self, text: str) -> list[int]:
         """Each line's first match, found the quickest right way: from literals, over the whole text, or by line."""
-        search = partial(_search, time.thread_time() + FILE_SECONDS)
+        search = _TimedSearch(FILE_SECONDS).span
         if self._spans_lines:
             return _one_a_line(text, lambda at: search(self._pattern, text, at)[0])
 
@@ -127,12 +135,28 @@ def _compile(pattern: str, ignores_case: bool) -> "regex.Pattern[str]":
     return compiled
 
 
-def _search(deadline: float, pattern: "regex.Pattern[str]", subject: str, at: int) -> tuple[int, int]:
-    left = deadline - time.thread_time()
-    if left <= 0:
+class _TimedSearch:
+    """Searches within an allowance of this thread's processor time."""
+
+    def __init__(self, seconds: float) -> None:
+        self._deadline = time.thread_time() + seconds
+
+    def span(self, pattern: "regex.Pattern[str]", subject: str, at: int) -> tuple[int, int]:
+        """Returns the next match's span, or (-1, -1). Raises `TimeoutError` once the allowance is spent."""
+        left = timeout = self._deadline - time.thread_time()
+        for _ in range(1 + MAX_RESTARTS if left > 0 else 0):
+            try:
+                found = pattern.search(subject, at, concurrent=True, timeout=timeout)
+            except TimeoutError:
+                # The module's timer counts the whole process. What other threads took of it is given back.
+                spent = time.thread_time() - (self._deadline - left)
+                if spent > 0.9 * left:
+                    break
+                timeout *= min(1.2 * left / max(spent, 0.001), 16)
+                self._deadline += spent
+            else:
+                return found.span() if found else (-1, -1)
         raise TimeoutError
-    found = pattern.search(subject, at, concurrent=True, timeout=left)
-    return found.span() if found else (-1, -1)
 
 
 def line_around(text: str, offset: int) -> tuple[int, int]:

@@ -74,7 +74,7 @@ def _file_order(wanted: str, file: _File) -> tuple[int, int, str, str, str]:
     """A sort key: files of that very name, then those whose name has it, then those whose folder has."""
     folder, _, name = file.path.rpartition("/")
     closeness = 0 if wanted in (name.lower(), name.lower().partition(".")[0]) else 1 if wanted in name.lower() else 2
-    return closeness, precedence(file.path, file.entry.generated), file.repo.name, folder, name
+    return closeness, precedence(file.path, file.entry.generated, file.entry.overrules), file.repo.name, folder, name
 
 
 def _file_hit(file: _File) -> Hit:

@@ -18,8 +18,10 @@ from waypost.search.exact.matching import Match, Matcher, lines_at, numbered
 from waypost.search.hits import SNIPPET_LENGTH
 from waypost.sources.repo import Repo
 
-# Well inside the minute after which clients give a call up.
+# Processor time of the search's own thread, so that other searches do not use it up.
 SEARCH_SECONDS = 20.0
+# By the clock: inside the minute after which clients give a call up.
+CLOCK_SECONDS = 50.0
 # A regex that stalls on this many files would stall on the rest.
 MAX_TIMEOUTS = 3
 # Past this many hits, the digest has one line a file.
@@ -83,18 +85,20 @@ def scan(repos: Sequence[Repo], scope: Scope, matcher: Matcher) -> Scan:
         snapshot = repo.index.snapshot()
         result.coverage.add(repo, snapshot, by_content=True)
         for path in _candidates(repo, snapshot, scope, matcher):
-            candidates.append((precedence(path, snapshot.entries[path].generated), number, path, snapshot))
+            entry = snapshot.entries[path]
+            candidates.append((precedence(path, entry.generated, entry.overrules), number, path, snapshot))
     folders = [set[str]() for _ in repos]
-    deadline, timeouts = time.monotonic() + SEARCH_SECONDS, 0
+    worked_out, due, timeouts = time.thread_time() + SEARCH_SECONDS, time.monotonic() + CLOCK_SECONDS, 0
     for _, number, path, snapshot in sorted(candidates, key=lambda each: each[:3]):
         checkpoint()
         repo = repos[number]
-        if timeouts >= MAX_TIMEOUTS or time.monotonic() > deadline:
+        if timeouts >= MAX_TIMEOUTS or time.thread_time() > worked_out or time.monotonic() > due:
             result.coverage.skip(repo, path, UNREACHED)
             continue
         try:
             entry = snapshot.entries[path]
             document = repo.gate.read(path, scope, known=entry.version, config=snapshot.config, plain=folders[number])
+            result.coverage.met_masks |= entry.pending and document.is_masked
             if starts := matcher.starts(document.text):
                 result.add(repo, document, starts, generated=entry.generated)
         except TimeoutError:

@@ -1,5 +1,6 @@
 """The durable store of one root's tasks: a SQLite file that many processes share."""
 
+import os
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -21,6 +22,8 @@ class Store:
     def __init__(self, root: Path) -> None:
         self.file = data_dir() / "tasks" / root_key(root) / "tasks.db"
         self._shared = SharedConnection(self._open)
+        self._opened: tuple[int, int] | None = None
+        """The identity of the file that the connection has open."""
 
     def rows(self, sql: str, *values: object) -> list[Any]:
         """The `sqlite3.Row`s of a query. Inside `writing`, it sees that transaction."""
@@ -39,6 +42,26 @@ class Store:
             db.execute("BEGIN IMMEDIATE")
             with db:
                 yield db
+            if self._identity() != self._opened:
+                raise Unavailable(f"The task store was removed during the call, so nothing was kept: {self.file}")
+
+    def problem(self) -> str:
+        """Returns what keeps the store from being used, with the next step; or nothing. It reads the whole file."""
+        try:
+            if self.file.exists():
+                with self._connection() as db:
+                    if (fault := db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+                        raise sqlite3.DatabaseError(fault.splitlines()[-1])
+        except Unavailable as error:
+            return error.message
+        return ""
+
+    def _identity(self) -> tuple[int, int] | None:
+        try:
+            status = os.stat(self.file)
+        except FileNotFoundError:
+            return None
+        return status.st_dev, status.st_ino
 
     def close(self) -> None:
         self._shared.close()
@@ -47,7 +70,11 @@ class Store:
     def _connection(self) -> Iterator[sqlite3.Connection]:
         try:
             with self._shared.locked() as db:
-                yield db
+                # SQLite goes on writing to a file that was deleted or replaced, where nobody will ever look.
+                if not db.in_transaction and self._identity() != self._opened:
+                    self._shared.close()
+                with self._shared.locked() as current:
+                    yield current
         except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
             raise
         except (sqlite3.OperationalError, OSError) as error:
@@ -71,6 +98,7 @@ class Store:
             _enter_wal(db)
             db.executescript("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON")
             migrate(db)
+            self._opened = self._identity()
         except BaseException:
             db.close()
             raise
