@@ -40,7 +40,7 @@ def within(project, scope):
 
 
 def selected(project, argument):
-    return within(project, project.workspace.domains.narrow(EVERYTHING, argument))
+    return within(project, project.workspace.domains.narrowing(EVERYTHING, argument).scope)
 
 
 @pytest.mark.parametrize(
@@ -171,9 +171,7 @@ def test_the_argument_takes_an_absolute_folder_and_either_unicode_form(repo):
     assert selected(project, "src/Bücher") == selected(project, f"{project.root}/src") == [stored]
 
 
-@pytest.mark.parametrize(
-    ("argument", "near"), [("paymnts", "payments"), ("cart,src/pya/**", "src/pay/"), ("../x", "old")]
-)
+@pytest.mark.parametrize(("argument", "near"), [("paymnts", "payments"), ("src/pya/**", "src/pay/"), ("../x", "old")])
 def test_a_name_that_matches_nothing_is_reported_with_near_ones(repo, argument, near):
     with pytest.raises(NotFound) as raised:
         selected(repo({**SHOP, "waypost.yaml": DECLARED}, git=False), argument)

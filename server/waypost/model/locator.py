@@ -11,12 +11,15 @@ from waypost.model.text import SHORT_VERSION
 MAX_LOCATOR_LENGTH = 4096
 
 FILE = "file"
+PACKAGE = "dep:"
+"""An installed package is a repository whose name begins so."""
 
 VERSION_SUFFIX = re.compile(r"@([0-9a-fA-F]{8,16})\Z")
 _SCHEME = re.compile(r"([a-z][a-z0-9+-]+):(?!:)")
 _LINES = re.compile(r"L([0-9]{1,9})(?:C([0-9]{1,9}))?(?:-L?([0-9]{1,9})(?:C([0-9]{1,9}))?)?\Z")
 # In `owner/repo#42` the number belongs to the name, and a fragment may follow it.
 _NUMBERED = re.compile(r"((?:github|gitlab):[^#!]*#[0-9]+(?:/[a-z]+)?)(?:#(.*))?", re.DOTALL)
+_PACKAGE_PATH = re.compile(r"(dep:(?:@[^/]*/)?[^/]*)/?(.*)", re.DOTALL)
 _PICK = re.compile(r"~([0-9]{1,6})\Z")
 # Anything but ASCII that is plainly safe; `escape` then lets printable letters of other scripts through.
 _SUSPECT = re.compile(r"[^A-Za-z0-9_./()\[\]{}+=$!*&'^|;-]")
@@ -101,6 +104,11 @@ class Locator:
         """A file's path as scopes and results spell it, or nothing for other schemes."""
         return qualified(self.repo, self.target) if self.scheme == FILE else ""
 
+    @property
+    def package(self) -> bool:
+        """Whether it lies in an installed package."""
+        return self.repo.startswith(PACKAGE)
+
     def at(self, version: str) -> "Locator":
         return replace(self, version=version[:SHORT_VERSION])
 
@@ -118,12 +126,21 @@ class Locator:
 
 
 def qualified(repo: str, path: str) -> str:
-    """A path as results spell it: bare in the main repository, behind `repo:NAME/` in another."""
-    return f"repo:{repo}/{'' if path == '.' else path}" if repo else path
+    """A path as results spell it: bare in the main repository, behind `repo:NAME/` or `dep:NAME/` elsewhere."""
+    if not repo:
+        return path
+    return f"{repo if repo.startswith(PACKAGE) else f'repo:{repo}'}/{'' if path == '.' else path}"
+
+
+def package_label(name: str) -> str:
+    """A package as locators name it. The slashes of a Go module are `+`, so that the name's end shows."""
+    return PACKAGE + (name if name.startswith("@") else name.replace("/", "+"))
 
 
 def unqualified(path: str) -> tuple[str, str]:
     """The repository's name, which is empty for the main one, and the path within it."""
+    if found := _PACKAGE_PATH.match(path):
+        return found[1], found[2]
     repo, _, inside = path.removeprefix("repo:").partition("/") if path.startswith("repo:") else ("", "", path)
     return repo, inside
 
@@ -166,6 +183,11 @@ def _parse_base(base: str) -> Locator:
     rest = base[scheme.end() :]
     if scheme[1] == FILE:
         return Locator(unescape(base))
+    if base.startswith(PACKAGE):
+        if not rest.partition("/")[0]:
+            raise Invalid("The locator names no package. Write dep:NAME, or dep:NAME/PATH.")
+        repo, path = unqualified(base)
+        return Locator(unescape(path) or ".", repo=repo)
     if scheme[1] != "repo":
         return Locator(rest, scheme[1])
     repo, _, path = rest.partition("/")

@@ -1,10 +1,12 @@
 """What one caller may see."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from waypost.model.globs import Globs
+from waypost.model.locator import PACKAGE, unqualified
 from waypost.model.text import version_of
 
 
@@ -35,6 +37,12 @@ class Scope:
     """The locators other than paths that a confined or remote caller may read. `jira:` stands for all of its kind."""
     remote: bool = False
     """The caller is on another machine, so it is told no path of this one."""
+    grants: tuple[str, ...] = ()
+    """The installed packages that a configured scope opens to it, beside those in `outside`."""
+    packages: tuple[str, ...] = ()
+    """The installed packages that a search covers, as in `dep:flask`."""
+    package_paths: Layer | None = None
+    """What it covers of them. `layers` do not apply to a package."""
 
     @cached_property
     def label(self) -> str:
@@ -46,10 +54,18 @@ class Scope:
             ",".join([*(layer.include.patterns if layer.include else ()), *(f"!{p}" for p in layer.exclude.patterns)])
             for layer in self.layers
         )
-        return " & ".join(parts) or "all"
+        return " & ".join(filter(None, (*parts, ",".join(self.packages)))) or "all"
 
     def allows(self, path: str) -> bool:
+        if path.startswith(PACKAGE):
+            is_covered = self.package_paths is None or self.package_paths.allows(path)
+            return is_covered and self.allows_package(unqualified(path)[0])
         return all(layer.allows(path) for layer in self.layers)
+
+    def allows_package(self, label: str) -> bool:
+        """Whether the package is open to the caller. A grant is for all its files and versions."""
+        granted = map(_granted, (*self.outside, *self.grants))
+        return not (self.confined or self.remote) or not {PACKAGE, _granted(label)}.isdisjoint(granted)
 
     def allows_outside(self, locator: str) -> bool:
         """Whether this locator, or the one that it is a part of, is open to the caller."""
@@ -66,7 +82,14 @@ class Scope:
         """What both allow, for the caller whose scope `other` is."""
         layers = tuple(dict.fromkeys((*other.layers, *self.layers)))
         outside = tuple(filter(other.allows_outside, self.outside)) if self.confined else other.outside
-        return replace(other, layers=layers, confined=self.confined or other.confined, outside=outside)
+        shared = tuple(filter(other.allows_package, self.grants)) if other.confined else self.grants
+        grants = shared if self.confined else other.grants
+        return replace(other, layers=layers, confined=self.confined or other.confined, outside=outside, grants=grants)
+
+
+def _granted(label: str) -> str:
+    """A package's label without its version, however a user would write it."""
+    return re.sub(r"(?<!:)@.*", "", label).rstrip("/").lower().replace("_", "-").replace("/", "+")
 
 
 EVERYTHING = Scope()

@@ -6,6 +6,7 @@ from waypost.model.caller import Caller
 from waypost.model.errors import Ambiguous, NoSuchPath, NotFound, Stale, Unavailable, WaypostError
 from waypost.model.evidence import Freshness, Passage
 from waypost.model.locator import FILE, Locator, parse_locator
+from waypost.sources.dependencies.imports import Imports
 from waypost.sources.names import Names, is_file_name
 from waypost.sources.repo import Repos
 from waypost.sources.resolvers import Resolvers
@@ -71,19 +72,50 @@ class Catalog:
             return moved
         if locator.scheme != FILE:
             raise miss
-        names = Names(self._repos.searched(scope), scope)
-        if not isinstance(miss, NoSuchPath):
-            # With a version it names text that stood in this file, and what a base class has is other text.
-            if locator.name and not locator.version and (inherited := names.inherited_in(locator)):
-                return self._versions.compare(text, inherited)
+        if found := self._meant(text, locator, miss):
+            return self._versions.compare(text, found)
+        if not suggest or not isinstance(miss, NoSuchPath):
             raise miss
         bare = bare_name(text)
-        if bare and (symbol := names.find(bare.name)):
-            return self._versions.compare(text, replace(symbol, version=bare.version))
-        if not suggest:
-            raise miss
+        if whole := self._in_package(bare.name) if bare else _of_whole_package(locator):
+            raise self._names(whole.repo).miss(whole.name, ())
         paths = near_paths(locator, self._repos, scope)
-        raise names.miss(bare.name, paths) if bare and not is_file_name(bare.name) else NoSuchPath(miss.message, paths)
+        if bare and not is_file_name(bare.name):
+            raise self._names().miss(bare.name, paths)
+        raise NoSuchPath(miss.message, paths)
+
+    def _meant(self, text: str, locator: Locator, miss: NotFound) -> Locator | None:
+        """The definition behind a name that has no path, or that its file only inherits or imports."""
+        dependencies = self._repos.main.dependencies
+        if isinstance(miss, NoSuchPath) and (bare := bare_name(text)):
+            found = self._names().find(bare.name)
+            if not found and "." in bare.name:
+                found = Imports(dependencies, self._scope).spelled(bare.name)
+            if not found and (whole := self._in_package(bare.name)):
+                found = self._names(whole.repo).find(whole.name)
+            return found and replace(found, version=bare.version)
+        # With a version it names text that stood in this file, and what stands elsewhere is other text.
+        if not locator.name or locator.version:
+            return None
+        if not locator.package:
+            return None if isinstance(miss, NoSuchPath) else self._names().inherited_in(locator)
+        found = Imports(dependencies, self._scope).within(locator)
+        return found or (self._names(locator.repo).find(locator.name) if _of_whole_package(locator) else None)
+
+    def _in_package(self, name: str) -> Locator | None:
+        """The rest of a dotted name within the package that its first part names."""
+        first, _, rest = name.partition(".")
+        found = self._repos.main.dependencies.called(first, self._scope) if rest and not is_file_name(name) else {}
+        return next((Locator(".", repo=label, name=rest) for label, each in found.items() if not each.own), None)
+
+    def _names(self, package: str = "") -> Names:
+        scope = self._scope
+        return Names([self._repos.get(package, scope)] if package else self._repos.searched(scope), scope)
+
+
+def _of_whole_package(locator: Locator) -> Locator | None:
+    """The locator, if it names something in a package and no file."""
+    return locator if locator.package and locator.name and locator.target == "." else None
 
 
 def _is_versioned(text: str) -> bool:

@@ -170,7 +170,9 @@ class Names:
         for repo, snapshot in self._snapshots.items():
             wanted = (_WORD.findall(leaf), [leaf[:middle]], [leaf[middle:]], [leaf[: middle - 1]], [leaf[middle + 1 :]])
             found = [snapshot.containing(texts) for texts in wanted if any(len(each) > 2 for each in texts)]
-            shown = ([path for path in paths if self._shows(repo, path)] for paths in found)
+            # The halves of a short name say too little, but a small tree can be looked through whole.
+            found += [list(paths)] if len(paths := snapshot.select(self._scope)) <= _MAX_NEAR_FILES else []
+            shown = ([path for path in each if self._shows(repo, path)] for each in found)
             for path in islice(dict.fromkeys(chain(*sorted(shown, key=len))), _MAX_NEAR_FILES):
                 yield from self._defined_in(repo, path)
 

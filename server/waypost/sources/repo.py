@@ -4,6 +4,8 @@ import threading
 from collections.abc import Mapping
 from pathlib import Path
 
+from cachetools import LRUCache
+
 from waypost.access.gate import Gate
 from waypost.access.git import Git
 from waypost.access.loading import missing
@@ -14,10 +16,16 @@ from waypost.index.builder.pool import ParserPool
 from waypost.index.index import Index
 from waypost.index.snapshot import Snapshot
 from waypost.model.errors import Denied, Invalid, NotFound, Unavailable
+from waypost.model.locator import PACKAGE
 from waypost.model.scope import EVERYTHING, Scope
+from waypost.sources.dependencies.gate import NoHistory, PackageGate, PackageIndex
+from waypost.sources.dependencies.lookup import Dependencies
+from waypost.sources.dependencies.package import Package
 
 # How long a look-up by name waits for a build, before it makes do with what is there.
 _INDEX_WAIT = 5.0
+# Each one that was searched holds an inotify instance, of which a user has 128.
+_OPEN_PACKAGES = 24
 
 
 class Repo:
@@ -28,20 +36,37 @@ class Repo:
         self.gate = Gate(root, self.configs, name)
         self.git = Git(root)
         self.index = Index(self.gate, self.git, parsers)
+        self.dependencies = Dependencies(self.gate, self.index)
 
     def indexed(self) -> Snapshot:
         """The index for a look-up that a file list alone cannot answer."""
         return self.index.snapshot(_INDEX_WAIT)
 
 
+class PackageRepo(Repo):
+    """An installed package, read and searched as a repository is. Its `dependencies` are the project's."""
+
+    def __init__(self, gate: PackageGate, dependencies: Dependencies, parsers: ParserPool) -> None:
+        self.root, self.name, self.configs, self.gate = gate.root, gate.name, gate.configs, gate
+        self.package_gate, self.package = gate, gate.package
+        self.git = NoHistory(gate.root)
+        self.index = PackageIndex(gate, parsers)
+        self.dependencies = dependencies
+
+
 class Repos:
-    """The main repository, those that the user started the server with, and those that a trusted config names."""
+    """The main repository, those that the user started the server with, and those that a trusted config names.
+
+    The main one's installed packages are opened when they are named, and are no part of `all`.
+    """
 
     def __init__(self, root: Path, given: Mapping[str, Path] | None = None, parsers: ParserPool | None = None) -> None:
         self.main = Repo(root, parsers=parsers)
         self._parsers = parsers
         self._given = dict(given or {})
         self._open: dict[tuple[str, Path], Repo] = {}
+        self._packages: LRUCache[tuple[str, Package], PackageRepo] = LRUCache(_OPEN_PACKAGES)
+        self._package_parsers = parsers or ParserPool(root)
         self._lock = threading.Lock()
 
     def all(self) -> list[Repo]:
@@ -50,11 +75,15 @@ class Repos:
 
     def searched(self, scope: Scope) -> list[Repo]:
         """The repositories that a search within this scope covers."""
-        return self.all()
+        packages = [self.get(label, scope) for label in scope.packages]
+        only_packages = packages and any(layer.include is not None and not layer.include for layer in scope.layers)
+        return packages if only_packages else [*self.all(), *packages]
 
     def get(self, name: str, scope: Scope = EVERYTHING) -> Repo:
         if not name:
             return self.main
+        if name.startswith(PACKAGE):
+            return self._package(self.main.dependencies.open(name, scope))
         roots = self._roots()
         if name in roots and (repo := self._opened(name, roots[name])):
             return repo
@@ -67,8 +96,19 @@ class Repos:
         raise NotFound("No repository has that name. Others are named under repos in waypost.yaml.", tuple(roots))
 
     def close(self) -> None:
-        for repo in (self.main, *self._open.values()):
+        for repo in (self.main, *self._open.values(), *self._packages.values()):
             repo.index.close()
+        if not self._parsers:
+            self._package_parsers.close()
+
+    def _package(self, gate: PackageGate) -> PackageRepo:
+        key = gate.name, gate.package
+        with self._lock:
+            if key not in self._packages:
+                if len(self._packages) == _OPEN_PACKAGES:
+                    self._packages.popitem()[1].index.close()
+                self._packages[key] = PackageRepo(gate, self.main.dependencies, self._package_parsers)
+            return self._packages[key]
 
     def _roots(self) -> dict[str, Path]:
         config = self.main.configs.at()

@@ -11,9 +11,10 @@ from pathlib import Path, PurePath
 
 from waypost.access.gate import outside_root
 from waypost.access.paths import below, is_absolute, path_of_uri
-from waypost.model.errors import Invalid
-from waypost.model.locator import FILE, Locator, parse_locator, printed, qualified
+from waypost.model.errors import Invalid, NotFound
+from waypost.model.locator import FILE, PACKAGE, Locator, parse_locator, printed, qualified
 from waypost.model.scope import Scope
+from waypost.sources.dependencies.imports import Imports
 from waypost.sources.repo import Repos
 
 _SUFFIX = r"(?P<version>@[0-9a-fA-F]{8,16})?\Z"
@@ -30,6 +31,9 @@ def spellings(text: str, schemes: Container[str], repos: Repos, scope: Scope) ->
     if trimmed.startswith("file:/"):
         uri = parse_locator(f"x-{trimmed}")
         yield _rooted(replace(uri, scheme=FILE, target=path_of_uri(f"file:{uri.target}")), repos, scope)
+        return
+    if trimmed.startswith(PACKAGE):
+        yield from _in_package(trimmed, repos, scope)
         return
     refusal = None
     seen = set()
@@ -63,6 +67,23 @@ def written_forms(text: str) -> Iterator[str]:
         yield form
         if (found := _COLON_NAME.match(form)) and not found["name"].isdigit():
             yield f"{found['path']}#{found['name'].replace('::', '.')}{found['version'] or ''}"
+
+
+def _in_package(text: str, repos: Repos, scope: Scope) -> list[Locator]:
+    """What a `dep:` locator may mean. A dotted name that is no package's own is one as code would import it."""
+    dependencies = repos.main.dependencies
+    found, misses = [], []
+    for locator in (parse_locator(form) for form in written_forms(text) if form.startswith(PACKAGE)):
+        try:
+            found.append(dependencies.placed(locator, scope))
+        except NotFound as error:
+            misses.append(error)
+    bare = None if found else bare_name(text.removeprefix(PACKAGE))
+    if bare and (spelled := Imports(dependencies, scope).spelled(bare.name)):
+        return [replace(spelled, version=bare.version)]
+    if not found:
+        raise misses[0]
+    return found
 
 
 def _rooted(locator: Locator, repos: Repos, scope: Scope) -> Locator:

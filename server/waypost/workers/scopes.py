@@ -6,9 +6,9 @@ from typing import Any
 
 from waypost.guide.domains import Domains
 from waypost.guide.domains.argument import MAX_TERMS, AnyOf, union
-from waypost.model.errors import Denied, NotFound, TooLarge, WaypostError
+from waypost.model.errors import Denied, Invalid, NotFound, TooLarge, WaypostError
 from waypost.model.globs import Globs, split_patterns
-from waypost.model.locator import MAX_LOCATOR_LENGTH
+from waypost.model.locator import MAX_LOCATOR_LENGTH, PACKAGE, Locator, parse_locator, printed
 from waypost.model.scope import Layer, Scope
 from waypost.render.failure import explanation, subject
 from waypost.replies.reader import Reader
@@ -23,28 +23,33 @@ def narrowed(reader: Reader, items: Sequence[str]) -> Scope:
     parent, included, excluded, outside = reader.scope, [], [], []
     for term in (term for item in items for term in ([item.strip()] if "://" in item else split_patterns(item))):
         try:
-            if locator := _outside(reader, term):
+            if term.removeprefix("!").startswith(PACKAGE):
+                outside.append(_package(reader, term))
+            elif locator := _outside(reader, term):
                 outside.append(locator)
             elif term.startswith("!"):
                 name = term[1:].strip()
                 named = _configured(reader, name)
                 excluded.append(Layer(None, union([named])) if named else _layer(reader, term))
             else:
-                included.append(_configured(reader, term) or _layer(reader, term))
+                named = _configured(reader, term)
+                included.append(named or _layer(reader, term))
+                outside += filter(parent.allows_package, reader.domains.named_scope(term).grants) if named else ()
         except WaypostError as error:
             raise type(error)(f"scope {subject(term)}: {explanation(error).removeprefix('domain ')}") from None
     layers = [Layer(union(included))] if included or (outside and not excluded) else []
-    return replace(parent, layers=(*parent.layers, *layers, *excluded), confined=True, outside=tuple(outside))
+    layers = [*parent.layers, *layers, *excluded]
+    return replace(parent, layers=tuple(layers), confined=True, outside=tuple(outside), grants=())
 
 
 def held_to(domains: Domains, name: str, pinned: Scope) -> Scope:
     """A configured scope as far as both today's config and the pinned one allow it. An edit keeps its tasks its own."""
     try:
-        today = domains.named_scope(name).layers
+        today = domains.named_scope(name)
     except NotFound:
         raise lost_scope() from None
-    edited = (replace(each, provisional=True) for each in today if each not in pinned.layers)
-    return replace(pinned, layers=(*pinned.layers, *edited))
+    edited = (replace(each, provisional=True) for each in today.layers if each not in pinned.layers)
+    return replace(pinned, layers=(*pinned.layers, *edited), grants=tuple(filter(today.allows_package, pinned.grants)))
 
 
 def lost_scope() -> Denied:
@@ -57,12 +62,27 @@ def lost_scope() -> Denied:
 def frozen(scope: Scope) -> dict[str, Any]:
     """The scope as JSON. It holds patterns and no names, which could come to mean more."""
     layers = [_frozen_layer(each) for each in scope.layers]
-    return {"layers": layers, "confined": scope.confined, "outside": scope.outside, "remote": scope.remote}
+    grants = {"grants": scope.grants} if scope.grants else {}
+    return {"layers": layers, "confined": scope.confined, "outside": scope.outside, "remote": scope.remote, **grants}
 
 
 def thawed(data: Mapping[str, Any]) -> Scope:
     layers = tuple(map(_thawed_layer, data["layers"]))
-    return Scope(layers, data["confined"], tuple(data["outside"]), data["remote"])
+    return Scope(layers, data["confined"], tuple(data["outside"]), data["remote"], tuple(data.get("grants", ())))
+
+
+def _package(reader: Reader, term: str) -> str:
+    """The grant for an installed package, or with `dep:` alone for all of them."""
+    if term == PACKAGE and reader.scope.allows_package(term):
+        return term
+    if term.startswith("!"):
+        raise Invalid("a package is outside the scope unless it is named. Leave the item out.")
+    place = reader.repos.main.dependencies.placed(parse_locator(term), reader.scope)
+    if not place.package:
+        raise Invalid("it is a member of this workspace. Name its folder:", (f"{printed(place.target)}/",))
+    if place != Locator(".", repo=place.repo):
+        raise Invalid("a scope takes a package whole. Name it as:", (place.repo,))
+    return reader.repos.get(place.repo, reader.scope).name
 
 
 def _outside(reader: Reader, term: str) -> str:

@@ -5,20 +5,25 @@ import os
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from waypost.access.paths import below, is_absolute, normalised, path_of_uri
+from waypost.config.place import Place
 from waypost.guide.domains.domain import layer_in, matching
 from waypost.guide.domains.survey import Survey
-from waypost.model.errors import Denied, NotFound, TooLarge, Unavailable, WaypostError
+from waypost.model.errors import Ambiguous, Denied, NotFound, TooLarge, Unavailable, WaypostError
 from waypost.model.globs import WILDCARD, Globs, literal, split_patterns
-from waypost.model.locator import MAX_LOCATOR_LENGTH, qualified, unescape, unqualified
-from waypost.model.scope import Layer
+from waypost.model.locator import MAX_LOCATOR_LENGTH, PACKAGE, Locator, qualified, unescape, unqualified
+from waypost.model.scope import Layer, Scope
+from waypost.sources.repo import Repos
 
 # Each costs a pass over the file list.
 MAX_TERMS = 100
+# Each is indexed on first use, and all stay open during the search.
+MAX_PACKAGES = 10
 _SUGGESTIONS = 6
+_MISSES = (NotFound, Ambiguous, Denied, Unavailable)
 
 _QUOTES = "\"'`"
 _JSON_LIST = re.compile(r"""\[\s*(["'].*["'])\s*\]""", re.DOTALL)
@@ -55,62 +60,93 @@ def union(layers: Sequence[Layer]) -> Globs:
     return AnyOf(patterns, layers=tuple(layers)) if any(layer.exclude for layer in layers) else Globs(patterns)
 
 
-def layer_for(argument: str, survey_of: Callable[[str], Survey]) -> tuple[Layer, tuple[Unmatched, ...]]:
-    """The layer that a `domain` argument stands for, and its items that match nothing.
+@dataclass(frozen=True)
+class Narrowing:
+    scope: Scope
+    unmatched: tuple[Unmatched, ...] = ()
+    """The items that had no effect, which a reply must mention."""
 
-    `survey_of` takes a repository's name. It is an error if there are items to include and none of them matches.
-    """
-    included, excluded, unmatched, errors = list[Layer](), list[Layer](), [], []
-    for written in _terms(argument, survey_of):
-        term = written.removeprefix("!").strip().strip(_QUOTES)
-        try:
-            (excluded if written.startswith("!") else included).append(_item(term, survey_of))
-        except (NotFound, Denied, Unavailable) as error:
-            unmatched.append(Unmatched(written, error.candidates, error.message))
-            if written.startswith("!"):
+
+class Narrower:
+    """Reads one `domain` argument for one caller. Unless it is `lenient`, it guesses at no other spelling."""
+
+    def __init__(self, repos: Repos, scope: Scope, survey_of: Callable[[str], Survey], *, lenient: bool) -> None:
+        self._dependencies = repos.main.dependencies
+        self._scope = scope
+        self._survey_of = survey_of
+        self._lenient = lenient
+
+    def narrowed(self, argument: str) -> Narrowing:
+        """The scope within the argument. It is an error if there are items to include and none of them matches."""
+        terms, included, excluded = self._terms(argument), list[tuple[str, Layer]](), list[Layer]()
+        errors: dict[str, WaypostError] = {}
+        for term in (each for each in terms if not each.startswith("!")):
+            try:
+                included.append(self._item(term))
+            except _MISSES as error:
+                errors[term] = error
+        if errors and not included:
+            first, share = next(iter(errors.values())), _SUGGESTIONS // len(errors) + 1
+            near = dict.fromkeys(name for error in errors.values() for name in error.candidates[:share])
+            raise type(first)(first.message, tuple(near))
+        packages = tuple(dict.fromkeys(repo for repo, _ in included if repo.startswith(PACKAGE)))
+        for written in (each for each in terms if each.startswith("!")):
+            term = written[1:].strip().strip(_QUOTES)
+            inner = [layer for each in packages if term and (layer := _layer(term, self._survey_of(each)))]
+            try:
+                excluded += [self._item(term)[1], *inner]
+            except _MISSES as error:
                 # `!vendor` should work in any repository, and a worker's scope must leave out what comes later.
-                excluded.append(Layer(Globs.of([term] if term else [])))
-            else:
-                errors.append(error)
-    if errors and not included:
-        near = dict.fromkeys(name for error in errors for name in error.candidates[: _SUGGESTIONS // len(errors) + 1])
-        raise type(errors[0])(errors[0].message, tuple(near))
-    return Layer(union(included) if included else None, union(excluded)), tuple(unmatched)
+                excluded += inner or [Layer(Globs.of([term] if term else []))]
+                errors |= {} if inner else {written: error}
+        own = [layer for repo, layer in included if repo not in packages]
+        scope = replace(
+            self._scope, layers=(*self._scope.layers, Layer(union(own) if included else None, union(excluded)))
+        )
+        if packages:
+            paths = Layer(union([layer for repo, layer in included if repo in packages]), union(excluded))
+            scope = replace(scope, packages=packages, package_paths=paths)
+        return Narrowing(scope, tuple(Unmatched(term, each.candidates, each.message) for term, each in errors.items()))
 
+    def _terms(self, argument: str) -> list[str]:
+        """The items of the argument, which may also be written as a JSON list, or with spaces or bars between them."""
+        listed = _JSON_LIST.fullmatch(argument.strip())
+        terms = split_patterns((listed[1] if listed else argument)[:MAX_LOCATOR_LENGTH])
+        terms = [each.strip(_QUOTES) for each in terms]
+        if len(terms) > MAX_TERMS or len(argument) > MAX_LOCATOR_LENGTH:
+            raise TooLarge(f"domain takes at most {MAX_TERMS} names in {MAX_LOCATOR_LENGTH} characters. Use a glob.")
+        if argument.count(PACKAGE) > MAX_PACKAGES:
+            raise TooLarge(f"domain takes at most {MAX_PACKAGES} packages. Search them in several calls.")
+        if len(terms) > 1 and _is_path(argument, self._survey_of("")):
+            return [argument]  # A folder with a comma in its name.
+        pieces = _OTHER_SEPARATORS.split(terms[0]) if len(terms) == 1 and self._lenient else []
+        # A name may hold a space, so the pieces count only if the whole means nothing and each of them means something.
+        if 1 < len(pieces) <= MAX_TERMS and not self._matches(terms[0]) and all(map(self._matches, pieces)):
+            return pieces
+        return terms
 
-def _terms(argument: str, survey_of: Callable[[str], Survey]) -> list[str]:
-    """The items of the argument, which may also be written as a JSON list, or with spaces or bars between them."""
-    listed = _JSON_LIST.fullmatch(argument.strip())
-    terms = [each.strip(_QUOTES) for each in split_patterns((listed[1] if listed else argument)[:MAX_LOCATOR_LENGTH])]
-    if len(terms) > MAX_TERMS or len(argument) > MAX_LOCATOR_LENGTH:
-        raise TooLarge(f"domain takes at most {MAX_TERMS} names in {MAX_LOCATOR_LENGTH} characters. Use a glob.")
-    if len(terms) > 1 and _is_path(argument, survey_of("")):
-        return [argument]  # A folder with a comma in its name.
-    pieces = _OTHER_SEPARATORS.split(terms[0]) if len(terms) == 1 else []
-    # A name may hold a space, so the pieces count only if the whole means nothing and each of them means something.
-    if 1 < len(pieces) <= MAX_TERMS and not _means_files(terms[0], survey_of):
-        return pieces if all(_means_files(each, survey_of) for each in pieces) else terms
-    return terms
+    def _matches(self, written: str) -> bool:
+        try:
+            return bool(written.lstrip("!") and self._item(written.removeprefix("!")))
+        except _MISSES:
+            return False
 
-
-def _means_files(written: str, survey_of: Callable[[str], Survey]) -> bool:
-    try:
-        return bool(written.lstrip("!") and _item(written.removeprefix("!"), survey_of))
-    except (NotFound, Denied, Unavailable):
-        return False
-
-
-def _item(term: str, survey_of: Callable[[str], Survey]) -> Layer:
-    if "\\" in term and not _is_path(term, survey_of("")):
-        term = term.replace("\\", "/")
-    repo, rest = unqualified(term)
-    survey = survey_of(repo)
-    layer = _layer(rest, survey) or _elsewhere(term, survey_of)
-    layer = layer or next(filter(None, (_layer(each, survey) for each in _other_readings(rest, survey))), None)
-    if not layer:
+    def _item(self, term: str) -> tuple[str, Layer]:
+        """The repository that one item lies in, and its layer."""
+        if "\\" in term and not _is_path(term, self._survey_of("")):
+            term = term.replace("\\", "/")
+        repo, rest = unqualified(term)
+        if repo.startswith(PACKAGE):
+            place = self._dependencies.placed(Locator(rest or ".", repo=repo), self._scope)
+            repo, rest = place.repo, place.target
+        survey = self._survey_of(repo)
+        layer = _layer(rest, survey) or (None if repo else _elsewhere(term, self._survey_of))
+        readings = _other_readings(rest, survey) if self._lenient else ()
+        if layer := layer or next(filter(None, (_layer(each, survey) for each in readings)), None):
+            return repo, layer
+        packages = () if repo else tuple(self._dependencies.called(term, self._scope))[:1]
         advice = "Pass a domain or folder from the map (read .), or a glob."
-        raise NotFound(f"domain matches no file. {advice}", near_domains(rest, survey))
-    return layer
+        raise NotFound(f"domain matches no file. {advice}", (*packages, *near_domains(rest, survey)))
 
 
 def _other_readings(term: str, survey: Survey) -> Iterator[str]:
@@ -138,7 +174,7 @@ def near_domains(term: str, survey: Survey, *, folders_only: bool = False) -> tu
     for folder in sorted(survey.tree.walk(), key=lambda folder: -folder.path.count("/")):
         if folder.path:
             by_key[(folder.path if "/" in wanted else folder.name).casefold()] = f"{folder.path}/"
-    domains = [] if folders_only else [domain.name for domain in survey.domains]
+    domains = [] if folders_only or survey.repo.name.startswith(PACKAGE) else [domain.name for domain in survey.domains]
     by_key |= {name.casefold(): name for name in domains}
     near = difflib.get_close_matches(wanted, by_key, _SUGGESTIONS, cutoff=0.7)
     near += sorted((key for key in by_key if wanted and wanted in key and key not in near), key=len)
@@ -160,11 +196,11 @@ def _layer(term: str, survey: Survey) -> Layer | None:
     if path is None:
         return None
     if path == ".":
-        return layer_in(repo, ["**"]) if survey.paths or not survey.scope.confined else None
+        return _layer_in(repo, ["**"]) if survey.paths or not survey.scope.confined else None
     for spelling in dict.fromkeys((path, unescape(path))):
         if holds(exact := _plain_brackets(literal(spelling))):
-            return layer_in(repo, [exact])
-    if not WILDCARD.search(term) and (domain := survey.named(term)):
+            return _layer_in(repo, [exact])
+    if not WILDCARD.search(term) and not repo.startswith(PACKAGE) and (domain := survey.named(term)):
         return domain.layer
     glob = f"/{path}" if term.startswith(("/", "./")) or inside else path
     # People leave out the first folders: `db/models` for `django/db/models`.
@@ -172,7 +208,11 @@ def _layer(term: str, survey: Survey) -> Layer | None:
     found = next(filter(holds, globs), None)
     if not found and (target := _link_target(path, survey)) and _is_path(target, survey):
         found = _plain_brackets(literal(target))
-    return layer_in(repo, [found]) if found else None
+    return _layer_in(repo, [found]) if found else None
+
+
+def _layer_in(repo: str, globs: list[str]) -> Layer:
+    return Layer(Globs.of(Place(below=repo).globs(globs))) if repo.startswith(PACKAGE) else layer_in(repo, globs)
 
 
 def _plain_brackets(glob: str) -> str:

@@ -1,29 +1,21 @@
 """Answers which domains there are, which hold a path, and what a name for some of them means."""
 
 import threading
-from dataclasses import dataclass, replace
 from functools import cache
 
 from cachetools import LRUCache
 
-from waypost.guide.domains.argument import Unmatched, layer_for, near_domains, union
+from waypost.guide.domains.argument import Narrower, Narrowing, near_domains, union
 from waypost.guide.domains.domain import Domain, layer_in
 from waypost.guide.domains.survey import Survey
 from waypost.model.errors import NotFound
 from waypost.model.globs import Globs
-from waypost.model.locator import unqualified
+from waypost.model.locator import PACKAGE, unqualified
 from waypost.model.scope import EVERYTHING, Layer, Scope
 from waypost.sources.repo import Repo, Repos
 
 # One for each scope that is in use at a time: a lead's and its workers', or a team's.
 _CACHED_SURVEYS = 32
-
-
-@dataclass(frozen=True)
-class Narrowing:
-    scope: Scope
-    unmatched: tuple[Unmatched, ...] = ()
-    """The items that had no effect, which a reply must mention."""
 
 
 class Domains:
@@ -45,17 +37,20 @@ class Domains:
 
     def narrowing(self, scope: Scope, argument: str) -> Narrowing:
         """The scope narrowed to a `domain` argument. It fails only if no item that it includes matches a file."""
-        if not argument.strip(", \t\n"):
-            return Narrowing(scope)
-        layer, unmatched = layer_for(argument, cache(lambda name: self.survey(self._repos.get(name, scope), scope)))
-        return Narrowing(replace(scope, layers=(*scope.layers, layer)), unmatched)
+        return self._narrowed(scope, argument, lenient=True)
 
     def narrow(self, scope: Scope, argument: str) -> Scope:
-        """The same for a caller that can make no remark: it fails if any item that it includes matches no file."""
-        found = self.narrowing(scope, argument)
+        """The same for a boundary: it guesses at no spelling, and fails if any included item matches no file."""
+        found = self._narrowed(scope, argument, lenient=False)
         if missed := next((each for each in found.unmatched if not each.item.startswith("!")), None):
             raise NotFound(missed.reason, missed.near)
         return found.scope
+
+    def _narrowed(self, scope: Scope, argument: str, *, lenient: bool) -> Narrowing:
+        if not argument.strip(", \t\n"):
+            return Narrowing(scope)
+        survey_of = cache(lambda name: self.survey(self._repos.get(name, scope), scope))
+        return Narrower(self._repos, scope, survey_of, lenient=lenient).narrowed(argument)
 
     def named_scope(self, name: str) -> Scope:
         """The boundary that the config's `scopes` gives this name."""
@@ -63,14 +58,16 @@ class Domains:
         if name not in scopes:
             raise NotFound("No valid scope has that name. Add it under scopes in waypost.yaml.", tuple(scopes))
         spec, survey = scopes[name], self.survey(self._repos.main, EVERYTHING)
-        layers = [Layer(Globs((glob,))) if glob.startswith("repo:") else layer_in("", [glob]) for glob in spec.paths]
+        grants = tuple(each.removesuffix("**") for each in spec.paths if each.startswith(PACKAGE))
+        paths = (each for each in spec.paths if not each.startswith(PACKAGE))
+        layers = [Layer(Globs((glob,))) if glob.startswith("repo:") else layer_in("", [glob]) for glob in paths]
         for wanted in spec.domains:
             domain = survey.named(wanted)
             if domain is None:
                 advice = "Mend it in waypost.yaml; waypost doctor names the line."
                 raise NotFound(f"The scope names an unknown domain. {advice}", near_domains(wanted, survey))
             layers.append(domain.layer)
-        return Scope((Layer(union(layers), Globs(spec.exclude)),), confined=True)
+        return Scope((Layer(union(layers), Globs(spec.exclude)),), confined=True, grants=grants)
 
     def survey(self, repo: Repo, scope: Scope) -> Survey:
         snapshot = repo.index.snapshot()

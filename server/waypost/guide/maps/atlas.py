@@ -16,6 +16,7 @@ from waypost.guide.maps.domain_rows import ALL_DOMAINS, owners, row_of, tops_of
 from waypost.guide.maps.entry import Surroundings, entry_map, is_present
 from waypost.guide.maps.entry_points import entry_points
 from waypost.guide.maps.folders import FolderMap, folder_contents
+from waypost.guide.maps.packages import package_map
 from waypost.guide.maps.rows import MapRow, fitted, listed
 from waypost.guide.maps.summaries import summary_of
 from waypost.guide.rules.rules import Rules
@@ -25,7 +26,7 @@ from waypost.model.globs import literal
 from waypost.model.locator import Locator, escape, printed, qualified
 from waypost.model.scope import Scope
 from waypost.model.text import plural
-from waypost.sources.repo import Repos
+from waypost.sources.repo import PackageRepo, Repos
 
 # The entry map for smaller budgets, down to the least that a reply may have.
 _SMALLER_MAPS = (520, 340, 220, 140)
@@ -43,6 +44,9 @@ class Maps:
         """The map of a folder; that of `.` is the entry map, which lists `open_tasks`."""
         survey = self._domains.survey(self._repos.get(locator.repo, scope), scope)
         path = posixpath.normpath(locator.target)
+        if path == "." and isinstance(survey.repo, PackageRepo):
+            contents = package_map(survey.repo, survey)
+            return _passage(survey, Locator(".", repo=locator.repo), contents.text(), contents.views)
         if path == ".":
             return self._entry(survey, open_tasks)
         cache = FileCache(survey.repo)
@@ -116,6 +120,8 @@ class Maps:
 
 def _passage(survey: Survey, locator: Locator, text: str, views: Callable[[], Iterable[View]]) -> Passage:
     revision = "" if survey.scope.confined else survey.repo.git.head().commit
+    if isinstance(survey.repo, PackageRepo):
+        revision = survey.repo.package.version
     return Passage(locator, text, "map", "reference", "P3", "list", revision=revision, views=views)
 
 
@@ -135,6 +141,8 @@ def _find(cache: FileCache, survey: Survey, path: str) -> tuple[Folder, str]:
     inside = list(matching(literal(path), survey.paths))
     # The file list spells the folder as the disk does, whatever Unicode form it was asked for in.
     path = "/".join(inside[0].split("/")[: path.count("/") + 1]) if inside else path
+    if isinstance(survey.repo, PackageRepo) and (folder := survey.tree_of(inside).find(path)):
+        return folder, ""
     if folder := survey.tree.find(path):
         left_out = len(inside) - folder.count
         note = f"{plural(left_out, 'file')} not mapped (built or copied in); mode=files finds them"

@@ -18,7 +18,7 @@ from waypost.guide.rules.text import rule_text
 from waypost.model.errors import NotFound
 from waypost.model.evidence import Passage
 from waypost.model.file_class import classify
-from waypost.model.locator import FILE, Lines, Locator, escape, unqualified
+from waypost.model.locator import FILE, PACKAGE, Lines, Locator, escape, unqualified
 from waypost.model.scope import EVERYTHING, Scope
 from waypost.sources.repo import Repos
 
@@ -56,7 +56,7 @@ class Rules:
     def label(self, passage: Passage, scope: Scope = EVERYTHING) -> Passage:
         """The passage with trust `rule` if its file is one, and with its standing if it is a doc."""
         locator = passage.locator
-        if locator.scheme != FILE or _is_folder(locator):
+        if locator.scheme != FILE or locator.package or _is_folder(locator):
             return passage
         cache = FileCache(self._repos.get(locator.repo, scope))
         if _is_rule(cache, passage):
@@ -77,7 +77,7 @@ class Rules:
 
     def standing(self, path: str, scope: Scope = EVERYTHING) -> str:
         """Why the doc at this path, as results spell it, is outdated; or nothing."""
-        if classify(path).kind != "doc":
+        if classify(path).kind != "doc" or path.startswith(PACKAGE):
             return ""
         repo, inside = unqualified(path)
         return DocJudge(FileCache(self._repos.get(repo, scope)), scope).standing(inside).reason
@@ -152,8 +152,11 @@ class Rules:
 
 
 def _in_scope(passages: Sequence[Passage], scope: Scope) -> list[Passage]:
-    """The passages of files in scope. A confined caller may read a rule outside it, but gets no rules for that."""
-    files = (each for each in passages if each.locator.scheme == FILE)
+    """The passages of files in scope. A confined caller may read a rule outside it, but gets no rules for that.
+
+    An installed package has no rules, and the project's do not govern it.
+    """
+    files = (each for each in passages if each.locator.scheme == FILE and not each.locator.package)
     return [each for each in files if not scope.confined or scope.allows(each.locator.path)]
 
 

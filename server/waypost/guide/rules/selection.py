@@ -14,7 +14,7 @@ from waypost.guide.rules.patterns import depth, nearness
 from waypost.guide.rules.text import rule_text
 from waypost.model.errors import WaypostError
 from waypost.model.evidence import Passage
-from waypost.model.locator import Locator, escape, qualified, unqualified
+from waypost.model.locator import PACKAGE, Locator, escape, qualified, unqualified
 from waypost.model.scope import Scope
 from waypost.model.text import version_of
 from waypost.sources.repo import Repos
@@ -75,8 +75,8 @@ class Selection:
         return self._pinned if self._pinned and not cache.repo.name else cache.config(path)
 
     def declared(self, cache: FileCache, entries: Iterable[str], why: str, near: float = 0) -> Iterator[Candidate]:
-        """The files behind these entries of a config."""
-        for entry in entries:
+        """The files behind these entries of a config. An installed package's text is never a rule."""
+        for entry in (each for each in entries if not each.startswith(PACKAGE)):
             written, _, section = entry.partition("#")
             repo, written = unqualified(written)
             try:
