@@ -41,7 +41,7 @@ CTAGS = {
 WRITTEN = {
     "elixir": r"(?:def\w*|@\w+)[ (](?!unquote).*?NAME",
     "lua": r"\bfunction\s+[\w.:]*NAME\s*\(|(?<![\w\]])NAME\s*=\s*function\b",
-    "haskell": r"^(?!class |deriving |import |type role |[A-Z]+\()(?:(?!::).)*NAME|NAME *::",
+    "haskell": r"^(?!class |deriving |import |pattern |type role |[A-Z]+\()(?:(?!::).)*NAME|NAME *::",
     "objc": r"^\s*[-+][^:]*?\)\s*NAME\b|^@(?:interface|implementation|protocol) +NAME\b(?!.*;)"
     r"|^@property.*[ *]NAME(?: +[A-Z_]{4}.*)?;|^(?!typedef)\w[^(]*[ *]NAME\(|^typedef[^(]*[ *]NAME;",
     "sql": r"NAME(?![\w.])",
@@ -76,6 +76,9 @@ def zig_tags(zig: str, folder: Path) -> Iterator[Tag]:
 def is_written(tag: Tag, lines: list[str]) -> bool:
     """Whether the tag's line reads as a definition of its name, and is no example in an Elixir doc."""
     if tag.language == "elixir" and sum(line.count('"""') for line in lines[: tag.line - 1]) % 2:
+        return False
+    # In `handlers[kind] = function`, the name is computed.
+    if tag.language == "lua" and not tag.name.isidentifier():
         return False
     pattern = WRITTEN.get(tag.language, "").replace("NAME", re.escape(_name(tag)))
     return re.search(pattern, lines[tag.line - 1]) is not None

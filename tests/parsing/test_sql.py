@@ -5,6 +5,7 @@ from textwrap import dedent
 import pytest
 
 from waypost.index.parsing import parse_text
+from waypost.index.parsing.sql import MAX_CALLING_CHARACTERS
 
 POSTGRES = """
     -- Orders.
@@ -72,3 +73,11 @@ def test_a_symbol_is_a_whole_statement_and_only_routines_are_called(text, outlin
     parse = parse_text("a.sql", dedent(text).lstrip("\n"))
     assert [f"{each.start}-{each.end} {each.name}" for each in parse.symbols] == outline
     assert [f"{each.line} {each.name}" for each in parse.calls] == calls
+
+
+def test_a_dump_keeps_its_tables_and_says_that_its_calls_were_not_read():
+    parse = parse_text(
+        "a.sql", f"CREATE TABLE t (a text);\nINSERT INTO t VALUES (f('{'a' * MAX_CALLING_CHARACTERS}'));"
+    )
+    assert ([each.name for each in parse.symbols], parse.calls) == (["t"], ())
+    assert "calls are not read" in parse.problem

@@ -11,6 +11,8 @@ from waypost.model.symbols import Parse
 
 # More code than this in one page is a bundle or data that a tool put there.
 MAX_CODE_CHARACTERS = 500_000
+# A piece of code costs as much to parse as this many characters, however short it is.
+_LEAST_COST = 50
 # A script of a page is minified if its lines are this long on average.
 _MINIFIED_LINE = 2000
 
@@ -86,7 +88,7 @@ def _within_limits(found: Iterable[Code]) -> tuple[list[Code], int | None]:
             left_out.append(each.at)
         else:
             kept.append(each)
-            room -= size
+            room -= max(size, _LEAST_COST)
     return kept, min(left_out, default=None)
 
 

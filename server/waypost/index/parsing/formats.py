@@ -1,23 +1,12 @@
 """Chooses the parser for a file, by its name and where that is not enough by its content."""
 
 import re
-from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
+from pkgutil import resolve_name
 
-from waypost.index.parsing.clauses import join_clauses
-from waypost.index.parsing.code import parse_code
-from waypost.index.parsing.components import parse_astro, parse_html, parse_svelte, parse_vue
-from waypost.index.parsing.definitions import SIGNATURE_LENGTH
-from waypost.index.parsing.guesses import GUESSED, parse_by_guess
-from waypost.index.parsing.keys import parse_json, parse_toml, parse_yaml
-from waypost.index.parsing.languages import languages
-from waypost.index.parsing.markdown import parse_markdown
-from waypost.index.parsing.rst import parse_if_rst, parse_rst
-from waypost.index.parsing.sql import parse_sql
-from waypost.model.notebook import Cell, cells_of
-from waypost.model.symbols import Parse, Symbol
-from waypost.model.text import clip, split_lines
+from waypost.index.parsing.languages import GUESSED, languages
+from waypost.model.symbols import Parse
 
 # Stored parses are keyed by this: raise it with any change to what a parser or a query yields.
 PARSER_VERSION = 13
@@ -29,44 +18,22 @@ _TEMPLATE_SUFFIXES = frozenset({".example", ".sample", ".dist", ".in"})
 _INTERPRETER = re.compile(r"#![ \t]*(?:\S*/)?(?:env[ \t]+(?:-\S+[ \t]+|\S+=\S*[ \t]+)*)?([a-z-]+)")
 _PHP = re.compile(r"\s*<\?php\s", re.IGNORECASE)
 
-
-def parse_notebook(text: str) -> Parse:
-    lines = split_lines(text)
-    cells = cells_of(lines)
-    if not cells:
-        return Parse(problem="this is not a valid notebook" if text.strip() else "")
-    code = parse_code(languages()["python"], _code_only(cells, lines))
-    symbols: list[Symbol] = []
-    inner = list(enumerate(code.symbols))[::-1]
-    moved: dict[int, int] = {}
-    for cell in cells:
-        title = next(filter(None, map(str.strip, lines[cell.start : cell.source_end])), "")
-        signature = clip(f"{cell.type}: {title}", SIGNATURE_LENGTH // 3)
-        holder = len(symbols)
-        symbols.append(Symbol(f"cell-{cell.number}", "cell", cell.start, cell.end, cell.start, -1, signature))
-        while inner and inner[-1][1].start <= cell.end:
-            position, symbol = inner.pop()
-            if symbol.kind != "variable" and symbol.end <= cell.end:
-                moved[position] = len(symbols)
-                symbols.append(symbol._replace(parent=moved.get(symbol.parent, holder)))
-    return replace(code, language="notebook", symbols=symbols, problem="")
-
-
-_FORMATS: dict[str, tuple[Callable[[str], Parse], str]] = {
-    "markdown": (parse_markdown, ".md .markdown .mdx .mdc .mdown .mkd .qmd .rmd"),
-    "rst": (parse_rst, ".rst .rest"),
-    "text": (parse_if_rst, ".txt"),
-    "yaml": (parse_yaml, ".yaml .yml .cff .clang-format .clang-tidy .yamllint"),
-    "json": (parse_json, ".json .jsonc .json5 .webmanifest .code-workspace .babelrc .eslintrc .jshintrc .swcrc"),
-    "toml": (parse_toml, ".toml pipfile"),
-    "notebook": (parse_notebook, ".ipynb"),
-    "vue": (parse_vue, ".vue"),
-    "svelte": (parse_svelte, ".svelte"),
-    "astro": (parse_astro, ".astro"),
-    "html": (parse_html, ".html .htm .xhtml"),
-    "sql": (parse_sql, ""),
+# Each parser and its files. A parser is imported on first use, so a server, which only chooses, loads none.
+_FORMATS = {
+    "markdown": ("markdown:parse_markdown", ".md .markdown .mdx .mdc .mdown .mkd .qmd .rmd"),
+    "rst": ("rst:parse_rst", ".rst .rest"),
+    "text": ("rst:parse_if_rst", ".txt"),
+    "yaml": ("keys:parse_yaml", ".yaml .yml .cff .clang-format .clang-tidy .yamllint"),
+    "json": ("keys:parse_json", ".json .jsonc .json5 .webmanifest .code-workspace .babelrc .eslintrc .jshintrc .swcrc"),
+    "toml": ("keys:parse_toml", ".toml pipfile"),
+    "notebook": ("notebooks:parse_notebook", ".ipynb"),
+    "vue": ("components:parse_vue", ".vue"),
+    "svelte": ("components:parse_svelte", ".svelte"),
+    "astro": ("components:parse_astro", ".astro"),
+    "html": ("components:parse_html", ".html .htm .xhtml"),
+    "sql": ("sql:parse_sql", ""),
     # Objective-C claims its files from MATLAB's.
-    GUESSED: (parse_by_guess, ".m"),
+    GUESSED: ("guesses:parse_by_guess", ".m"),
 }
 
 
@@ -77,11 +44,9 @@ def parse_text(path: str, text: str, language: str = "") -> Parse:
     """
     name = language or _chosen(path, text)
     if name in _FORMATS:
-        return _FORMATS[name][0](text)
-    if not name:
-        return Parse()
-    parse = parse_code(languages()[name], text)
-    return replace(parse, symbols=join_clauses(parse.symbols)) if "clauses" in languages()[name].traits else parse
+        parse: Parse = resolve_name(f"{__package__}.{_FORMATS[name][0]}")(text)
+        return parse
+    return _parse_by_query(name, text) if name else Parse()
 
 
 def language_of(path: str, language: str = "") -> str:
@@ -98,6 +63,15 @@ def parser_key(path: str, language: str = "") -> str:
 def language_names() -> list[str]:
     """Returns every name that can be given as a `language`, in order."""
     return sorted({*_FORMATS, *languages()})
+
+
+def _parse_by_query(name: str, text: str) -> Parse:
+    from waypost.index.parsing.clauses import join_clauses
+    from waypost.index.parsing.code import parse_code
+
+    language = languages()[name]
+    parse = parse_code(language, text)
+    return replace(parse, symbols=join_clauses(parse.symbols)) if "clauses" in language.traits else parse
 
 
 def _chosen(path: str, text: str) -> str:
@@ -141,13 +115,3 @@ def _declared(text: str) -> str:
         return "php"
     found = _INTERPRETER.match(text)
     return next((name for name, language in languages().items() if found and found[1] in language.shebangs), "")
-
-
-def _code_only(cells: list[Cell], lines: list[str]) -> str:
-    """The code cells at their own lines, without magics and shell escapes."""
-    code = [""] * len(lines)
-    for cell in cells:
-        source = lines[cell.start : cell.source_end]
-        if cell.type == "code" and source and not source[0].startswith(("%%bash", "%%sh", "%%sql", "%%html")):
-            code[cell.start : cell.source_end] = ["" if line.lstrip()[:1] in "%!" else line for line in source]
-    return "\n".join(code)

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 
 from waypost.index.parsing.clauses import join_clauses
 from waypost.index.parsing.definitions import SIGNATURE_LENGTH
+from waypost.index.parsing.languages import GUESSED
 from waypost.model.symbols import TYPE_KINDS, Parse, Symbol
 from waypost.model.text import clip, split_lines
 
-GUESSED = "guessed"
-"""The `Parse.language` of such a file. It is none of `languages()`, so the call graph does not take it for parsed."""
-
-# A longer line is data.
+# A longer line is data, and so is a longer file.
+_TEXT_LENGTH = 1_000_000
 _LINE_LENGTH = 400
 # Only generated code nests deeper, and each level lengthens every name below it.
 _MAX_DEPTH = 8
@@ -33,10 +32,12 @@ _MODIFIERS = (
     r"(?:(?:pub|public|export|local|private|protected|abstract|inline|static|final|sealed|base|async|mutable|extend"
     r"|override|pure|recursive|elemental) +)*"
 )
-_NAME = r"(?P<name>[A-Za-z_][\w-]*+[?!]?)"
+_NAME = r"(?!(?:an?|and|are|for|in|is|of|or|the|to)(?![\w(-]))(?P<name>[A-Za-z_][\w-]*+[?!]?)"
 _STATEMENT = (
     r"(?!(?:if|else|elseif|for|foreach|while|switch|catch|return|await|throw|new|yield|case|assert|when|with)\b)"
 )
+# `Function views` is prose, where `Function Total(` is Basic.
+_NO_HEADING = r"(?![A-Z][a-z]+ +[a-z]+$)"
 _TYPE = r"[A-Za-z_][\w.]*+(?:<[^=(){};]*>)?(?:\[\])*[?*]?"
 # Each matches a line without its indentation. A group `keyword` overrules the kind.
 _OPENERS = [
@@ -44,7 +45,8 @@ _OPENERS = [
     for kind, pattern in (
         (
             "function",
-            rf"{_MODIFIERS}(?P<keyword>(?i:{'|'.join(_KINDS)})|def[a-z]+(?<!default)(?<!defer)) +(?:\w++[.:]+)*{_NAME}"
+            rf"{_MODIFIERS}{_NO_HEADING}(?P<keyword>(?i:{'|'.join(_KINDS)})|def[a-z]+(?<!default)(?<!defer))"
+            rf" +(?:\w++[.:]+)*{_NAME}"
             r"(?! *= *\w+\()(?=\*? *(?:$|[(={<:\[@;]"
             r"|(?:do|where|extends|implements|with|on|is|[a-z])\b(?! +[a-z]{2})))",
         ),
@@ -73,7 +75,7 @@ _OPENS_BODY = ("{", "(", "[", "=>", "=", ":")
 
 def parse_by_guess(text: str) -> Parse:
     """Returns the definitions that first lines and indentation show, and no calls. With none, it is only lines."""
-    lines = split_lines(text)
+    lines = split_lines(text) if len(text) <= _TEXT_LENGTH else []
     symbols: list[Symbol] = []
     around: list[int] = []
     for at, kind, name in _openers(lines):

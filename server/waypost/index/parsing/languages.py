@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+GUESSED = "guessed"
+"""The `Parse.language` of a file whose definitions are guessed. It is none of `languages()`: its calls are unknown."""
+
 _QUERIES = Path(__file__).with_name("queries")
 _SETTING = re.compile(r"^;; ([a-z-]+): (.+)$", re.MULTILINE)
 

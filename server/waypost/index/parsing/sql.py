@@ -9,6 +9,9 @@ from waypost.index.parsing.definitions import SIGNATURE_LENGTH
 from waypost.model.symbols import Call, Parse, Symbol
 from waypost.model.text import clip
 
+# A longer file is a dump of data, whose rows call nothing of interest.
+MAX_CALLING_CHARACTERS = 1_000_000
+
 _KINDS = {
     **dict.fromkeys(("table", "view"), "struct"),
     **dict.fromkeys(("type", "domain"), "type"),
@@ -16,10 +19,10 @@ _KINDS = {
     **dict.fromkeys(("index", "sequence", "policy", "rule", "synonym", "schema"), "constant"),
     "package": "module",
 }
-_PART = r'(?:"[^"\n]++"|`[^`\n]++`|\[[^\]\n]++\]|[^\W\d][\w$]*+)'
+_PART = r'(?:"[^"\n]{1,128}+"|`[^`\n]{1,128}+`|\[[^\[\]\n]{1,128}+\]|[^\W\d][\w$]*+)'
 _NAME = rf"(?P<name>{_PART}(?:\.{_PART}){{0,3}})"
 _CREATE = re.compile(
-    r"\bcreate\s+(?:or\s+(?:replace|alter)\s+)?"
+    r"create(?<!\wcreate)\s+(?:or\s+(?:replace|alter)\s+)?"
     r"(?:(?:global|local|temp|temporary|unlogged|foreign|external|virtual|materialized|recursive|unique|fulltext|spatial"
     r"|bitmap|(?:non)?clustered|constraint|event(?=\s+trigger)|(?:non)?editionable|force|public|secure|transient"
     r"|(?:definer|algorithm)\s*=\s*\S*(?:\s*@\S*)?|sql\s+security\s+\w+)\s+){0,6}"
@@ -28,10 +31,10 @@ _CREATE = re.compile(
 )
 _MEMBER = re.compile(rf"^[ \t]*+(?:function|procedure)\s+{_NAME}", re.IGNORECASE | re.MULTILINE)
 _DOLLARS = r"(?<![\w$])(?P<tag>\$\w*+\$)(?P<inside>.*?)(?:(?P=tag)|\Z)"
-_TEXT = r"--[^\n]*|/\*(?!!).*?(?:\*/|\Z)|^[ \t]*\#[^\n]*|(?P<quoted>\"[^\"\n]*+\")|\b[eE]'(?:[^'\\]|\\.|'')*+'?"
-_STANDARD_TEXT = re.compile(rf"{_TEXT}|'[^']*+'?|{_DOLLARS}", re.DOTALL | re.MULTILINE)
+_TEXT = r"--[^\n]*|/\*(?!!).*?(?:\*/|\Z)|^\#[^\n]*|(?P<quoted>\"[^\"\n]*+\")|\b[eE]'(?:[^'\\]|\\.|'')*+'?"
+_STANDARD_TEXT = re.compile(rf"(?=[-/#\"'eE$])(?:{_TEXT}|'[^']*+'?|{_DOLLARS})", re.DOTALL | re.MULTILINE)
 # MySQL has backslashes in every string, and `$$` only as a delimiter.
-_MYSQL_TEXT = re.compile(rf"{_TEXT}|'(?:[^'\\]|\\.)*+'?", re.DOTALL | re.MULTILINE)
+_MYSQL_TEXT = re.compile(rf"(?=[-/#\"'eE])(?:{_TEXT}|'(?:[^'\\]++|\\.)*+'?)", re.DOTALL | re.MULTILINE)
 _MYSQL = re.compile(r"^[ \t]*(?:delimiter[ \t]+[^\s']+[ \t]*$|(?:create table|insert into)[\w ]*`)", re.I | re.M)
 # What ends a batch: SQL Server's `GO`, Oracle's `/`, and the usual delimiters of MySQL.
 _BATCH = r"^[ \t]*+(?:go|/)[ \t]*$|(?://|;;)[ \t]*$"
@@ -61,7 +64,10 @@ _VISIBLE = re.compile(r"[^\n]")
 
 def parse_sql(text: str) -> Parse:
     script = _Script(text)
-    return Parse("sql", list(script.symbols()), list(script.calls()))
+    symbols = list(script.symbols())
+    if len(text) > MAX_CALLING_CHARACTERS:
+        return Parse("sql", symbols, problem=f"calls are not read in SQL of over {MAX_CALLING_CHARACTERS:,} characters")
+    return Parse("sql", symbols, list(script.calls()))
 
 
 class _Script:
