@@ -9,7 +9,8 @@ from itertools import count
 from waypost.index.postings.terms import parts_of
 from waypost.model.call import checkpoint
 from waypost.model.file_class import Role
-from waypost.search.graph.effects import REMOVALS, Effect, effect_of, removes_record
+from waypost.model.symbols import VALUE_KINDS
+from waypost.search.graph.effects import Effect, effect_of_call
 from waypost.search.graph.graph import CallGraph, is_reflective
 from waypost.search.graph.mentions import SURE
 from waypost.search.graph.nodes import Edge, Node
@@ -175,16 +176,11 @@ def own_calls(graph: CallGraph, node: Node) -> Iterator[Edge]:
 
 
 def _effect(graph: CallGraph, edge: Edge) -> Effect | None:
-    if is_reflective(edge.file, edge.call) or (edge.how == "resolved" and any(map(graph.bodies, edge.targets))):
+    """The call's effect. The repository's own function or type has none by its name: what it calls is looked at."""
+    is_own = edge.how == "resolved" and any(node.symbol.kind not in VALUE_KINDS for node in edge.targets)
+    if is_own or is_reflective(edge.file, edge.call):
         return None
-    call = edge.call
-    effect = effect_of(edge.full_name)
-    if not effect and call.receiver:
-        effect = effect_of(f"{call.receiver.removesuffix('::')}.{call.name}")
-    if not effect and call.name in REMOVALS:
-        line = graph.files.document(edge.file).lines[call.line - 1]
-        return "data write" if removes_record(call.name, line, edge.file.family) else None
-    return effect
+    return effect_of_call(edge, lambda: graph.files.document(edge.file).lines[edge.call.line - 1])
 
 
 def _guesses(graph: CallGraph, edge: Edge) -> list[Node]:

@@ -1,8 +1,11 @@
 """Tells which calls change or reach the world outside the program, by the names that common libraries use."""
 
 import re
+from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import Literal
+
+from waypost.search.graph.nodes import Edge
 
 Effect = Literal["data write", "network", "file", "process", "queue", "cache"]
 
@@ -10,7 +13,8 @@ Effect = Literal["data write", "network", "file", "process", "queue", "cache"]
 _ANY, _NONE, _EITHER = "*", "^", "* ^"
 
 # Each rule is what a call is made on, and the names called. Words are in lower case and without underscores, so one
-# serves `bulk_create`, `bulkCreate` and `BulkCreate`; `*` is any letters. A receiver that ends in `…` may stand
+# serves `bulk_create`, `bulkCreate` and `BulkCreate`; `*` is any letters and `+` at least one.
+# A receiver that ends in `…` may stand
 # further up the chain, as `objects` does in `objects.filter().update()`, and one that starts with `^` begins the chain.
 _RULES: dict[Effect, list[tuple[str, str]]] = {
     "cache": [
@@ -41,14 +45,21 @@ _RULES: dict[Effect, list[tuple[str, str]]] = {
     ],
     "network": [
         ("^requests… ^got… httpx… aiohttp… urllib3… axios… ky… http… https…", "get post put patch delete head request"),
-        ("^requests… httpx… http… reqwest… ureq… faraday… httparty… superagent…", "get post postform send do stream"),
+        (
+            "^requests… httpx… http… reqwest… ureq… faraday… httparty… superagent…",
+            "get post postform send do stream execute",
+        ),
         ("*httpclient… *apiclient… *restclient… resttemplate… webclient…", "get* post* put* patch* delete* send*"),
         ("*httpclient… resttemplate… urlsession…", "request* execute* exchange newcall data datatask upload*"),
         ("*client *transport", "post do request sendasync roundtrip"),
         ("*sock… *socket…", "connect createconnection bind send sendall sendto emit"),
         ("net tcpstream", "dial* listen connect"),
         ("window globalthis jquery", "fetch ajax"),
-        ("^stripe… ^boto3… ^twilio… ^openai…", "*"),
+        (
+            "^stripe… ^boto3… ^twilio… ^openai… ^anthropic…",
+            "create* retrieve* list* get+ put+ update* modify delete* cancel confirm capture send* invoke* upload* "
+            "download* describe* stream converse* query scan",
+        ),
         ("mail…", "send"),
         (_EITHER, "urlopen urlretrieve openconnection xmlhttprequest websocket sendbeacon listenandserve*"),
         (_EITHER, "smtp smtpssl sendmail* sendemail* sendmassmail delivernow putobject deleteobject uploadfile*"),
@@ -57,10 +68,15 @@ _RULES: dict[Effect, list[tuple[str, str]]] = {
     "file": [
         (
             "os shutil fs fsp fse fs.promises fspromises file file.files fileutils ioutil directory filesystem "
-            "filemanager filemanager.default *storage",
-            "open* fdopen create* write* append* save put truncate touch readfile* readall* readtostring "
-            "remove* unlink* delete* rm* rename* replace move* mv copy* cp* mkdir* makedirs chmod chown link symlink",
+            "filemanager filemanager.default fserr fserr.tokio",
+            "open* fdopen create* write* append appendfile* appendall* appendtext save put truncate touch readfile* "
+            "readall* readtostring remove* unlink* delete* rm* rename* move* mv copy* cp* mkdir* makedirs chmod chown "
+            "link hardlink symlink",
         ),
+        ("*storage", "open save put putfile* append delete copy move"),
+        ("os", "replace"),
+        ("fs fserr fserr.tokio", "read"),
+        ("*file… temp*…", "persist*"),
         (_ANY, "writetext writebytes readtext readbytes unlink mkdir mkdirs rmdir tocsv toparquet savefig"),
         ("json pickle", "dump"),
         ("tempfile", "mk* *temporary*"),
@@ -77,8 +93,8 @@ _RULES: dict[Effect, list[tuple[str, str]]] = {
         (_ANY, "executemany executescript executeupdate executenonquery executesql executebatch executeraw*"),
         (_ANY, "execcontext putitem updateitem deleteitem create! update!"),
         (
-            "objects… *manager… *queryset… qs… *repo… *repository… *dao… db… database… prisma… knex… supabase… "
-            "collection… table… tx… model… query… filter… where…",
+            "objects… manager… defaultmanager… basemanager… entitymanager… *queryset… qs… *repo… *repository… *dao… "
+            "db… database… prisma… knex… supabase… collection… table… tx… model… query… filter… where…",
             "create acreate insert* update aupdate delete adelete exec truncate",
         ),
         ("db dbsession session entitymanager em", "add addall merge"),
@@ -87,9 +103,20 @@ _RULES: dict[Effect, list[tuple[str, str]]] = {
     ],
 }
 
-REMOVALS = frozenset({"delete", "adelete", "destroy", "destroy!"})
+_REMOVALS = frozenset({"delete", "adelete", "destroy", "destroy!"})
 # The parts of a request or a response are plain values, though the name of a network library stands before them.
-_MESSAGE_PART = re.compile(r"(?:\A|\.)(?:headers?|trailer|cookies|params|query|url|(?:post)?form|json|context)\Z")
+_MESSAGE_PART = re.compile(
+    r"(?:\A|\.)(?:header(?:s|map)?|trailer|cookies|params|query|url|(?:post)?form|json|context|extensions)\Z"
+)
+# The languages' own collections, which a variable's name does not turn into a queue, a cache or a table.
+_COLLECTION = re.compile(
+    r"(?:\A|\.)(?:(?:Weak|Hash|BTree|Tree|Linked|ConcurrentHash|FxHash|Index)?(?:Map|Set)|Array(?:List|Deque)?|List|Vec|"
+    r"VecDeque|Dictionary|OnceLock|OnceCell|list|set|(?:default|Ordered)?[dD]ict|deque)\.\w+\Z"
+)
+_COLLECTION_METHODS = frozenset({"add", "clear", "delete", "insert", "push", "put", "set", "truncate", "update"})
+_STORE = re.compile(r"redis|memcache|storage|prisma|knex|supabase|sql|\bdb\b|\bfs\b|file", re.IGNORECASE)
+# Here a library's function is never called by its bare name unless it is imported, which gives it its full one.
+_NO_GLOBALS = ("go", "rust", "jvm", "csharp")
 # `order.delete()` and `await order.destroy()` write a record. `headers.delete(name)` and `stream.destroy()` do not.
 _RECORD_REMOVAL = re.compile(r"\.a?delete\(\s*(?:\)|using\b)|\bawait .*\.destroy\(")
 _RECORDS_ARE_DESTROYED = ("ruby", "php")
@@ -107,9 +134,32 @@ def effect_of(dotted: str) -> Effect | None:
     return None
 
 
-def removes_record(name: str, line: str, family: str) -> bool:
-    """Whether a call of a name in `REMOVALS` deletes stored data, going by its line and language."""
-    return (name.startswith("destroy") and family in _RECORDS_ARE_DESTROYED) or bool(_RECORD_REMOVAL.search(line))
+def effect_of_call(edge: Edge, line: Callable[[], str]) -> Effect | None:
+    """The effect of a call that is not followed into the repository. `line` reads its line, which few calls need."""
+    call, family = edge.call, edge.file.family
+    is_bare = "." not in edge.full_name and not call.receiver
+    if is_bare and (edge.how == "dynamic" or (family in _NO_GLOBALS and not call.name[0].isupper())):
+        return None
+    # In Rust a capital begins a struct or a variant, which is only a value.
+    if _COLLECTION.search(edge.full_name) or (family == "rust" and (call.macro or call.name[0].isupper())):
+        return None
+    written = f"{call.receiver.removesuffix('::')}.{call.name}"
+    effect = effect_of(edge.full_name) or (effect_of(written) if call.receiver else None)
+    if effect in ("cache", "queue", "data write") and call.name.lower() in _COLLECTION_METHODS:
+        return effect if _STORE.search(f"{edge.full_name} {written}") or _may_leave(edge, effect, line) else None
+    if not effect and call.name in _REMOVALS:
+        destroys = call.name.startswith("destroy") and family in _RECORDS_ARE_DESTROYED
+        return "data write" if destroys or _RECORD_REMOVAL.search(line()) else None
+    return effect
+
+
+def _may_leave(edge: Edge, effect: Effect, line: Callable[[], str]) -> bool:
+    """Whether a call such as `queue.push` or `cache.set` may reach past the process, and not only a collection."""
+    family = edge.file.family
+    if family in ("javascript", "rust"):
+        # There, what waits for another process is awaited.
+        return "await" in line() or (effect == "data write" and family == "javascript")
+    return effect != "queue" or family in ("php", "ruby")
 
 
 @cache
@@ -133,4 +183,4 @@ def _receiver(word: str) -> str:
 
 
 def _word(word: str) -> str:
-    return re.escape(word).replace(r"\*", r"\w*")
+    return re.escape(word).replace(r"\*", r"\w*").replace(r"\+", r"\w+")
