@@ -274,3 +274,11 @@ def test_no_planted_use_is_neither_shown_nor_counted(repo, seed):
         result = project.search(query, mode=mode)
         assert not result.exhaustive
         assert "1 too large" in result.summary and "huge.py" in result.text
+
+
+def test_a_page_that_starts_among_the_folded_guesses_lists_them(repo):
+    project = repo(pools(8), git=False)
+    first = project.search("pool.py#Pool.get", mode="callers")
+
+    assert "scattered" not in first.text and "query:callers/Pool.get;guesses" in first.text
+    assert "#scattered" in project.read("query:callers/Pool.get?from=1").text

@@ -1,11 +1,12 @@
 """What the modes share in answering from an account: when guesses are folded, one part's list, and "not found"."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
 from waypost.model.file_class import Role
+from waypost.model.modes import MAX_LIMIT
 from waypost.model.text import plural
 from waypost.search.exact.layouts import places
 from waypost.search.findings import Findings, Hit, Layout
@@ -17,7 +18,7 @@ from waypost.search.graph.parts import PARTS, lines_in, locator_of
 from waypost.search.graph.subjects import Subject, near, unindexed
 
 # This many guesses cost less to read than a second call does.
-FEW_GUESSES = 8
+FEW_GUESSES = 6
 # Of a name that has one definition the guesses are mostly right, and in untyped code they are most of its calls.
 LIKELY_GUESSES = 40
 
@@ -39,13 +40,22 @@ def folded_kinds(graph: CallGraph, subject: Subject, account: Account) -> set[Ki
     return {kind for kind in kinds if len(account.of(kind)) > most}
 
 
-def without(folded: Collection[tuple[str, int]], layout: Layout) -> Layout:
-    """The layout without the hits on these paths and lines, unless a page has no others."""
+class Folding:
+    """Pages a list of which the text shows only the first hits. A page that starts after those shows its own."""
 
-    def shorter(hits: Sequence[Hit]) -> str:
-        return layout([hit for hit in hits if (hit.path, hit.start_line) not in folded] or hits)
+    def __init__(self, mentions: Sequence[Mention], shown: int, hit_of: Callable[[Mention], Hit]) -> None:
+        self._mentions, self._shown, self._hit_of = mentions, shown, hit_of
+        self._hidden: set[tuple[str, int]] = set()
+        self.limit = MAX_LIMIT if shown < len(mentions) and shown <= WHOLE_LIST else WHOLE_LIST
 
-    return shorter
+    def page(self, start: int, stop: int) -> list[Hit]:
+        hits = list(map(self._hit_of, self._mentions[start:stop]))
+        places, shown = [(hit.path, hit.start_line) for hit in hits], self._shown - start
+        self._hidden = set(places[shown:]) - set(places[:shown]) if shown > 0 else set()
+        return hits
+
+    def layout(self, whole: Layout) -> Layout:
+        return lambda hits: whole([hit for hit in hits if (hit.path, hit.start_line) not in self._hidden])
 
 
 def places_of(mentions: Sequence[Mention]) -> str:

@@ -20,7 +20,7 @@ from waypost.search.graph.layouts import (
     digest_row,
 )
 from waypost.search.graph.nodes import Edge, How, Node
-from waypost.search.graph.subjects import opened, subject_of, unindexed, unparsed
+from waypost.search.graph.subjects import exact_locator, opened, subject_of, unindexed, unparsed
 from waypost.sources.repo import Repo
 
 
@@ -91,7 +91,7 @@ def _callee_hit(graph: CallGraph, edge: Edge) -> Hit:
 def _callee_text(graph: CallGraph, caller: Node, calls: list[Edge]) -> str:
     edge = calls[0]
     lines = ",".join(dict.fromkeys(str(each.call.line) for each in calls))
-    places = [each.locator for each in _likely(graph, edge)]
+    places = [exact_locator(each) for each in _likely(graph, edge)]
     targets = list(
         dict.fromkeys(f"#{each.fragment}" if each.path == caller.file.qualified else str(each) for each in places)
     )

@@ -3,15 +3,13 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from waypost.model.modes import MAX_LIMIT
 from waypost.model.symbols import FUNCTION_KINDS
 from waypost.search.exact.layouts import GENERATED, generated_apart
 from waypost.search.findings import Findings, Hit, Layout, Request
-from waypost.search.graph.answers import folded_kinds, in_files, not_found, part_findings, places_of, skipped, without
+from waypost.search.graph.answers import Folding, folded_kinds, in_files, not_found, part_findings, places_of, skipped
 from waypost.search.graph.graph import CallGraph
 from waypost.search.graph.layouts import (
     NOTES,
-    WHOLE_LIST,
     Marks,
     digest_row,
     marked_snippets,
@@ -21,7 +19,7 @@ from waypost.search.graph.layouts import (
 )
 from waypost.search.graph.mentions import Account, Kind, Mention, account_for
 from waypost.search.graph.parts import counts_of, fields_of, row_of, sentence_on, split_part
-from waypost.search.graph.subjects import Subject, near, subject_of
+from waypost.search.graph.subjects import Subject, near, shortest, subject_of
 from waypost.sources.repo import Repo
 
 # How many of the counted lines are shown beside the hits.
@@ -54,34 +52,30 @@ def find_callers(repos: Sequence[Repo], request: Request) -> Findings:
     hits = sorted(account.of(*kinds), key=lambda each: (each.kind in folded, *_order(subject, each)))
     shown = [each for each in hits if each.kind not in folded]
     counted = [each for each in account.mentions if each.kind in folded or each.kind not in kinds]
-    counts = counts_of(counted, "callers", query, request.scope)
+    counts = counts_of(counted, "callers", shortest(graph, subject, query), request.scope)
     aside = [places_of(shown), _sample(graph, subject, account, shown), row_of(counts)]
     aside += ["" if subject.nodes or hits else near(graph, subject), *account.coverage.names(in_full=False)]
-    hidden = {_place(each) for each in hits[len(shown) :]} - set(map(_place, shown))
     marks = Marks(NOTES[each.edge.how] for each in shown if each.edge and each.kind is Kind.CALL)
 
     def group(mention: Mention) -> str:
         is_echo = mention.file.generated and (mention.kind is Kind.GENERATED or not hits[0].file.generated)
         return GENERATED if is_echo else "call" if mention.edge else _USE
 
+    folding = Folding(hits, len(shown), lambda each: mention_hit(graph, subject, each, group(each)))
     return Findings(
         summary=_summary(subject, shown, marks) + sentence_on(counts) + skipped(graph, account, in_full=not hits),
         total=len(hits),
-        page=lambda start, stop: [mention_hit(graph, subject, each, group(each)) for each in hits[start:stop]],
+        page=folding.page,
         digest="\n".join(
             digest_row(each.edge) if each.edge else mention_row(each)
             for each in account.of(*kinds, Kind.USE, Kind.DATA)
         ),
-        layouts=tuple(without(hidden, _sections(marks, in_full=in_full)) for in_full in (True, False)),
-        limit=MAX_LIMIT if folded and len(shown) <= WHOLE_LIST else WHOLE_LIST,
+        layouts=tuple(folding.layout(_sections(marks, in_full=in_full)) for in_full in (True, False)),
+        limit=folding.limit,
         exhaustive=account.complete,
         aside="\n".join(filter(None, aside)),
         extra=fields_of(counts),
     )
-
-
-def _place(mention: Mention) -> tuple[str, int]:
-    return mention.file.qualified, mention.line
 
 
 def _order(subject: Subject, mention: Mention) -> tuple[bool, int, bool, bool]:

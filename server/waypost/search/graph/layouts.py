@@ -12,7 +12,7 @@ from waypost.search.graph.graph import CallGraph
 from waypost.search.graph.mentions import Kind, Mention
 from waypost.search.graph.nodes import Edge, File, How, Node
 from waypost.search.graph.subjects import Subject
-from waypost.search.hits import by_file, line_hit, span_hit, with_snippets
+from waypost.search.hits import by_file, line_hit, span_hit, symbol_label, with_snippets
 
 # Up to here a list is whole. A longer one would not fit the default budget in any layout.
 WHOLE_LIST = 120
@@ -102,7 +102,7 @@ def marked_symbols(marks: Marks, hits: Sequence[Hit]) -> str:
     rows = []
     for heading, group in by_file(hits):
         cells, owner = [heading], ""
-        for symbol, run in groupby(group, key=lambda hit: escape(hit.symbol or "", keep=":?")):
+        for symbol, run in groupby(group, key=lambda hit: symbol_label(hit)[1:]):
             outer, _, leaf = symbol.rpartition(".")
             cells.append(f".{leaf}" if outer and outer == owner else f"#{symbol}" if symbol else "top")
             cells.append(",".join(f"{hit.start_line}{marks.of(hit)}" for hit in run))

@@ -9,11 +9,10 @@ from itertools import groupby
 
 from waypost.model.errors import Invalid
 from waypost.model.file_class import Role
-from waypost.model.modes import MAX_LIMIT
 from waypost.model.text import plural
 from waypost.search.exact.layouts import DEFINITION, GENERATED, by_holder, generated_apart
 from waypost.search.findings import Findings, Hit, Layout, Request
-from waypost.search.graph.answers import folded_kinds, in_files, not_found, part_findings, places_of, skipped, without
+from waypost.search.graph.answers import Folding, folded_kinds, in_files, not_found, part_findings, places_of, skipped
 from waypost.search.graph.graph import CallGraph
 from waypost.search.graph.implementations import IMPLEMENTATION, implementations_of, is_abstract
 from waypost.search.graph.layouts import (
@@ -27,7 +26,7 @@ from waypost.search.graph.layouts import (
 )
 from waypost.search.graph.mentions import Kind, Mention, account_for
 from waypost.search.graph.parts import counts_of, fields_of, row_of, sentence_on, split_part
-from waypost.search.graph.subjects import Subject, near, subject_of
+from waypost.search.graph.subjects import Subject, near, shortest, subject_of
 from waypost.search.hits import by_file
 from waypost.sources.repo import Repo
 
@@ -65,20 +64,21 @@ def find_references(repos: Sequence[Repo], request: Request) -> Findings:
     last = {Kind.GUESS} if subject.exact else set()
     hits = sorted(groups, key=lambda each: (each.kind in folded, _GROUPS.index(groups[each]), each.kind in last))
     shown = [each for each in hits if each.kind not in folded]
-    counts = counts_of([each for each in lines if each.kind in folded | unlisted], "references", query, request.scope)
+    counted = [each for each in lines if each.kind in folded | unlisted]
+    counts = counts_of(counted, "references", shortest(graph, subject, query), request.scope)
     marks = Marks(NOTES[each.edge.how] for each in shown if each.edge and groups[each] != GENERATED)
     is_missing = all(each.kind is Kind.LONGER for each in shown)
     summary = _summary(subject, shown, Counter(groups[each] for each in shown), marks)
     aside = [places_of(shown), row_of(counts), near(graph, subject) if is_missing else ""]
-    hidden = {(each.file.qualified, each.line) for each in hits[len(shown) :]}
+    folding = Folding(hits, len(shown), lambda each: _hit(graph, subject, each, groups[each]))
     layouts = (lambda hits: marked_snippets(marks, list(map(_labelled, hits))), partial(marked_symbols, marks))
     return Findings(
         summary=summary + sentence_on(counts) + skipped(graph, account, in_full=is_missing),
         total=len(hits),
-        page=lambda start, stop: [_hit(graph, subject, each, groups[each]) for each in hits[start:stop]],
+        page=folding.page,
         digest="\n".join(map(mention_row, hits)),
-        layouts=tuple(without(hidden, _grouped(layout)) for layout in layouts),
-        limit=MAX_LIMIT if folded and len(shown) <= WHOLE_LIST else WHOLE_LIST,
+        layouts=tuple(folding.layout(_grouped(layout)) for layout in layouts),
+        limit=folding.limit,
         exhaustive=account.complete if subject.exact else account.coverage.complete,
         aside="\n".join(filter(None, [*aside, *account.coverage.names(in_full=False)])),
         extra=fields_of(counts),

@@ -48,8 +48,10 @@ def subject_of(graph: CallGraph, text: str) -> Subject:
     if len(text) > _MAX_LENGTH:
         raise TooLarge(f"A name or locator is at most {_MAX_LENGTH:,} characters here. For prose use mode=ranked.")
     text = text.strip().strip("`'\"")
-    if located := _located(graph, text):
-        return located
+    return _located(graph, text) or _named(graph, text)
+
+
+def _named(graph: CallGraph, text: str) -> Subject:
     written = _ARGUMENTS.sub("", _KEYWORD.sub("", text)).lstrip("@")
     if whole := graph.files.definitions(written):
         return Subject(written, tuple(whole), exact=False)
@@ -73,6 +75,13 @@ def subject_of(graph: CallGraph, text: str) -> Subject:
 def subject_for(nodes: Sequence[Node]) -> Subject:
     """The subject that is exactly these definitions."""
     return Subject(nodes[0].symbol.leaf, tuple(nodes), exact=True)
+
+
+def shortest(graph: CallGraph, subject: Subject, query: str) -> str:
+    """`Pool.Get` in place of a longer query, if it means the same. A reply's locators repeat it."""
+    name = subject.nodes[0].symbol.name if subject.exact else ""
+    is_shorter = len(name) < len(query) and "." in name and _NAME.match(name)
+    return name if is_shorter and _named(graph, name) == subject else query
 
 
 def calls_of(graph: CallGraph, subject: Subject) -> tuple[list[Edge], list[Edge]]:
@@ -99,12 +108,17 @@ def opened(graph: CallGraph, subject: Subject, most: int = MAX_SUBJECTS) -> tupl
     nodes = [node for node in nodes if not node.file.generated] or nodes
     if subject.exact and len({node.file for node in nodes}) == 1:
         return nodes, "", ""
-    rest = list(dict.fromkeys(str(node.locator) for node in nodes[most:]))
+    rest = list(dict.fromkeys(str(exact_locator(node)) for node in nodes[most:]))
     if not rest:
         return nodes, "", ""
     more = f" {plural(len(nodes) - most, 'more definition')} of that name not opened: pass a locator."
     shown = rest if len(rest) <= MAX_SUBJECTS else [*rest[:MAX_SUBJECTS], "…"]
     return nodes[:most], more, f"not opened: {' '.join(shown)}"
+
+
+def exact_locator(node: Node) -> Locator:
+    """The locator of this definition alone, where its file has several of the name."""
+    return replace(node.locator, pick=node.file.parse.pick_of(node.symbol))
 
 
 def functions_in(graph: CallGraph, nodes: Sequence[Node]) -> list[Node]:
@@ -121,7 +135,7 @@ def functions_in(graph: CallGraph, nodes: Sequence[Node]) -> list[Node]:
 
 def unparsed(nodes: Sequence[Node]) -> str:
     """A sentence for definitions whose calls are not known, or nothing."""
-    is_read = all(node.file.language for node in nodes)
+    is_read = all(node.file.language and "@call" in node.file.language.query for node in nodes)
     return "" if is_read else " Calls are not read in this language: read the definition."
 
 

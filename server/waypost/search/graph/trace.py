@@ -64,8 +64,11 @@ def find_trace(repos: Sequence[Repo], request: Request) -> Findings:
     # Where the guesses that are shown go on, the trail is not lost.
     followed = {(each.file, each.call) for chain in added for each in chain.guesses}
     lost = [each for each in sure.lost if (each.edges[-1].file, each.edges[-1].call) not in followed]
-    first = list(_rows([*shown, *added], lost[:_FIRST_LOST]))
-    later = _rows([chain for chain in sure.chains if chain not in shown], lost[_FIRST_LOST:])
+    # Further down, what is computed is mostly a callback that a function on the way passed, and whose calls are known.
+    telling = [each for each in lost if len(each.edges) == 1 or each.edges[-1].how != "dynamic"] or lost[:1]
+    first = list(_rows([*shown, *added], telling[:_FIRST_LOST]))
+    lost_later = [each for each in lost if each not in telling[:_FIRST_LOST]]
+    later = _rows([chain for chain in sure.chains if chain not in shown], lost_later)
     summary = _summary(replace(sure, lost=tuple(lost)), len(shown), len(added), len(folded))
     guesses = f"not listed: {locator_of('trace', f'{query.strip()};{GUESSES}', request.scope)}" if folded else ""
     return replace(
