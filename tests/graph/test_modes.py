@@ -34,7 +34,7 @@ SHOP = {
         "    G().cancel(order)\n"
         "    hook(order)\n"
         "def other(thing):\n"
-        "    thing.refund()\n"
+        "    thing.refund(1)\n"
         "    Voucher().refund()\n"
         "    later(thing.refund)\n"
         "    partial_refund = 1\n"
@@ -259,7 +259,7 @@ def test_a_method_that_a_known_type_inherits_from_a_library_is_no_namesake_of_it
 def test_calls_by_name_stand_apart_from_resolved_ones(repo):
     text = repo(SHOP).search("refund", mode="callers").text
     assert "3 resolved, 1 by name" in text
-    assert text.index("Voucher().refund()") < text.index("by name only:") < text.rindex(" 6: ")
+    assert text.index("Voucher().refund()") < text.index("by name only:") < text.rindex("#other 6")
 
 
 def test_a_local_variable_hides_a_function_of_its_name(repo):

@@ -76,7 +76,6 @@ _RULES: dict[Effect, list[tuple[str, str]]] = {
         ("*storage", "open save put putfile* append delete copy move"),
         ("os", "replace"),
         ("fs fserr fserr.tokio", "read"),
-        ("*file… temp*…", "persist*"),
         (_ANY, "writetext writebytes readtext readbytes unlink mkdir mkdirs rmdir tocsv toparquet savefig"),
         ("json pickle", "dump"),
         ("tempfile", "mk* *temporary*"),
@@ -145,6 +144,8 @@ def effect_of_call(edge: Edge, line: Callable[[], str]) -> Effect | None:
         return None
     written = f"{call.receiver.removesuffix('::')}.{call.name}"
     effect = effect_of(edge.full_name) or (effect_of(written) if call.receiver else None)
+    if family == "rust" and call.name.startswith("persist"):
+        return "file"
     if effect in ("cache", "queue", "data write") and call.name.lower() in _COLLECTION_METHODS:
         return effect if _STORE.search(f"{edge.full_name} {written}") or _may_leave(edge, effect, line) else None
     if not effect and call.name in _REMOVALS:
