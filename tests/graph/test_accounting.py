@@ -192,7 +192,13 @@ def test_many_guesses_are_counted_in_the_text_and_follow_the_resolved_calls_for_
 )
 def test_guesses_are_listed_where_hiding_them_would_cost_a_turn(repo, files):
     name = re.search(r"def (\w+)", files["pool.py"])[1]
-    assert "#scattered" in repo(files, git=False).search(f"Pool.{name}", mode="callers").text
+    assert f"thing.{name}()" in repo(files, git=False).search(f"Pool.{name}", mode="callers").text
+
+
+def test_guesses_stand_apart_from_resolved_calls(repo):
+    text = repo(pools(3), git=False).search("Pool.get", mode="callers").text
+    assert "1 resolved, 3 by name" in text
+    assert text.index("Pool().get()") < text.index("by name only:") < text.index("thing.get()")
 
 
 @pytest.mark.parametrize(

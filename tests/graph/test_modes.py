@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 import waypost
+from support.packages import VENV, wheel
 from waypost.model.errors import Invalid, NotFound
 from waypost.model.scope import EVERYTHING, Scope
 from waypost.render.tokens import count_tokens
@@ -256,10 +257,18 @@ def test_a_method_that_a_known_type_inherits_from_a_library_is_no_namesake_of_it
     assert rows(project.search("Big.truncate_all", mode="callers"), "symbol", "note") == [("go", "by name")]
 
 
-def test_calls_by_name_stand_apart_from_resolved_ones(repo):
-    text = repo(SHOP).search("refund", mode="callers").text
-    assert "3 resolved, 1 by name" in text
-    assert text.index("Voucher().refund()") < text.index("by name only:") < text.rindex("#other 6")
+def test_callees_offer_the_definitions_in_installed_packages(repo):
+    package = wheel("tools", "1.0", {"tools/__init__.py": "def dump(): pass\n# dump\n"})
+    project = repo({**VENV, **package, "a.py": "import tools\ndef go():\n    tools.dump()\n    len([])\n"}, git=False)
+    result = project.search("go", mode="callees")
+
+    assert rows(result, "path", "symbol") == [("dep:tools/tools/__init__.py", "dump"), ("a.py", "go")]
+    assert "3 dep:tools/tools/__init__.py#dump" in result.text
+    assert project.status(result.hits[0].locator) == "fresh"
+    counts = project.search("dump", mode="callers", domain="dep:tools").details["counted"]
+    assert "2: # dump" in project.read(counts[-1]["locator"]).text
+    confined = find_callees(project.workspace.repos.all(), Request("go", Scope(confined=True), 50))
+    assert {hit.path for hit in confined.page(0, 50)} == {"a.py"}
 
 
 def test_a_local_variable_hides_a_function_of_its_name(repo):

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 
+from waypost.model.call import checkpoint
+from waypost.model.locator import Locator
 from waypost.model.symbols import COMPUTED
 from waypost.model.text import plural
 from waypost.search.exact.layouts import DEFINITION
@@ -21,6 +23,8 @@ from waypost.search.graph.layouts import (
 )
 from waypost.search.graph.nodes import Edge, How, Node
 from waypost.search.graph.subjects import exact_locator, opened, subject_of, unindexed, unparsed
+from waypost.search.hits import span_hit
+from waypost.sources.dependencies.imports import Imports
 from waypost.sources.repo import Repo
 
 
@@ -36,10 +40,12 @@ def find_callees(repos: Sequence[Repo], request: Request) -> Findings:
     described: dict[int, tuple[str, How, str]] = {}
 
     def page(start: int, stop: int) -> list[Hit]:
-        hits = [_callee_hit(graph, calls[0]) for _, calls in rows[start:stop]]
-        for hit, (node, calls) in zip(hits, rows[start:stop], strict=True):
-            heading = headings[node]
-            described[id(hit)] = heading, calls[0].how, _callee_text(graph, node, calls)
+        hits, installed = [], _installed(graph, [calls[0] for _, calls in rows[start:stop]])
+        for node, calls in rows[start:stop]:
+            edge = calls[0]
+            hits.append(hit := installed.get(edge) or _callee_hit(graph, edge))
+            text = f"{_lines(calls)} {hit.locator.bare()}" if edge in installed else _callee_text(graph, node, calls)
+            described[id(hit)] = headings[node], edge.how, text
         return hits
 
     def layout(hits: Sequence[Hit]) -> str:
@@ -88,9 +94,35 @@ def _callee_hit(graph: CallGraph, edge: Edge) -> Hit:
     return replace(definition_hit(graph, targets[0]), group=DEFINITION, note=NOTES[edge.how])
 
 
+def _installed(graph: CallGraph, edges: Sequence[Edge]) -> dict[Edge, Hit]:
+    """The definitions of the calls that lead into an installed package which the caller may read."""
+    outside = [edge for edge in edges if edge.how == "outside"]
+    if not outside:
+        return {}
+    home, scope = graph.files.repos[0], replace(graph.files.scope, package_paths=None)
+    imports, hits = Imports(home.dependencies, scope), {}
+    for edge in outside:
+        checkpoint()
+        file = edge.file
+        found = imports.callee(Locator(file.path, repo=file.repo.name), file.parse.imports, edge.call, edge.full_name)
+        if not found or not found.name:
+            continue
+        document = home.dependencies.open(found.repo, scope).read(found.target, scope)
+        parse = home.index.parse(document)
+        if symbols := [each for each in parse.symbols if each.name == found.name and each.kind != "extension"]:
+            # Of overloads, the last has the body.
+            hit = span_hit(found.repo, document, parse, symbols[-1], [symbols[-1].line])
+            hits[edge] = replace(hit, group=DEFINITION, note=NOTES[edge.how])
+    return hits
+
+
+def _lines(calls: list[Edge]) -> str:
+    return ",".join(dict.fromkeys(str(each.call.line) for each in calls))
+
+
 def _callee_text(graph: CallGraph, caller: Node, calls: list[Edge]) -> str:
     edge = calls[0]
-    lines = ",".join(dict.fromkeys(str(each.call.line) for each in calls))
+    lines = _lines(calls)
     places = [exact_locator(each) for each in _likely(graph, edge)]
     targets = list(
         dict.fromkeys(f"#{each.fragment}" if each.path == caller.file.qualified else str(each) for each in places)

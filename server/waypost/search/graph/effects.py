@@ -46,7 +46,7 @@ _RULES: dict[Effect, list[tuple[str, str]]] = {
     "network": [
         ("^requests… ^got… httpx… aiohttp… urllib3… axios… ky… http… https…", "get post put patch delete head request"),
         (
-            "^requests… httpx… http… reqwest… ureq… faraday… httparty… superagent…",
+            "^requests… httpx… http… reqwest*… ureq… faraday… httparty… superagent…",
             "get post postform send do stream execute",
         ),
         ("*httpclient… *apiclient… *restclient… resttemplate… webclient…", "get* post* put* patch* delete* send*"),
