@@ -6,6 +6,7 @@ from functools import cache
 from pkgutil import resolve_name
 
 from waypost.index.parsing.languages import GUESSED, languages
+from waypost.model.file_class import Role, classify
 from waypost.model.symbols import Parse
 
 # Stored parses are keyed by this: raise it with any change to what a parser or a query yields.
@@ -57,7 +58,7 @@ def language_of(path: str, language: str = "") -> str:
 
 def parser_key(path: str, language: str = "") -> str:
     """Names the parsers for a path. Two files with the same key and the same text have the same parse."""
-    return f"={language}" if language else "|".join(_candidates(path)) or ("lines" if "." in path else "script")
+    return f"={language}" if language else "|".join(_candidates(path)) or "lines"
 
 
 def language_names() -> list[str]:
@@ -95,7 +96,8 @@ def _candidates(path: str) -> tuple[str, ...]:
         return _candidates(stem)
     if known := table.get(name) or table.get(dot + ending if stem else ""):
         return known
-    return ()
+    found = classify(name)
+    return (GUESSED,) if found.kind == "code" and not found.role & (Role.DOC | Role.DATA) else ()
 
 
 @cache
