@@ -69,3 +69,10 @@ def test_nothing_is_guessed_in_data_or_prose(path):
 def test_a_sentence_that_starts_with_a_keyword_defines_nothing():
     text = "type the name of the file\ndata is kept\nmessage to a friend\nFunction views\nmodule in\n"
     assert parse_text("a.nim", text) == Parse()
+
+
+def test_a_guessed_definition_is_read_with_a_label_and_its_calls_are_not_claimed(repo):
+    project = repo({"lib/tax.dart": "int levy(int amount) {\n  return round(amount);\n}\n"})
+    found = project.read_one("lib/tax.dart#levy")
+    assert (found.end_line, found.flags) == (3, ("its span is guessed",))
+    assert not project.search("levy", mode="callees").exhaustive

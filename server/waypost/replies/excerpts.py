@@ -22,7 +22,7 @@ from waypost.replies.source_file import GAP_TOKENS, SourceFile
 from waypost.search.findings import Hit
 
 # A hit that is certain earns this many tokens.
-TOKENS_EARNED = 4500
+TOKENS_EARNED = 5500
 # The header of an excerpt.
 _HEADER_TOKENS = 25
 # A span comes whole if this share of it is kept, or if no more than so many tokens are not.
@@ -34,7 +34,7 @@ _FEWEST_LINES = 3
 _LONGEST_SPAN, _WINDOW = 3000, 12
 
 # An exact search says where, and is worth less code than a ranked one: this share of a certain hit, for all its hits.
-_EXACT_CHANCE = {"text": 0.16, "regex": 0.16, "callers": 0.12, "references": 0.1, "implementations": 0.16}
+_EXACT_CHANCE = {"text": 0.12, "regex": 0.12, "callers": 0.09, "references": 0.07, "implementations": 0.12}
 # With more hits than this, an exact search gives only its list.
 MAX_EXACT_HITS = 12
 _DEFINITION, _ASIDE = 3.0, 0.2

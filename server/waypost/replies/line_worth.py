@@ -4,19 +4,19 @@ from collections.abc import Collection, Mapping, Sequence
 
 from waypost.model.folding import LineKind, kinds_of
 
-# The ratios were set on mined fixes: a changed line is seldom a comment, and often a condition.
+# Roughly how often a fix changes a line of each kind, beside an average line of the same function.
 _BY_KIND: dict[LineKind, float] = {
-    "blank": 0.15,
-    "closer": 0.2,
-    "comment": 0.3,
-    "logging": 0.6,
-    "other": 0.9,
-    "exit": 0.9,
-    "call": 1.1,
+    "closer": 0.4,
+    "blank": 0.5,
+    "comment": 0.55,
+    "logging": 0.55,
+    "other": 1.0,
+    "exit": 1.1,
     "condition": 1.3,
+    "call": 1.4,
 }
 # The best matching line is worth this many that match nothing.
-_MATCH = 6.0
+_MATCH = 8.0
 # A line shares in a neighbour's match by this factor for each line between them.
 _DECAY = 0.8
 _MAX_TERMS = 16

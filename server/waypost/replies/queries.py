@@ -128,7 +128,13 @@ def _find(mode: str, repos: Sequence[Repo], request: Request) -> Findings:
         from waypost.search.history import find_history
 
         return find_history(repos, request)
-    from waypost.search.graph import find_callees, find_callers, find_references, find_trace
+    from waypost.search import graph
 
-    modes = {"references": find_references, "callers": find_callers, "callees": find_callees, "trace": find_trace}
+    modes = {
+        "references": graph.find_references,
+        "callers": graph.find_callers,
+        "callees": graph.find_callees,
+        "implementations": graph.find_implementations,
+        "trace": graph.find_trace,
+    }
     return modes[mode](repos, request)

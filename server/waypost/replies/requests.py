@@ -65,7 +65,7 @@ def meant_by(query: SearchQuery) -> SearchQuery | None:
     words = " ".join(query.text.split()) if query.mode == "ranked" and len(query.text) <= _LONGEST_QUESTION else ""
     for mode, pattern in _PLAIN_WORDS if words else ():
         whole = pattern.replace("NAME", f"{_THE}{_NAME}(?: function| method| interface)?") + "[?.]?"
-        if mode in MODES and (found := re.fullmatch(whole, words, re.IGNORECASE)):
+        if found := re.fullmatch(whole, words, re.IGNORECASE):
             return replace(query, text=found[1], mode=mode)
     return None
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 
+from waypost.index.parsing.languages import GUESSED
 from waypost.model.errors import Ambiguous, NotFound
 from waypost.model.evidence import Passage, View
 from waypost.model.file_class import classify
@@ -16,6 +17,7 @@ from waypost.sources.outline import definitions, outlines
 
 # More than a reader would weigh.
 MAX_CANDIDATES = 6
+_GUESSED = "its span is guessed"
 
 
 def passage_in(document: Document, locator: Locator, parse: Callable[[], Parse], revision: str) -> Passage:
@@ -46,6 +48,8 @@ def passage_in(document: Document, locator: Locator, parse: Callable[[], Parse],
         return [definitions(name, found)] if len(found) > 1 else outlines(file, parsed, ranges[0])
 
     text = "".join(document.span(each.start, each.end) for each in ranges)
+    if parsed.language == GUESSED:
+        whole = replace(whole, flags=(*whole.flags, _GUESSED))
     return replace(whole, locator=name, text=text, version="", ranges=ranges, whole=document.text, views=views)
 
 

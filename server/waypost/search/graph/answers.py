@@ -107,8 +107,10 @@ def not_found(graph: CallGraph, subject: Subject, account: Account, what: str) -
 def undefined(graph: CallGraph, subject: Subject) -> Findings:
     """The findings of a mode that needs a definition and has none. Code that no parser reads may hold one."""
     account = account_for(graph, subject)
-    if not account.of(Kind.UNPARSED, Kind.USE, Kind.GUESS, Kind.CALL):
+    is_guessed = any(graph.files.in_scope(node.file) for node in subject.nodes)
+    if not (is_guessed or account.of(Kind.UNPARSED, Kind.USE, Kind.GUESS, Kind.CALL)):
         return not_found(graph, subject, account, "nothing defines that name")
-    found = not_found(graph, subject, account, "no parsed code in scope defines that name, though code uses it")
+    reason = "no parsed code in scope defines that name, though code uses it"
+    found = not_found(graph, subject, account, "no parser reads the calls of its language" if is_guessed else reason)
     row = f"its lines: {locator_of('references', subject.leaf, graph.files.scope)}"
     return replace(found, exhaustive=False, aside=f"{row}\n{found.aside}".strip())

@@ -103,7 +103,7 @@ def calls_of(graph: CallGraph, subject: Subject) -> tuple[list[Edge], list[Edge]
 
 def opened(graph: CallGraph, subject: Subject, most: int = MAX_SUBJECTS) -> tuple[list[Node], str, str]:
     """The definitions to look into, a sentence on those passed over, and their locators."""
-    nodes = [node for node in subject.nodes if graph.files.in_scope(node.file)]
+    nodes = [node for node in subject.nodes if node.file.language and graph.files.in_scope(node.file)]
     nodes = [node for node in nodes if node.symbol.kind != "declaration"] or nodes
     nodes = [node for node in nodes if not node.file.generated] or nodes
     if subject.exact and len({node.file for node in nodes}) == 1:
