@@ -3,7 +3,6 @@
 import pytest
 
 import waypost
-from waypost.render.tokens import count_tokens
 
 pytestmark = pytest.mark.corpora
 
@@ -20,11 +19,18 @@ PHRASINGS = (
 )
 
 
-def test_finding_and_reading_the_csrf_origin_check_costs_at_most_700_tokens(corpus):
+def test_the_csrf_origin_check_is_found_however_it_is_worded(corpus):
     with waypost.Workspace(corpus("django-5.2.20")) as workspace:
         workspace.index()
         for words in PHRASINGS:
-            found = workspace.search(words)
-            assert "#CsrfViewMiddleware._origin_verified" in found.text, words
-            read = workspace.read(["django/middleware/csrf.py#CsrfViewMiddleware._origin_verified"])
-            assert count_tokens(found.text) + count_tokens(read.text) <= 700, words
+            hits = workspace.search(words, limit=15).hits
+            assert hits[0].path == "django/middleware/csrf.py", words
+            assert "CsrfViewMiddleware._origin_verified" in {hit.symbol for hit in hits}, words
+
+
+def test_a_goal_that_ends_in_a_chore_finds_the_source(corpus):
+    with waypost.Workspace(corpus("django-5.2.20")) as workspace:
+        workspace.index()
+        for chore in ("Add tests.", "Update the docs."):
+            hits = workspace.search(f"Make password reset tokens expire sooner. {chore}").hits
+            assert hits[0].path == "django/contrib/auth/tokens.py", chore

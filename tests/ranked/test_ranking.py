@@ -98,11 +98,13 @@ def test_code_that_handles_tests_comes_before_the_tests_of_it(repo):
 def test_a_rust_test_module_ranks_as_a_test_file_would(repo):
     source = (
         "fn trim(version: &str) {\n    version.strip_zeros()\n}\n\n"
-        "#[cfg(test)]\nmod tests {\n    #[test]\n    fn trims_zeros() {\n        trim(version)\n    }\n}\n"
+        "#[cfg(test)]\nmod tests {\n    #[test]\n    fn test_trim_zeros() {\n        trim(version)\n    }\n}\n"
     )
     project = repo({"src/lib.rs": source})
     assert first(project, "where are the zeros of a version trimmed") == "src/lib.rs#trim"
-    assert first(project, "tests for trimming zeros").endswith("trims_zeros")
+    assert {first(project, query) for query in ("tests for trimming zeros", "trim tests")} == {
+        "src/lib.rs#tests.test_trim_zeros"
+    }
 
 
 def test_an_option_finds_its_name_in_code(repo):

@@ -1,9 +1,10 @@
 """What a file loses for being a test, a doc or the like, given what the query wishes for."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from waypost.index.postings.extract import definition_key
-from waypost.index.postings.reader import Floats
+from waypost.index.postings.reader import Floats, Ints
 from waypost.index.postings.units import Kind
 from waypost.model.file_class import SOURCE, Role
 from waypost.search.ranked.corpus import Corpus
@@ -38,8 +39,7 @@ def role_penalties(paths: Paths, wish: Wish, report: float) -> Floats:
 def inline_tests(corpus: Corpus, units: Units, wish: Wish, report: float) -> Floats:
     """What each unit in a Rust `mod tests` gains or loses, so that it ranks as if it lay in a test file."""
     modules = np.zeros(len(units.units))
-    paths = corpus.paths
-    is_rust = np.array([paths.paths[file].endswith(".rs") for file in units.files]) & (paths.roles[units.files] == 0)
+    is_rust = _is_rust(corpus.paths, units.files) & (corpus.paths.roles[units.files] == SOURCE)
     if not is_rust.any():
         return modules
     found = units.own(corpus.find(np.array([definition_key("tests"), definition_key("test")], np.uint64))).unit
@@ -68,4 +68,10 @@ def _source_has_name(corpus: Corpus, matched: Matched, terms: tuple[str, ...]) -
     names = matched.name.units
     keys = [key for key, term in enumerate(matched.terms) if term in terms]
     units, counts = np.unique(names.unit[np.isin(names.key, keys)], return_counts=True)
-    return bool((corpus.paths.roles[corpus.file_of(units[counts == len(set(terms))])] == SOURCE).any())
+    files = corpus.file_of(units[counts == len(set(terms))])
+    # In Rust's source such a name is most often a test's.
+    return bool(((corpus.paths.roles[files] == SOURCE) & ~_is_rust(corpus.paths, files)).any())
+
+
+def _is_rust(paths: Paths, files: Ints) -> NDArray[np.bool_]:
+    return np.array([paths.paths[file].endswith(".rs") for file in files.tolist()], np.bool_)

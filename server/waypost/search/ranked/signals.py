@@ -207,9 +207,10 @@ def _definition(corpus: Corpus, query: ParsedQuery, units: Units, chosen: Candid
     keys = [definition_key(leaf, exact=False), definition_key(leaf), definition_key(".".join(query.name[-2:]))]
     found = units.own(corpus.find(np.array(keys, np.uint64)))
     np.maximum.at(sure, found.unit, np.array([OTHER_STYLE if query.is_code else 0, AS_SPELLED, WITH_OWNER])[found.key])
-    if not query.is_code and leaf.islower() and not corpus.admitted:
+    if not query.is_code and leaf.islower():
         # A plain word may be a topic: then a test's fixture, or a field of that name, is not what was meant.
-        sure *= (chosen.role == 0)[units.holder] * (units.table["kind"] != Kind.VALUE) * PLAIN_WORD
+        is_meant = (chosen.role == 0) | bool(corpus.admitted)
+        sure *= is_meant[units.holder] * (units.table["kind"] != Kind.VALUE) * PLAIN_WORD
     # Of several functions, the long one does the work and the short ones pass the call on.
     functions = (sure == sure.max()) & (units.table["kind"] == Kind.FUNCTION)
     lines = units.table["end"] - units.table["start"] + 1.0
