@@ -196,6 +196,6 @@ class Workspace:
         try:
             return work()
         except sqlite3.DatabaseError as error:
-            for repo in self.repos.all():
+            for repo in self.repos.opened():
                 repo.index.recover(error)
             return work()

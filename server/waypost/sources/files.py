@@ -33,11 +33,11 @@ class Files:
         repo = self._repos.get(locator.repo, scope)
         document = repo.gate.read(locator.target, scope)
         file = replace(locator, target=document.path)
+        passage = passage_in(document, file, lambda: repo.index.parse(document), repo.git.head().commit)
         if not isinstance(repo, PackageRepo):
-            return passage_in(document, file, lambda: repo.index.parse(document), repo.git.head().commit)
-        # Through the project's index, so that a read opens no store for the package.
-        passage = passage_in(document, file, lambda: repo.dependencies.index.parse(document), repo.package.version)
-        return replace(passage, flags=(f"version {repo.package.version}", *passage.flags))
+            return passage
+        version = repo.package.version
+        return replace(passage, revision=version, flags=(f"version {version}", *passage.flags))
 
     def folder(self, locator: Locator, scope: Scope) -> Locator | None:
         """The printed form of the locator, if it names a folder."""

@@ -95,8 +95,13 @@ class Repos:
             raise Denied("That repository is not trusted yet. Ask the user to run: waypost trust")
         raise NotFound("No repository has that name. Others are named under repos in waypost.yaml.", tuple(roots))
 
+    def opened(self) -> list[Repo]:
+        """The repositories and packages that have been used so far."""
+        with self._lock:
+            return [self.main, *self._open.values(), *self._packages.values()]
+
     def close(self) -> None:
-        for repo in (self.main, *self._open.values(), *self._packages.values()):
+        for repo in self.opened():
             repo.index.close()
         if not self._parsers:
             self._package_parsers.close()

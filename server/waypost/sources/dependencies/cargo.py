@@ -131,8 +131,8 @@ def _parse_lock(text: str) -> list[_Crate]:
     rows = items(parse_toml(text).get("package"), dict)
     crates = (
         _Crate(
-            str(row.get("name")),
-            str(row.get("version")),
+            str(row.get("name", "")),
+            str(row.get("version", "")),
             str(row.get("source", "")),
             items(row.get("dependencies"), str),
         )

@@ -72,8 +72,8 @@ class PackageGate(Gate):
 
     def _is_denied(self, path: str) -> bool:
         config = self._project.configs.at(self._above)
-        by_place = bool(self._place) and self._project.hides(self._place + path, config)
-        return by_place or config.denies(qualified(self.name, path))
+        spellings = (qualified(self.name, path), *([self._place + path] if self._place else []))
+        return any(self._project.hides(each, config) for each in spellings)
 
 
 class NoHistory(Git):

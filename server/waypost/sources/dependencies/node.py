@@ -14,6 +14,7 @@ from waypost.sources.dependencies.package import VERSION, Package, Project, name
 NAME = re.compile(r"(?:@[\w~-][\w.~-]{0,99}/)?[\w~-][\w.~-]{0,199}", re.ASCII)
 
 _MODULES = "node_modules"
+_INSTALLED = ".package-lock.json"
 _MANIFEST = r"package\.json"
 _SECTIONS = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
 # Where isolated installs keep every package, the indirect ones too.
@@ -30,15 +31,19 @@ def find(project: Project, name: str) -> Iterator[Package]:
     """The copies that the project's own packages import, and then those that only other packages do."""
     if not NAME.fullmatch(name):
         return iter(())
-    homes = [project.root / folder for folder in project.folders(_MANIFEST)] + project.checkout_folders()
-    places = [home / _MODULES / name for home in homes]
-    for modules in (home / _MODULES for home in homes):
-        for store in (modules / each for each in _STORES):
+    direct, indirect = list[Path](), list[Path]()
+    # A workspace has hundreds of folders, so each costs one listing and no more.
+    for home in (*(f"{project.root}/{each}" for each in project.folders(_MANIFEST)), *project.checkout_folders()):
+        present = names_in(f"{home}/{_MODULES}")
+        if name.partition("/")[0] in present:
+            direct.append(Path(home, _MODULES, name))
+        for store in (Path(home, _MODULES, each) for each in _STORES if each in present):
             versions = (each for each in names_in(store) if each.startswith(f"{name.replace('/', '+')}@"))
-            places += [store / _MODULES / name, *(store / each / _MODULES / name for each in versions)]
-        nested = project.load(modules / ".package-lock.json", _installed_paths) or ()
-        places += [modules.parent / path for path in nested if path.endswith(f"/{_MODULES}/{name}")]
-    return _packages(project, name, places)
+            indirect += [store / _MODULES / name, *(store / each / _MODULES / name for each in versions)]
+        if _INSTALLED in present:
+            nested = project.load(Path(home, _MODULES, _INSTALLED), _installed_paths) or ()
+            indirect += [Path(home, path) for path in nested if path.endswith(f"/{_MODULES}/{name}")]
+    return _packages(project, name, (*direct, *indirect))
 
 
 def imported(project: Project, name: str, origin: Path) -> Package | None:

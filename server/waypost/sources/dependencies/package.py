@@ -136,7 +136,7 @@ def nearest_first(folders: Sequence[str], origin: str) -> list[str]:
     return sorted(folders, key=lambda folder: -len(folder) if origin.startswith(f"{folder}/") else 0)
 
 
-def names_in(folder: Path) -> list[str]:
+def names_in(folder: Path | str) -> list[str]:
     try:
         return sorted(os.listdir(folder))
     except (OSError, ValueError):
