@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support.packages import SITE, VENV, cargo_lock, lay_out, link, npm, place, trust, wheel
-from waypost.model.errors import NotFound
+from waypost.model.errors import Ambiguous, NotFound
 from waypost.model.locator import Locator, package_label, parse_locator
 from waypost.model.scope import EVERYTHING
 from waypost.model.symbols import Call, Import
@@ -165,6 +165,20 @@ def test_a_go_module_is_read_at_the_required_version(repo, home):
     assert project.status(served.locator) == "changed"
     with pytest.raises(NotFound, match="go mod download"):
         project.read("dep:example.com/z")
+
+
+def test_a_modules_last_name_hides_no_file_and_picks_no_namesake(repo, home):
+    for owner in "ab":
+        lay_out(home / f"go/pkg/mod/example.com/{owner}/errors@v1", {"e.go": "package errors\nfunc New() {}\n"})
+    manifest = "require example.com/a/errors v1\nrequire example.com/b/errors v1\n"
+    project = repo({"go.mod": manifest, "pkg/errors.go": "package pkg\n"}, git=False)
+    with pytest.raises(NotFound) as missed:
+        place(project, "errors.go")
+    assert missed.value.candidates == ("pkg/errors.go",)
+    trust(project)
+    with pytest.raises(Ambiguous) as raised:
+        place(project, "errors.New")
+    assert raised.value.candidates == ("dep:example.com+a+errors/e.go#New", "dep:example.com+b+errors/e.go#New")
 
 
 def test_a_crate_is_read_at_the_locked_version(repo, home):

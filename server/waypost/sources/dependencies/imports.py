@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from waypost.model.call import checkpoint
-from waypost.model.errors import WaypostError
+from waypost.model.errors import Ambiguous, WaypostError
 from waypost.model.file_class import Role, classify
 from waypost.model.locator import Locator
 from waypost.model.scope import Scope
@@ -19,6 +19,7 @@ from waypost.sources.dependencies.gate import PackageGate
 from waypost.sources.dependencies.lookup import Dependencies
 from waypost.sources.dependencies.modules import Module, children_of, entry_modules, modules_at, submodules
 from waypost.sources.dependencies.package import Ecosystem, Package, names_in
+from waypost.sources.names import is_file_name
 
 # The most modules that one name is followed through, and the most files that are scanned for it.
 _MAX_STEPS, _MAX_SCANNED = 100, 1000
@@ -78,11 +79,16 @@ class Imports:
         first, *rest = _parts(name)
         if found := self._outward("Python", "", [first, *rest], ""):
             return found
-        for package in (each for each in self._dependencies.called(first, self._scope).values() if not each.own):
-            gate = self._dependencies.gate_of(package, self._scope)
-            if found := self._first(entry_modules(self._project, gate), rest):
-                return found
-        return None
+        packages = self._dependencies.called(first, self._scope).values()
+        places: dict[str, Locator] = {}
+        for package in (each for each in packages if not each.own and each.name not in places):
+            # `errors.go` is more likely a file that was not found, so no module of that name may fail it.
+            gate = self._gate(package) if is_file_name(name) else self._dependencies.gate_of(package, self._scope)
+            if gate and (found := self._first(entry_modules(self._project, gate), rest)):
+                places[package.name] = found
+        if len(places) > 1:
+            raise Ambiguous("Several packages define that name. Pick one:", tuple(map(str, places.values())))
+        return next(iter(places.values()), None)
 
     def within(self, locator: Locator) -> Locator | None:
         """The definition of a name that a package, or a file or folder in it, offers without defining it there."""

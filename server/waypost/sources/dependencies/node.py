@@ -33,7 +33,8 @@ def find(project: Project, name: str) -> Iterator[Package]:
         return iter(())
     direct, indirect = list[Path](), list[Path]()
     # A workspace has hundreds of folders, so each costs one listing and no more.
-    for home in (*(f"{project.root}/{each}" for each in project.folders(_MANIFEST)), *project.checkout_folders()):
+    homes = [f"{project.root}/{each}" for each in project.folders(_MANIFEST)]
+    for home in (*homes, *map(str, project.checkout_folders())):
         present = names_in(f"{home}/{_MODULES}")
         if name.partition("/")[0] in present:
             direct.append(Path(home, _MODULES, name))
