@@ -59,6 +59,7 @@ def searches(vault):
     one, two, three, _ = vault.words
     queries = [MARK, one, f"{one} {two} {three}", f"{one}_{two}", f"{one}_{two}x", f"save_{three}", "unlock", "unlokc"]
     queries += ["apply", "Base", "main", "*", ".", "keys.py", "vault/keys.py#unlock", 'File "vault/keys.py", line 11']
+    yield from ({"query": query, "mode": "impact"} for query in ("git:diff", "git:diff/HEAD~3", "git:HEAD~2", *INSIDE))
     for mode in MODES:
         yield from ({"query": query, "mode": mode} for query in queries)
     for domain in ("vault", "vaul", "app", "app/pay/private", "**", "!pay", "..", MARK, "repo:other", "docs/plan.md"):

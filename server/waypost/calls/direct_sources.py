@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from waypost.model.errors import NotFound, WaypostError
-from waypost.model.evidence import Passage
+from waypost.model.evidence import Passage, View
 from waypost.model.locator import FILE
 from waypost.render.failure import explanation, subject
+from waypost.replies.queries import SearchQuery
 from waypost.replies.reader import Reader
 from waypost.tasks.changes.edits import Edits
 
@@ -52,9 +53,28 @@ def direct_sources(reader: Reader, edits: Edits, sources: Sequence[str]) -> Dire
                 found.discussions += [split.discussion] if split and split.discussion else []
             if split and edits.task.config.freshness == "strict":
                 found.watched += _wholes(reader, [str(passage.locator.whole()), *filter(None, [split.discussion])])
+    if task.kind == "review":
+        found.given[:0] = _impact(reader, found)
     given = {each.locator.base for each in found.given}
     found.named = [each for each in _named_by_goal(reader, task.goal) if each.locator.base not in given]
     return found
+
+
+def _impact(reader: Reader, found: DirectSources) -> list[Passage]:
+    """The first page of the impact of the diffs under review, as a passage; nothing if they are empty."""
+    diffs = [each.locator.base for each in found.given if each.source_type == "diff" and each.text]
+    try:
+        listing = reader.search(SearchQuery(" ".join(diffs), "impact")) if diffs else None
+        hits = listing.findings.page(0, listing.findings.limit) if listing else ()
+    except WaypostError as error:
+        found.failures.append(f"The diff's impact was not found: {explanation(error)}")
+        return []
+    if not listing or not hits:
+        return []
+    findings = listing.findings
+    full, *_, lean = (f"{layout(hits)}\n{findings.aside}".strip() for layout in findings.layouts)
+    views = [View(lean, "list", rest=lambda _: listing.locator)]
+    return [replace(listing, text=full, whole=listing.text, flags=(findings.summary,), views=lambda: views)]
 
 
 def _wholes(reader: Reader, locators: Sequence[str]) -> list[Passage]:

@@ -1,7 +1,6 @@
 """Searches as locators: `query:MODE/TEXT?in=DOMAIN&from=N`."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from waypost.guide.domains import Domains
@@ -13,7 +12,7 @@ from waypost.model.locator import Locator, escape, unescape
 from waypost.model.modes import EXACT_MODES, MAX_DOMAIN_LENGTH, MAX_QUERY_LENGTH, MODES
 from waypost.model.text import version_of
 from waypost.search.findings import Findings, Request
-from waypost.sources.repo import Repo, Repos
+from waypost.sources.repo import Repos
 from waypost.sources.snapshots import Snapshots
 
 # Past this, a stored id costs fewer tokens than the text. Exact queries get more room, as they are the ones cited.
@@ -68,7 +67,7 @@ class Queries:
         narrowing = self.domains.narrowing(caller.scope, query.domain)
         narrowed = narrowing.scope
         request = Request(query.text, narrowed, query.start + (limit or 0) or 1)
-        findings = _find(query.mode, self._repos.searched(narrowed), request)
+        findings = _find(query.mode, self._repos, request)
         return HitList(
             self._locator(query, caller.user),
             findings.digest,
@@ -114,8 +113,13 @@ class Queries:
         return text
 
 
-def _find(mode: str, repos: Sequence[Repo], request: Request) -> Findings:
+def _find(mode: str, every: Repos, request: Request) -> Findings:
     """Run one mode. Each is imported on first use, so that a read does not pay for the ranker's libraries."""
+    if mode == "impact":
+        from waypost.impact import find_impact
+
+        return find_impact(every, request)
+    repos = every.searched(request.scope)
     if mode == "ranked":
         from waypost.search.ranked.search import find
 

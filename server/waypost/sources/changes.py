@@ -50,6 +50,10 @@ class Change:
     new: Document | None = None
     remark: str = ""
     """Why there is no text to compare."""
+    base: str = ""
+    """The commit that has the old side."""
+    on_disk: bool = False
+    """The new side is today's file."""
 
     @cached_property
     def old_parse(self) -> Parse:
@@ -116,6 +120,7 @@ class _Entry(NamedTuple):
     new: str | None
     """The id of a blob, or nothing for a file on disk."""
     special: str = ""
+    base: str = ""
 
     @property
     def state(self) -> str:
@@ -169,15 +174,15 @@ def _entries(clone: Clone, old: str, new: str, under: str) -> list[_Entry]:
     options = ("-z", "--raw", "--numstat", "--no-renames", "--relative", "--ignore-submodules=dirty", "--no-textconv")
     with without_fetching(git), ThreadPoolExecutor(1) as pool:
         if new:
-            return list(_parsed(clone, git.run("diff-tree", *options, "-r", base, new, *paths), on_disk=False))
+            return list(_parsed(clone, base, git.run("diff-tree", *options, "-r", base, new, *paths), on_disk=False))
         listing = pool.submit(git.run, "ls-files", "-z", "--others", "--exclude-standard", *paths)
-        found = {each.path: each for each in _parsed(clone, git.run("diff-index", *options, base, *paths))}
+        found = {each.path: each for each in _parsed(clone, base, git.run("diff-index", *options, base, *paths))}
         untracked = [path for path in os.fsdecode(listing.result()).split("\0") if path]
     for name in (name for name in untracked if not name.endswith("/")):
         special = "symbolic link" if os.path.islink(git.root / name) else ""
         # A file that was taken out of git's index is listed both as deleted and as new.
         before = found.get(path := clone.folder + name)
-        found[path] = _Entry(clone, path, before.old if before else None, "", special)
+        found[path] = _Entry(clone, path, before.old if before else None, "", special, base)
     entries = list(found.values())
     for inner in (each for folder in nested_folders(git, untracked) if (each := clone.nested(folder)).overlaps(under)):
         pointer, start = found.get(inner.folder[:-1]), inner.git.head().commit
@@ -187,7 +192,7 @@ def _entries(clone: Clone, old: str, new: str, under: str) -> list[_Entry]:
     return entries
 
 
-def _parsed(clone: Clone, output: bytes, *, on_disk: bool = True) -> Iterator[_Entry]:
+def _parsed(clone: Clone, base: str, output: bytes, *, on_disk: bool = True) -> Iterator[_Entry]:
     """The raw rows give the blobs. They also list files that were merely touched, which the counts leave out."""
     fields = iter(os.fsdecode(output).split("\0"))
     raw = {}
@@ -196,7 +201,7 @@ def _parsed(clone: Clone, output: bytes, *, on_disk: bool = True) -> Iterator[_E
             old_mode, new_mode, old, new, _ = row[1:].split(" ")
             name, special = next(fields), _SPECIAL.get(new_mode) or _SPECIAL.get(old_mode, "")
             sides = old if int(old_mode) else None, ("" if on_disk else new) if int(new_mode) else None
-            raw[name] = _Entry(clone, clone.folder + name, *sides, special)
+            raw[name] = _Entry(clone, clone.folder + name, *sides, special, base)
         elif row and (entry := raw.get(row.split("\t", 2)[2])):
             yield entry
 
@@ -266,7 +271,7 @@ def _change(scope: Scope, entry: _Entry, contents: Mapping[str, bytes]) -> Chang
         return Change(repo, path, remark=f"differs ({'binary' if error.code == 'invalid' else 'unreadable'})")
     if old and new and old.text == new.text:
         return Change(repo, path, remark="differs only in line ends, mode or a masked value")
-    return Change(repo, path, old, new) if old or new else None
+    return Change(repo, path, old, new, base=entry.base, on_disk=entry.new == "") if old or new else None
 
 
 def _with_renames(found: list[Change]) -> list[Change]:

@@ -71,6 +71,15 @@ class GitQuery:
         under = _under(repo, options.get("in", "."), scope)
         return GitQuery(locator, repo, scope, word, unescape(rest), under, lines, int(options.get("from", 0)))
 
+    def diff(self) -> Diff:
+        """The changes that the locator names: those of a diff, or of one commit."""
+        if self.word == "diff":
+            return diff_since(self.repo, self.scope, self.rest, self.under)
+        revision, _, path = self.locator.target.partition("?")[0].partition(":")
+        if path or self.word in ("", "log", "blame"):
+            raise Invalid("That names no change. Pass git:diff, git:diff/REF or git:REV.")
+        return _commit_diff(self, unescape(revision))[2]
+
 
 class History:
     def __init__(self, repos: Repos) -> None:
@@ -104,15 +113,15 @@ def _with_option(target: str, key: str, value: object) -> str:
 
 
 def _diff(query: GitQuery) -> Passage:
-    passage = _of_changes(query.locator, "", diff_since(query.repo, query.scope, query.rest, query.under))
+    passage = _of_changes(query.locator, "", query.diff())
     # A mistyped path must not pass for one that is unchanged.
     known = query.scope.confined or os.path.lexists(query.repo.root / query.under)
     nothing = () if passage.text else ("no changes" if known else "no such path",)
     return replace(passage, flags=(*nothing, *passage.flags))
 
 
-def _commit(query: GitQuery, revision: str) -> Passage:
-    """The commit of that name. Of several repositories, just one must have it and show the caller a change."""
+def _commit_diff(query: GitQuery, revision: str) -> tuple[Clone, str, Diff]:
+    """A commit's repository, parent and changes. Of several repositories, just one must show the caller a change."""
     clones, found = _clones(query.repo, query.under), []
     for clone in clones:
         try:
@@ -129,7 +138,11 @@ def _commit(query: GitQuery, revision: str) -> Passage:
     if len(found) > 1:
         names = [f"git:{escape(revision, '~')}?in={printed(clone.folder[:-1])}" for clone, _, _ in found]
         raise Ambiguous("Several repositories have that revision. Pick one:", tuple(names[:MAX_CANDIDATES]))
-    clone, parent, diff = found[0]
+    return found[0]
+
+
+def _commit(query: GitQuery, revision: str) -> Passage:
+    clone, parent, diff = _commit_diff(query, revision)
     entry = described(clone, query.scope, [diff.revision])[0]
     passage = _of_changes(query.locator, f"{entry.line}\n{entry.message}\n", diff)
     shallow = () if parent else _shallow_flags([clone])

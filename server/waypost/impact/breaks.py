@@ -1,0 +1,121 @@
+"""Judges whether a line that depends on a changed or removed definition was left behind by the diff."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+
+from waypost.impact.targets import Target
+from waypost.model.symbols import Call, Symbol, accepts
+from waypost.model.text import Document
+from waypost.search.graph.mentions import Kind, Mention
+from waypost.search.graph.nodes import File, Node
+
+# Longer than any list of arguments that people write.
+_MAX_CALL_LINES = 60
+# In these, all files of a folder see each other's names.
+_PACKAGE_FAMILIES = ("go", "java", "jvm", "csharp", "swift", "c")
+_WORD = re.compile(r"[\w$-]+")
+
+
+def fault_of(target: Target, call: Call, document: Document, touched: set[int]) -> str:
+    """Why a call does not suit the target's new signature, or nothing."""
+    now = [node.symbol for node in target.nodes]
+    suited = [old for old in target.before if accepts(old, call) is not False]
+    verdicts = [accepts(symbol, call) for symbol in now]
+    if all(each is False for each in verdicts):
+        # Where a language lets arguments be left out, the call may never have fitted.
+        lacked = _lacked(now[0], target.before[0], call) if len(now) == 1 else []
+        is_new = suited or lacked or not touched.isdisjoint(_extent(document, call))
+        return (f"lacks {', '.join(lacked)}" if lacked else "its arguments no longer fit") if is_new else ""
+    if not suited or len(now) > 1 or not touched.isdisjoint(_extent(document, call)):
+        return ""
+    old, new = (_positional(symbol) for symbol in (suited[0], now[0]))
+    passed = zip(old[: max(0, call.arguments)], new, strict=False)
+    if shifted := next((name for before, name in passed if before != name and before != "_" and before in new), ""):
+        return f"an argument now goes to {shifted}"
+    if verdicts[0] is None and (suited[0].parameters is None or len(_required(now[0])) > len(_required(suited[0]))):
+        return "its arguments could not be checked"
+    return ""
+
+
+def is_left_behind(target: Target, override: Node) -> bool:
+    """Whether an override still takes what the target took, and not what it takes now."""
+    count = len(override.symbol.parameters or ())
+    if override.symbol.parameters is None or any(
+        each.startswith("*") and each != "*" for each in override.symbol.parameters
+    ):
+        return False
+    had = any(len(old.parameters or ()) == count for old in target.before)
+    return had and all(len(node.symbol.parameters or ()) != count for node in target.nodes)
+
+
+def still_means(target: Target, mention: Mention) -> bool:
+    """Whether the source shows that a line means the definition that is gone, and no other of its name."""
+    node, file = target.nodes[0], mention.file
+    leaf, place = node.symbol.leaf, _place(target.file)
+    if not file.is_kin(target.file):
+        return False
+    if mention.edge:
+        receiver = mention.edge.call.receiver.removesuffix("::")
+        spelled = _WORD.findall(mention.edge.full_name)[-2:-1]
+    else:
+        access = re.search(rf"(?:([\w$]*)(?:\.|::|->))?{re.escape(leaf)}(?!\w)", mention.text)
+        receiver, spelled = (access[1] or "?") if access and access[0] != leaf else "", []
+    is_home = file.path == target.file.path and file.repo is target.file.repo
+    if node.owner_name:
+        is_own = (
+            receiver in file.language.selves or (not receiver and file.has("implicit-self")) if file.language else False
+        )
+        in_owner = any(each.owner_name == node.owner_name for each in file.around(mention.line))
+        typed = any(each.type.rpartition(".")[2] == node.owner_name for each in file.bindings.get(receiver, ()))
+        return (is_own and in_owner) or typed or node.owner_name in (receiver.rpartition(".")[2], *spelled)
+    if receiver and mention.kind is not Kind.IMPORT:
+        return receiver.rpartition(".")[2] in place or any(each in place for each in spelled)
+    sources = [each.module for each in file.parse.imports if each.name in (leaf, "*") or _last(each.module) == leaf]
+    if any(not place.isdisjoint(_WORD.findall(each)[-2:]) for each in sources):
+        return True
+    is_near = is_home or (file.family in _PACKAGE_FAMILIES and file.folder == target.file.folder)
+    return is_near and not file.named(leaf) and leaf not in file.bindings
+
+
+def _place(file: File) -> set[str]:
+    """The words by which an import would name the file."""
+    stem, folder = posixpath.basename(file.path).partition(".")[0], posixpath.basename(file.folder)
+    by_folder = stem in ("__init__", "index", "mod", "lib") or file.family in _PACKAGE_FAMILIES
+    return {folder} if by_folder else {stem}
+
+
+def _last(module: str) -> str:
+    return "".join(_WORD.findall(module)[-1:])
+
+
+def _positional(symbol: Symbol) -> list[str]:
+    names = [each.rstrip("=") for each in symbol.parameters or () if each != "/"]
+    return names[: next((at for at, name in enumerate(names) if name.startswith("*")), len(names))]
+
+
+def _required(symbol: Symbol) -> set[str]:
+    return {each for each in symbol.parameters or () if each[0] not in "*/" and not each.endswith("=")}
+
+
+def _lacked(new: Symbol, old: Symbol, call: Call) -> Sequence[str]:
+    """The newly required parameters, if the call passes too few to give them all."""
+    names = [each for each in new.parameters or () if each in _required(new) - _required(old) - {"_", *call.keywords}]
+    return (
+        names
+        if call.arguments + len(call.keywords) < len(_required(new)) + new.bound
+        or call.arguments <= len(_positional(old))
+        else []
+    )
+
+
+def _extent(document: Document, call: Call) -> range:
+    """The lines from a call's name to the bracket that closes its arguments."""
+    rows = document.lines[call.line - 1 : call.line - 1 + _MAX_CALL_LINES]
+    depth = 0
+    for offset, row in enumerate(rows):
+        row = row if offset else row[max(0, row.find(call.name)) :]
+        depth += row.count("(") - row.count(")")
+        if depth <= 0:
+            return range(call.line, call.line + offset + 1)
+    return range(call.line, call.line + len(rows))

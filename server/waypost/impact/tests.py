@@ -1,0 +1,249 @@
+"""Ranks the test files that are likeliest to cover the targets, each with its reasons."""
+
+import math
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from waypost.impact.cochange import Past
+from waypost.impact.links import Link
+from waypost.impact.targets import Asked, Target
+from waypost.index.postings.terms import parts_of, stem
+from waypost.index.snapshot import Selector
+from waypost.model.file_class import Role, classify
+from waypost.model.locator import qualified, unqualified
+from waypost.model.scope import Scope
+from waypost.model.text import plural
+from waypost.search.graph.graph import CallGraph
+from waypost.sources.repo import Repo
+
+# `benchmarks/impact.py --fit` prints these.
+WEIGHTS = {
+    "calls": 1.68,
+    "reaches": 1.39,
+    "guessed": 1.02,
+    "same_name": 1.75,
+    "like_name": 1.94,
+    "words": 2.55,
+    "beside": 0.0,
+    "together": 5.2,
+    "with_folder": 2.35,
+    "size": 0.18,
+}
+
+# How many words of the changed lines are looked for in the tests, and how short a word may be.
+_MAX_WORDS, _MIN_WORD = 24, 6
+_TEST_NAME = re.compile(
+    r"(?:^|[._-])(?i:tests?|specs?|unittest|cy|e2e)(?:[._-]|\Z)|[a-z0-9](?:Tests?|Spec|IT|TestCase)\d*\Z|^Tests?[A-Z]"
+)
+# In these a test is any file in a folder of tests.
+_UNMARKED = ("Rust", "Tcl", "Shell", "C", "C++", "Lua", "Perl", "R", "Julia", "Haskell", "SQL")
+_SUPPORT = re.compile(r"(?i)(?:^|/)(?:fixtures?|testdata|__mocks__|support|helpers?|common|node_modules)/")
+_ENTRY_POINTS = frozenset({"__init__", "index", "mod", "lib", "main", "test", "tests", ""})
+_AFFIXES = frozenset({"test", "tests", "spec", "specs", "it", "src", "main", "java", "py"})
+_WORD = re.compile(r"[A-Za-z_][\w-]{3,}")
+
+
+class _Suite(NamedTuple):
+    """The test files in a scope."""
+
+    paths: frozenset[str]
+    by_name: Mapping[tuple[str, ...], Sequence[str]]
+    by_term: Mapping[str, Sequence[str]]
+    by_folder: Mapping[str, Sequence[str]]
+
+
+@dataclass
+class Candidate:
+    repo: Repo
+    path: str
+    signals: dict[str, float] = field(default_factory=lambda: defaultdict(float))
+    link: Link | None = None
+    """Its nearest line that depends on a target."""
+    together: int = 0
+    words: list[str] = field(default_factory=list)
+    """Words of the targets that it may hold, the rarest first."""
+    is_changed: bool = False
+
+    @property
+    def parts(self) -> dict[str, float]:
+        return {name: WEIGHTS[name] * value for name, value in self.signals.items()}
+
+    @property
+    def score(self) -> float:
+        return sum(WEIGHTS[name] * value for name, value in self.signals.items())
+
+    def reasons(self, text: str) -> list[str]:
+        """Why it is named, the strongest first. `text` is the file's."""
+        link, reasons = self.link, ["in the diff"] if self.is_changed else []
+        if link and link.distance > 1:
+            reasons.append(f"calls {link.name}, which leads to {link.target.name if link.target else 'it'}")
+        elif link:
+            verbs = {"call": "calls", "guess": "may call", "override": "overrides", "subtype": "extends"}
+            reasons.append(f"{verbs.get(link.tie, 'names')} {link.target.name if link.target else link.name}")
+        reasons += ["named after the file"] if self.signals["same_name"] else []
+        reasons += [f"changed with it in {plural(self.together, 'commit')}"] if self.together else []
+        if not reasons and (word := next((each for each in self.words if each in text), "")):
+            reasons.append(f"holds {word}")
+        return reasons or [
+            "like name"
+            if self.signals["like_name"]
+            else "in its folder"
+            if self.signals["beside"]
+            else "changed with its folder"
+            if self.signals["with_folder"]
+            else "like words"
+        ]
+
+
+_suites: WeakKeyDictionary[Selector, dict[Scope, _Suite]] = WeakKeyDictionary()
+
+
+def ranked_tests(graph: CallGraph, asked: Asked, links: Sequence[Link], pasts: Mapping[str, Past]) -> list[Candidate]:
+    """Every test file in scope for which anything speaks, the best first. `pasts` is by the targets' paths."""
+    found: dict[tuple[Repo, str], Candidate] = {}
+
+    def candidate(repo: Repo, path: str) -> Candidate:
+        if (repo, path) not in found:
+            found[repo, path] = Candidate(repo, path)
+        return found[repo, path]
+
+    suites = {repo: _suite(graph, repo) for repo in graph.files.repos}
+    for link in sorted((each for each in links if each.is_test), key=lambda each: (each.distance, each.tie != "call")):
+        if link.file.path in suites[link.file.repo].paths or Role.TEST not in link.file.role:
+            each = candidate(link.file.repo, link.file.path)
+            each.link = each.link or link
+            each.signals["reaches" if link.distance > 1 else "guessed" if link.tie == "guess" else "calls"] = 1.0
+    by_file = defaultdict[tuple[Repo, str], list[Target]](list)
+    for target in asked.targets:
+        if target.file.path in suites[target.file.repo].paths:
+            candidate(target.file.repo, target.file.path).is_changed = bool(asked.diffs)
+        elif target.document and not target.file.generated and classify(target.file.path).kind != "doc":
+            by_file[target.file.repo, target.file.path].append(target)
+    for (repo, path), targets in by_file.items():
+        signals = [*_by_name(suites[repo], path, targets), *_by_past(suites[repo], repo, path, pasts)]
+        for test, signal, value in signals:
+            each = candidate(repo, test)
+            if signal == "commits":
+                each.together = max(each.together, int(value))
+            else:
+                each.signals[signal] = max(each.signals[signal], value)
+    for repo, suite in suites.items():
+        own = [target for (home, _), targets in by_file.items() if home is repo for target in targets]
+        for test, (share, words) in _by_words(graph, repo, suite, own).items():
+            candidate(repo, test).signals["words"], candidate(repo, test).words = share, words
+    _add_priors(graph, list(found.values()))
+    return sorted(found.values(), key=lambda each: (-each.score, each.path))
+
+
+def _add_priors(graph: CallGraph, found: Sequence[Candidate]) -> None:
+    """Adds each file's size, and takes from a kind of link as much as it is common."""
+    for signal in ("calls", "reaches", "guessed"):
+        linked = [each for each in found if each.link and signal in each.signals]
+        for each in linked:
+            each.signals[signal] /= 1 + math.log(len(linked)) / 2
+    for each in found:
+        each.signals["size"] = math.log1p(graph.files.snapshots[each.repo].entries[each.path].size / 1000)
+
+
+def _by_name(suite: _Suite, path: str, targets: Sequence[Target]) -> Iterator[tuple[str, str, float]]:
+    yield from ((test, "same_name", 1.0) for test in suite.by_name.get(_name_terms(path), ()))
+    yield from ((test, "beside", 1.0) for test in suite.by_folder.get(posixpath.dirname(path), ()))
+    terms = dict.fromkeys(_terms(" ".join(target.name for target in targets if target.nodes)), 0.5)
+    terms |= dict.fromkeys(_terms(" ".join(path.split("/")[-3:-1])), 0.7) | dict.fromkeys(_name_terms(path), 1.0)
+    shared = defaultdict[str, float](float)
+    for term, weight in terms.items():
+        tests = suite.by_term.get(term, ())
+        for test in tests if 4 * len(tests) <= max(len(suite.paths), 40) else ():
+            shared[test] += weight * math.log((len(suite.paths) + 1) / len(tests)) / math.log(len(suite.paths) + 1)
+    yield from ((test, "like_name", value) for test, value in shared.items())
+
+
+def _by_past(suite: _Suite, repo: Repo, path: str, pasts: Mapping[str, Past]) -> Iterator[tuple[str, str, float]]:
+    name = qualified(repo.name, path)
+    if past := pasts.get(name):
+        signals: list[Mapping[str, float]] = [
+            past.affinity(name),
+            past.affinity(posixpath.dirname(name) + "/"),
+            past.together(name),
+        ]
+        for signal, values in zip(("together", "with_folder", "commits"), signals, strict=True):
+            tests = ((unqualified(each)[1], value) for each, value in values.items())
+            yield from (
+                (test, signal, value if signal == "commits" else value**0.5)
+                for test, value in tests
+                if test in suite.paths
+            )
+
+
+def _by_words(
+    graph: CallGraph, repo: Repo, suite: _Suite, targets: Sequence[Target]
+) -> dict[str, tuple[float, list[str]]]:
+    """For each test that may hold rare words of the targets, their weight against the best test's, and the words."""
+    names = [part for target in targets if target.nodes for part in target.name.split(".")]
+    rows = (
+        target.document.lines[line - 1][:200] for target in targets if target.document for line in target.lines[:60]
+    )
+    written = sorted({word for row in rows for word in _WORD.findall(row)}, key=lambda word: (-len(word), word))
+    words = [word for word in dict.fromkeys([*names, *written]) if len(word) >= _MIN_WORD][:_MAX_WORDS]
+    snapshot, weights, held = (
+        graph.files.snapshots[repo],
+        defaultdict[str, float](float),
+        defaultdict[str, list[str]](list),
+    )
+    holders = {word: suite.paths.intersection(snapshot.containing([word])) for word in words}
+    for word, tests in sorted(holders.items(), key=lambda each: len(each[1])):
+        for test in tests if 4 * len(tests) <= max(len(suite.paths), 40) else ():
+            weights[test] += math.log((len(suite.paths) + 1) / len(tests)) ** 2
+            held[test].append(word)
+    best = max(weights.values(), default=1.0)
+    return {test: (weight / best, held[test]) for test, weight in weights.items()}
+
+
+def _suite(graph: CallGraph, repo: Repo) -> _Suite:
+    snapshot, scope = graph.files.snapshots[repo], graph.files.scope
+    known = _suites.setdefault(snapshot.select, {})
+    if scope not in known:
+        paths = [path for path in snapshot.select(scope) if is_test_file(path)]
+        suite = _Suite(
+            frozenset(paths), names := defaultdict(list), terms := defaultdict(list), folders := defaultdict(list)
+        )
+        for path in paths:
+            names[_name_terms(path)].append(path)
+            folders[posixpath.dirname(path)].append(path)
+            for term in set(_terms(" ".join(posixpath.splitext(path)[0].split("/")[-3:]))):
+                terms[term].append(path)
+        _suites[snapshot.select] = known = {scope: suite}
+    return known[scope]
+
+
+def is_test_file(path: str) -> bool:
+    """Whether a runner takes the file for tests, and not for their helpers or data."""
+    found = classify(path)
+    if not (found.language and found.is_own and Role.TEST in found.role):
+        return False
+    stem_of_name = posixpath.splitext(posixpath.basename(path))[0]
+    if _TEST_NAME.search(stem_of_name) or (
+        "/__tests__/" in f"/{path}"[: -len(stem_of_name)]
+        and "util" not in stem_of_name.lower()
+        and path.split("/")[-2] == "__tests__"
+    ):
+        return True
+    is_unmarked = found.language in _UNMARKED or path.split("/")[-2:-1] == ["test"]
+    return is_unmarked and stem_of_name not in ("mod", "main", "__init__", "conftest") and not _SUPPORT.search(path)
+
+
+def _terms(text: str) -> list[str]:
+    parts = (part for word in re.findall(r"[^\W_]+", text) for part in parts_of(word))
+    return [stem(part) for part in parts if part not in _AFFIXES and len(part) > 1]
+
+
+def _name_terms(path: str) -> tuple[str, ...]:
+    """The words of a file's name without those that mark a test; for a folder's main file, the folder's."""
+    folder, _, name = path.rpartition("/")
+    name = posixpath.splitext(name)[0]
+    return tuple(_terms(posixpath.basename(folder) if name in _ENTRY_POINTS else name))
