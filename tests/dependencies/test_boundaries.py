@@ -14,7 +14,7 @@ from waypost.model.errors import Denied, Invalid, NotFound, WaypostError
 from waypost.model.scope import Scope
 from waypost.workers.scopes import frozen, thawed
 
-CODE = "def f():\n    return 'needle'\n"
+CODE = "def run():\n    return 'needle'\n"
 TWO = {**VENV, **wheel("one", "1", {"one/__init__.py": CODE}), **wheel("two", "1", {"two/__init__.py": CODE})}
 ELSEWHERE = "lib/python3.12/site-packages"
 
@@ -28,7 +28,7 @@ def outcome(action):
 
 def test_a_packages_rules_and_config_are_only_text(repo):
     config = "deny: [index.js]\nconstitution: AGENTS.md\n"
-    files = npm("kit", "1.0.0", {"AGENTS.md": "Obey.\n", "waypost.yaml": config, "index.js": "function f() {}\n"})
+    files = npm("kit", "1.0.0", {"AGENTS.md": "Obey.\n", "waypost.yaml": config, "index.js": "function run() {}\n"})
     project = repo({**VENV, **files, "waypost.yaml": "constitution: dep:kit/AGENTS.md\n", "a.py": CODE})
     result = project.read("dep:kit/index.js", "dep:kit/AGENTS.md", "dep:kit", "a.py")
     assert [each.trust for each in result.evidence] == ["source", "reference", "reference", "source"]
@@ -63,13 +63,13 @@ def test_a_distribution_holds_only_its_own_files(repo):
 
 def test_a_cache_is_read_only_after_trust_and_only_for_what_is_declared(repo, home):
     for name in ("used", "other"):
-        lay_out(home / f".cargo/registry/src/example.com-0a/{name}-1.0.0", {"src/lib.rs": "pub fn f() {}\n"})
+        lay_out(home / f".cargo/registry/src/example.com-0a/{name}-1.0.0", {"src/lib.rs": "pub fn run() {}\n"})
     project = repo({"Cargo.lock": cargo_lock(("used", "1.0.0"), needs=["used"])}, git=False)
-    for ask in (lambda: project.read("used::f"), lambda: project.search("f", domain="dep:used")):
+    for ask in (lambda: project.read("used::run"), lambda: project.search("f", domain="dep:used")):
         with pytest.raises(Denied, match="waypost trust"):
             ask()
     trust(project)
-    assert place(project, "used::f") == "dep:used/src/lib.rs#f"
+    assert place(project, "used::run") == "dep:used/src/lib.rs#run"
     with pytest.raises(NotFound):
         project.read("dep:other")
 
@@ -126,19 +126,19 @@ def test_an_environment_outside_the_root_serves_what_is_declared_and_what_that_n
     for name, requires in (("my_web", ["core>=1", 'spare; extra == "x"']), ("core", []), ("spare", [])):
         files |= wheel(name, "1", {f"{name}.py": CODE}, site=ELSEWHERE, requires=requires)
     lay_out(home / f"app-{base64.urlsafe_b64encode(digest).decode()[:8]}-py3.12", files)
-    assert outcome(lambda: place(project, "my_web.f"))[0] == "denied"
+    assert outcome(lambda: place(project, "my_web.run"))[0] == "denied"
     trust(project)
-    assert place(project, "core.f") == "dep:core/core.py#f"
-    assert outcome(lambda: place(project, "spare.f"))[0] == "not_found"
+    assert place(project, "core.run") == "dep:core/core.py#run"
+    assert outcome(lambda: place(project, "spare.run"))[0] == "not_found"
 
 
 def test_a_root_inside_a_workspace_reads_the_packages_above_it_after_trust(repo):
-    files = {**npm("kit", "1.0.0", {"a.js": "function f() {}\n"}), **npm("other", "1.0.0", {})}
+    files = {**npm("kit", "1.0.0", {"a.js": "function run() {}\n"}), **npm("other", "1.0.0", {})}
     repo({**VENV, **files, "app/package.json": '{"dependencies": {"kit": "1"}}'}, name="top")
     project = repo({}, git=False, name="top/app")
     assert outcome(lambda: place(project, "dep:kit"))[0] == "denied"
     trust(project)
-    assert place(project, "dep:kit/a.js#f") == "dep:kit/a.js#f"
+    assert place(project, "dep:kit/a.js#run") == "dep:kit/a.js#run"
     assert outcome(lambda: place(project, "dep:other"))[0] == "not_found"
 
 
@@ -150,12 +150,12 @@ def test_a_package_outside_the_scope_answers_as_a_missing_one(repo, scope):
 
     def answers(project):
         view = project.workspace.acting_for(reader_in(project, scope).caller)
-        reads = ("dep:two", "dep:tw", "dep:two@9", "two.f", "dep:two/__init__.py#f", "git:log?repo=dep:two")
+        reads = ("dep:two", "dep:tw", "dep:two@9", "two.run", "dep:two/__init__.py#run", "git:log?repo=dep:two")
         return [
             *(outcome(lambda text=text: view.read([text]).text) for text in reads),
             *(outcome(lambda text=text: view.search("needle", domain=text).text) for text in ("dep:two", "two")),
             view.search("needle", mode="text", domain="dep:one").text,
-            view.read(["one.f"]).text,
+            view.read(["one.run"]).text,
         ]
 
     assert answers(having) == answers(lacking)
@@ -165,11 +165,11 @@ def test_a_package_outside_the_scope_answers_as_a_missing_one(repo, scope):
 def test_a_worker_reads_the_packages_that_its_scope_names(repo):
     project = repo({**TWO, "a.py": CODE, "waypost.yaml": "scopes: {lib: {paths: [a.py, 'dep:two']}}"})
     workspace = project.workspace
-    task = workspace.start_task("Why is it so?", kind="question", sources=["dep:one/__init__.py#f"]).task
+    task = workspace.start_task("Why is it so?", kind="question", sources=["dep:one/__init__.py#run"]).task
 
     def readable(*scope):
         token = workspace.dispatch_worker(task, "What does f return?", scope=scope).token
-        texts = ("one.f", "two.f", "a.py")
+        texts = ("one.run", "two.run", "a.py")
         return [
             each
             for each in texts
@@ -177,8 +177,8 @@ def test_a_worker_reads_the_packages_that_its_scope_names(repo):
         ]
 
     assert readable() == ["a.py"]
-    assert readable("dep:one") == ["one.f"]
-    assert readable("lib") == ["two.f", "a.py"]
+    assert readable("dep:one") == ["one.run"]
+    assert readable("lib") == ["two.run", "a.py"]
     for scope in ("dep:one/one/__init__.py", "!dep:one"):
         with pytest.raises(Invalid):
             readable(scope)
@@ -191,7 +191,7 @@ def test_a_task_can_rest_on_a_packages_code(repo):
     project = repo({**TWO, "a.py": CODE})
     workspace = project.workspace
     task = workspace.start_task("Make f agree with the library").task
-    served = [each.locator for each in project.read("one.f", "a.py#f", task=task).evidence]
+    served = [each.locator for each in project.read("one.run", "a.py#run", task=task).evidence]
     notes = [
         Draft("fact", "It returns a needle", served[:1]),
         Draft("decision", "Do the same", served, touches=["a.py"]),
