@@ -90,7 +90,7 @@ def _phrase_end(words: _Words, sentence: str) -> str:
     every = phrase.lower().split()
     if len(every) > _PHRASE_WORDS or STOP_WORDS.intersection(every):
         return ""
-    found = _search(rf"^(?:{words.nouns}) \S+|\S+ (?:{words.nouns})$", phrase)
+    found = _search(rf"^(?:{words.nouns}) \S+|(?<!\S)\S+ (?:{words.nouns})$", phrase)
     return found[0] if found else ""
 
 
