@@ -1,5 +1,7 @@
 """Reads what a call passes and what a function takes, in the languages with the trait `counted-arguments`."""
 
+import re
+
 from tree_sitter import Node
 
 from waypost.index.parsing.trees import text_of
@@ -11,6 +13,8 @@ UNCOUNTED: Arguments = (-1, (), False)
 _SPREADS = frozenset({"list_splat", "dictionary_splat", "spread_element", "variadic_argument"})
 _NO_ITEMS = frozenset({"comment", "line_comment", "block_comment", "attribute_item", "line_continuation"})
 _UNUSUAL = _SPREADS | _NO_ITEMS | {"keyword_argument", "argument", "variadic_placeholder"}
+_MAY_BE_UNUSUAL = re.compile(rb"[=:*#/\\(.](?<![\w)]\.(?!\.))")
+_GLANCE_BYTES = 400
 _ARGUMENT_LISTS = frozenset({"argument_list", "arguments"})
 
 _VARIADIC = frozenset(
@@ -29,6 +33,10 @@ def arguments_in(node: Node, data: bytes, language: str) -> Arguments:
         return (1, (), False) if node.type == "generator_expression" else UNCOUNTED
     if node.has_error:
         return UNCOUNTED
+    start, end = node.byte_range
+    # Most lists show at a glance that they hold nothing but plain arguments, which spares making their nodes.
+    if end - start < _GLANCE_BYTES and not _MAY_BE_UNUSUAL.search(data, start + 1, end):
+        return node.named_child_count, (), False
     count, keywords, spreads, kind = 0, [], False, ""
     for child in node.named_children:
         kind = child.type

@@ -75,9 +75,9 @@ class BindingCollector:
                 if node.start_byte not in named:
                     self._found.setdefault(node.start_byte, {"bind": [node]})
         by_name: dict[str, list[Captures]] = defaultdict(list)
-        pending = {head_of(call.receiver) or call.name for call in calls}
+        pending = set(map(head_of, {call.receiver or call.name for call in calls}))
         for at, captures in self._found.items():
-            name = receiver_name(source.text(*declared_span(captures["bind"][0])))
+            name = _name_of(source.text(*declared_span(captures["bind"][0])))
             if "type" in captures or source.line_at(at) not in importing:
                 by_name[name].append(captures)
             # Other files reach definitions and fields.
@@ -154,3 +154,7 @@ class BindingCollector:
                 return self._source.line_at(node.end_byte - 1)
             node = node.parent
         return 0
+
+
+def _name_of(written: str) -> str:
+    return written if written.isidentifier() else receiver_name(written)

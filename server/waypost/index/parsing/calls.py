@@ -20,13 +20,16 @@ _LOOK_BEHIND = 80
 # A file says `self` and `os.path` over and over.
 _CACHED_RECEIVERS = 1024
 
-_WRITTEN_RECEIVER = re.compile(rb"(?:((?:\w+(?:\.|::|->))*\w+)|[)\]?>]|\n)\s*(?:\.|::|->)\Z")
+# It is matched backwards from the name, where a search would start over at every byte before it.
+_REVERSED_RECEIVER = re.compile(rb"(?:\.|::|>-)(?:\s*(?:(\w+(?:(?:\.|::|>-)\w+)*)|[)\]?>])|\s*\n)")
 _OPENS_ARGUMENTS = re.compile(rb"\(|![(\[{]|::<")
 _CALL_IN_TOKENS = re.compile(
     rb'"(?:[^"\\]|\\.)*"|\b(?!(?:if|for|while|switch|return|sizeof|defined|void|int|char)\b)([A-Za-z_]\w*)\s*\('
 )
 # `((Cart) x)`, `(x as Cart)` and Go's `x.(*Cart)` give what `Cart()` gives.
 _CAST = re.compile(rb"\(\(([A-Z][\w.]*)(?:<[^()]*>)?\) ?[\w.]+\)|\([\w.]+ as ([A-Z][\w.]*)\)|[\w.]+\.\(\*?([\w.]+)\)")
+_ARGUMENTS_AND_BREAKS = re.compile(rb"""(\()(?:[^()\[\]{}"']++|"[^"\\\n]*+"|'[^'\\\n]*+')*+(\))|\s+(?=\.)""")
+_PLAIN_CHAIN = re.compile(rb"(?=.{1,200}\Z)\w+(?:\(\))?(?:\.\w+(?:\(\))?)*")
 _PLAIN_NAME = re.compile(r"[\w$#-]+[?!]?\Z")
 
 # Skips the named tuple's constructor, which is written in Python.
@@ -51,7 +54,8 @@ class CallCollector:
         if nodes := captures.get("call"):
             receiver, listed = captures.get("receiver"), captures.get("arguments")
             passed = arguments_in(listed[0], source.data, self._language) if listed else UNCOUNTED
-            self._add(*nodes[0].byte_range, receiver[0] if receiver else None, passed)
+            start, end = nodes[0].byte_range
+            self._add(start, end, receiver[0] if receiver else None, passed)
         elif nodes := captures.get("local"):
             self.locals[source.text(*nodes[0].byte_range)].append(nodes[0])
         elif nodes := captures.get("computed"):
@@ -83,7 +87,7 @@ class CallCollector:
         source = self._source
         name, receiver = source.text(start, end), ""
         if not (name.isidentifier() or self._whole_names or _PLAIN_NAME.match(name)):
-            receiver, _, name = dotted(name.removeprefix("template ")).rpartition(".")
+            receiver, _, name = _path_in(name)
             start = max(start, source.data.rfind(name.encode(), start, end))
         if before:
             if name:
@@ -93,9 +97,9 @@ class CallCollector:
             return
         if not receiver and start and source.data[start - 1] in b".:>":
             # To the grammar a macro's arguments are only tokens, and Swift's `.some()` has no receiver at all.
-            written = _WRITTEN_RECEIVER.search(source.data[max(0, start - _LOOK_BEHIND) : start])
+            written = _REVERSED_RECEIVER.match(source.data[max(0, start - _LOOK_BEHIND) : start][::-1])
             dynamic = written or source.data[start - 1 : start] == b"."
-            receiver = written[1].decode() if written and written[1] else "?" if dynamic else ""
+            receiver = written[1][::-1].decode() if written and written[1] else "?" if dynamic else ""
         if name:
             path = "::" if source.data.endswith(b"::", 0, start) else ""
             receiver = receiver and receiver_name(receiver) + path
@@ -110,6 +114,15 @@ def expression_of(node: Node, source: SourceText) -> str:
 
 
 @lru_cache(maxsize=_CACHED_RECEIVERS)
+def _path_in(written: str) -> tuple[str, str, str]:
+    return dotted(written.removeprefix("template ")).rpartition(".")
+
+
+@lru_cache(maxsize=_CACHED_RECEIVERS)
 def _receiver_in(written: bytes) -> str:
-    cast = _CAST.fullmatch(written) if written.endswith(b")") else None
-    return receiver_name((cast[cast.lastindex or 0] + b"()" if cast else written).decode("utf-8", "replace"))
+    if written.endswith(b")") and (cast := _CAST.fullmatch(written)):
+        return f"{cast[cast.lastindex or 0].decode()}()"
+    # Most are a plain chain of calls, which needs no more than its arguments taken out.
+    if _PLAIN_CHAIN.fullmatch(chain := _ARGUMENTS_AND_BREAKS.sub(rb"\1\2", written)):
+        return chain.decode()
+    return receiver_name(written.decode("utf-8", "replace"))

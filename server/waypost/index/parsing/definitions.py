@@ -143,8 +143,10 @@ class DefinitionReader:
         return clip(" ".join(line.split()).rstrip(" :;{[(=\\"), _VALUE_LENGTH)
 
     def _without_docs(self, start: int, end: int) -> str:
-        parts, room = [], _HEAD_BYTES
-        for at in range(bisect_left(self._docs, (start, 0)), len(self._docs)):
+        parts, room, first = [], _HEAD_BYTES, bisect_left(self._docs, (start, 0))
+        if first == len(self._docs) or self._docs[first][0] >= end:
+            return self._source.text(start, min(end, start + room)).strip()
+        for at in range(first, len(self._docs)):
             doc_start, doc_end = self._docs[at]
             if doc_start >= min(end, start + room):
                 break
@@ -188,8 +190,10 @@ def nest(
 ) -> list[Symbol]:
     """Turns definitions into nested symbols. Each of `bases`, an offset and a name, goes to the type around it."""
     ordered = sorted(definitions, key=lambda each: (each.start, -each.end, each.name_at))
-    ordered = _without_wrapping_modules(_without_locals_and_duplicates(ordered))
     parents = _parents(ordered)
+    kept = _without_wrapping_modules(_without_locals_and_duplicates(ordered, parents))
+    if len(kept) < len(ordered):
+        ordered, parents = kept, _parents(kept)
     _attach(bases, ordered, parents)
     symbols: list[Symbol] = []
     for definition, parent in zip(ordered, parents, strict=True):
@@ -263,7 +267,7 @@ def _without_wrapping_modules(ordered: list[Definition]) -> list[Definition]:
     return ordered
 
 
-def _without_locals_and_duplicates(ordered: list[Definition]) -> list[Definition]:
+def _without_locals_and_duplicates(ordered: list[Definition], parents: list[int]) -> list[Definition]:
     """Drop what counts only outside functions but is inside one, and the second name in `typedef struct a {} a`."""
 
     def is_kept(inner: Definition, outer: Definition) -> bool:
@@ -271,5 +275,5 @@ def _without_locals_and_duplicates(ordered: list[Definition]) -> list[Definition
             return False
         return not (outer.name_at > inner.end - 1 and inner.name == outer.name)
 
-    pairs = zip(ordered, _parents(ordered), strict=True)
+    pairs = zip(ordered, parents, strict=True)
     return [each for each, parent in pairs if parent < 0 or is_kept(each, ordered[parent])]

@@ -73,7 +73,10 @@ def _pack_rows(rows: Sequence[tuple[Any, ...]]) -> bytes:
     if not rows:
         return b""
     shared: dict[Any, Any] = {}
-    columns = [tuple(map(shared.setdefault, column, column)) for column in zip(*rows, strict=True)]
+    columns = [
+        column if isinstance(column[0], int) else tuple(map(shared.setdefault, column, column))
+        for column in zip(*rows, strict=True)
+    ]
     return zlib.compress(marshal.dumps(columns, _MARSHAL_VERSION), 1)
 
 

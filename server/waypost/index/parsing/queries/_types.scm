@@ -1,7 +1,7 @@
 ; What TypeScript and TSX add to JavaScript.
 ;; rescue: interface (?:export |declare )*interface (\w+)
 ;; rescue: type (?:export |declare )*type (\w+)(?=[ ]*[<=])
-;; blank: (?<=[<,])\s*(?:in\s+)?out(?=\s+[A-Z]\w*\s*(?:[,>=]|extends))
+;; blank: (?:in\s+)?out(?=\s+[A-Z]\w*\s*(?:[,>=]|extends))(?<=[<,]\s*(?:in\s+)?out)
 ; The grammar takes `f<typeof import('a')>()` for comparisons. What is left of it here is a plain type.
 ;; blank: typeof import\((?=['"][^'"\n]*['"]\))|\)(?<=typeof import\(['"][^'"\n]{0,200}['"]\))(?:\.[\w$]+)*|import\(['"][^'"\n]*['"]\)\.(?=[A-Z])
 
