@@ -114,6 +114,31 @@ PROJECTS = {
         "Cash.scala": "object Cash {\n  def pay() = 1\n}\n",
         "App.scala": "object App {\n  def go() = Card.pay()\n}\n",
     },
+    "elixir": {
+        "lib/card.ex": "defmodule Shop.Card do\n  def pay(), do: 1\nend\n",
+        "lib/cash.ex": "defmodule Card do\n  def pay(), do: 1\nend\n",
+        "lib/app.ex": "defmodule App do\n  def go() do\n    Shop.Card.pay()\n  end\nend\n",
+    },
+    "lua": {
+        "lua/shop/card/init.lua": "local M = {}\nfunction M.pay() end\nreturn M\n",
+        "lua/shop/cash.lua": "local M = {}\nfunction M.pay() end\nreturn M\n",
+        "app.lua": 'local card = require("shop.card")\nlocal function go()\n  card.pay()\nend\n',
+    },
+    "zig": {
+        "lib/card.zig": "pub fn pay() void {}\n",
+        "src/card.zig": "pub fn pay() void {}\n",
+        "src/app.zig": 'const card = @import("../lib/card.zig");\nfn go() void {\n  card.pay();\n}\n',
+    },
+    "haskell": {
+        "Shop/Card.hs": "module Shop.Card where\npay x = 1\n",
+        "Shop/Cash.hs": "module Shop.Cash where\npay x = 1\n",
+        "App.hs": "import qualified Shop.Card as C\ngo = C.pay 1\n",
+    },
+    "vue": {
+        "src/format.ts": "export function pay() {}\n",
+        "format.ts": "export function pay() {}\n",
+        "src/App.vue": "<script setup>\nimport {pay} from './format'\nfunction go() {\n  pay()\n}\n</script>\n",
+    },
     "bash": {
         "lib/card.sh": "pay() { :; }\n",
         "lib/cash.sh": "pay() { :; }\n",

@@ -322,3 +322,54 @@ def test_branches_of_an_if_that_each_open_a_brace_do_not_hide_what_follows():
 
 def test_only_a_line_feed_ends_a_line():
     assert outline("a.py", "x = '\u2028é'\n\f\ndef f():\n    pass\n") == ["1-1 variable x", "3-4 function f"]
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "load<typeof import('./a')>('x')",
+        'await load<A, typeof import("./a").b>(1)',
+        "load<{a: import('./a').B}>('x')",
+        "!load<A>(1)",
+        "1 + load<A>(1)",
+        "load!(1)",
+        "(load as any)(1)",
+        "load<A>`x`",
+    ],
+)
+def test_typescript_calls_that_the_grammar_misreads_are_found(call):
+    assert calls("a.ts", f"const a = {call}\n") == ["load"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "cfg_if! {\n  if #[cfg(unix)] {\n    pub fn size() { a() }\n  } else {\n    fn size() {}\n  }\n}\n",
+        "cfg_if::cfg_if! {\n  // why\n  if #[cfg(a)] { fn size() { a() } }\n\n  else if #[cfg(b)] { fn size() {} }\n}",
+        "mod sys {\n  cfg_select! { unix =>\n    { fn size() { a() } }\n    _ =>\n    { fn size() {} } }\n}\n",
+    ],
+)
+def test_functions_in_the_branches_of_a_macro_are_definitions(text):
+    assert [symbol.line for symbol in parsed("a.rs", text).symbols if symbol.leaf == "size"] == [3, 5]
+    assert "a" in calls("a.rs", text)
+    assert "size" not in calls("a.rs", text)
+
+
+def test_quoted_code_and_a_macros_rules_define_nothing():
+    text = "macro_rules! m { () => { fn a() {} } }\nfn f() { quote! { fn b() {} }; vec![quote! { fn c() {} }]; }\n"
+    assert [symbol.name for symbol in parsed("a.rs", text).symbols] == ["m", "f"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.py", "class Cart:\n    _MARKS: tuple = (\n        1,\n    )\n"),
+        ("a.ts", "class Cart {\n  static readonly _MARKS = [\n    1,\n  ]\n}\n"),
+        ("a.js", "class Cart {\n  static _MARKS = [\n    1,\n  ]\n}\n"),
+        ("A.java", "class Cart {\n  static int[] _MARKS = {\n    1,\n  };\n}\n"),
+        ("A.cs", "class Cart {\n  static readonly int[] _MARKS = {\n    1,\n  };\n}\n"),
+        ("a.php", "<?php class Cart {\n  static $_MARKS = [\n    1,\n  ];\n}\n"),
+    ],
+)
+def test_a_class_attribute_is_a_symbol(path, text):
+    assert outline(path, text)[1:] == ["2-4 constant Cart._MARKS"]

@@ -18,7 +18,7 @@ from waypost.model.symbols import Import, Parse
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _QUOTATION = re.compile(rb"quote\w*!\s*\Z")
 # Items lie at most this many brackets deep in a macro.
-_MAX_MACRO_DEPTH = 4
+_MAX_MACRO_DEPTH = 5
 _IMPORT_TOKEN = re.compile(r"=>|[{},*]|\w+")
 _IMPORT_KEYWORDS = frozenset({"import", "use", "using", "static", "function", "const", "global"})
 
@@ -108,7 +108,7 @@ class _Found:
 
 def _is_template(body: Node, source: SourceText) -> bool:
     """Whether the tokens are code for somewhere else: a macro's own rules, or a quotation."""
-    node = body.parent
+    node: Node | None = body
     for _ in range(_MAX_MACRO_DEPTH):
         if node and node.type == "token_tree":
             if _QUOTATION.search(source.data, max(0, node.start_byte - 20), node.start_byte):

@@ -27,6 +27,8 @@ _GO_MODULE = re.compile(r"^module\s+(\S+)", re.MULTILINE)
 _WORD = re.compile(r"[^./\\]+")
 # A path that starts with one of these stays inside the project.
 _OWN_ROOTS = frozenset({"crate", "super", "self"})
+# An import names one file, with one of these endings.
+_BY_PATH = {"lua": (".lua", "/init.lua"), "zig": (".zig",)}
 _STANDARD_ROOTS = frozenset({"std", "core", "alloc", "java", "javax", "kotlin", "system"})
 
 # A snapshot keeps its selector for as long as no file comes or goes.
@@ -53,6 +55,11 @@ class Modules:
 
     def members(self, origin: File, package: str, name: str) -> list[Node]:
         """The definitions of `name` that lie where `package` says."""
+        if origin.family in _BY_PATH:
+            file = self._by_path(origin, package)
+            # In Lua they are members of the table that the file returns.
+            found = file.named(name) if file else []
+            return [node for node in found if node.symbol.parent < 0 and not node.symbol.signature.startswith("local ")]
         words = _WORD.findall(package.lower())
         if words and words[0] in _STANDARD_ROOTS and not set(words[:2]) <= _path_words(origin):
             return []
@@ -72,7 +79,11 @@ class Modules:
 
     def is_own(self, origin: File, module: str) -> bool:
         """Whether the module may lie in the repository although it was not found."""
+        if origin.family in _BY_PATH:
+            return self._by_path(origin, module) is not None or module in ("root", "")
         words = _WORD.findall(module.lower())
+        if origin.family == "haskell":
+            return bool(self._ending_with(origin.repo, module.replace(".", "/"), (".hs", ".hsc")))
         if not words or module.startswith(".") or words[0] in _OWN_ROOTS or _PATH_ALIAS.match(module):
             return True
         if origin.family == "javascript":
@@ -88,6 +99,8 @@ class Modules:
         """Whether a module that was not found is surely a library's. A bundler or `sys.path` may place any other."""
         if origin.family == "javascript":
             return self._packages.is_library(origin, module)
+        if origin.family == "zig":
+            return module.partition(".")[0] in ("std", "builtin")
         if origin.family != "python" or module.partition(".")[0] in sys.stdlib_module_names:
             return True
         places = self._ending_with(origin.repo, module.replace(".", "/"), ("/__init__.py", ".py"))
@@ -136,6 +149,12 @@ class Modules:
                 if path.endswith(".go") and self._files.exists(repo, path):
                     paths[self._package_at(repo, path.rpartition("/")[0])].append((repo, path))
         return paths
+
+    def _by_path(self, origin: File, module: str) -> File | None:
+        if module.endswith(".zig"):
+            return self._first(origin.repo, [posixpath.normpath(posixpath.join(origin.folder, module))])
+        paths = [path for path, _ in self._ending_with(origin.repo, module.replace(".", "/"), _BY_PATH[origin.family])]
+        return self._closest(origin, origin.repo, paths) if paths else None
 
     def _python(self, origin: File, module: str) -> File | None:
         tail = module.lstrip(".").replace(".", "/")
@@ -245,7 +264,7 @@ def stem_of(path: str) -> str:
     """A file's name without its ending; for one that stands for its folder, the folder's name."""
     folder, _, name = path.rpartition("/")
     stem = name.partition(".")[0]
-    return folder.rpartition("/")[2] if stem in ("__init__", "index", "package") else stem
+    return folder.rpartition("/")[2] if stem in ("__init__", "init", "index", "package") else stem
 
 
 def _by_stem(paths: Iterable[str]) -> dict[str, list[str]]:

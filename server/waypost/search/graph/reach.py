@@ -69,6 +69,8 @@ class Reach:
                 or bool(node.owner_name)
                 or any(f"/{home.path}".endswith(f"/{each.module.lstrip('./')}") for each in file.parse.imports)
             )
+        if home.family == "elixir":
+            return not symbol.signature.startswith(("defp ", "defmacrop "))
         if home.family == "python":
             return not (node.owner_name and symbol.leaf.startswith("__") and not symbol.leaf.endswith("__"))
         # A partial class, a PHP trait and a TypeScript test all reach what is private to another file.

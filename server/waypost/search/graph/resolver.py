@@ -1,36 +1,27 @@
 """Works out what a dotted expression stands for at a line of a file, through scopes, imports and types."""
 
-import builtins
 import re
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import chain
 
-from waypost.model.symbols import FUNCTION_KINDS, VALUE_KINDS, Binding, Import
+from waypost.model.symbols import VALUE_KINDS
 from waypost.search.graph.files import ParsedFiles
 from waypost.search.graph.modules import Modules, is_top_level
 from waypost.search.graph.nodes import UNKNOWN, File, Meaning, Node, defined
 from waypost.search.graph.scoping import (
-    bound_name,
-    in_force,
     is_field,
     is_getter,
-    is_strict,
-    linked,
     names_base,
-    names_class,
     scope_at,
 )
-from waypost.search.graph.signatures import has_parameter
+from waypost.search.graph.toplevel import TopLevel
 from waypost.search.graph.values import Values, either
 
 # Past this many questions inside one another, the code is generated or the chain is endless.
 _MAX_NESTING = 40
 
-_PYTHON_BUILTINS = frozenset(dir(builtins))
-_GLOBALS = "console process JSON Math Object Array Promise Reflect Number String Date Buffer Map Set WeakMap RegExp URL"
-_SCRIPT_GLOBALS = frozenset(_GLOBALS.split())
 _TYPE_ARGUMENTS = re.compile(r"\.?<[^()]*>(?=[.(]|\Z)")
 _STEP = re.compile(r"\(\)|\[\*?\]|\{\}")
 # The receivers of the calls that one search meets.
@@ -42,25 +33,28 @@ class NameResolver:
         self.files = files
         self.modules = Modules(files)
         self.values = Values(self)
+        self._top = TopLevel(self)
         self._known: dict[Hashable, Meaning] = {}
         self._nesting = 0
 
     def meaning(self, file: File, line: int, expression: str) -> Meaning:
         """What a dotted expression stands for. It has `()` after what is called, and ends in `::` if it is modules."""
         (head, steps), *rest = _parts_in(expression)
+        if file.family == "elixir" and (module := self._top.elixir_module(file, expression)) != UNKNOWN:
+            return module
         if file.language and (
             head in file.language.supers or (steps == ["()"] and f"{head}()" in file.language.supers)
         ):
             meaning = defined(base for owner in self.own_types(file, line) for base in self.lineage(owner)[1:])
             steps = []
-        elif head in ('""', "") and steps in ([], ["[]"]):
-            meaning, steps = Meaning(instance=True, foreign="literal", sure=True, generic=bool(steps)), []
+        elif head == '""' or (not head and steps == ["[]"] and file.has("file-modules")):
+            meaning, steps = Meaning(instance=True, foreign="literal", sure=True, generic=not head), []
         else:
             meaning = self.named(file, line, head, called=steps[:1] == ["()"])
             if meaning == UNKNOWN and expression.endswith("::"):
                 meaning = Meaning(module=head, origin=file)
             if meaning == UNKNOWN or (meaning.origin and meaning.module == head):
-                meaning = Meaning(foreign=head, sure=True) if self._is_built_in(file, head) else meaning
+                meaning = Meaning(foreign=head, sure=True) if self._top.is_built_in(file, head) else meaning
             if steps[:1] == ["()"] and file.language and head in file.language.selves:
                 steps = steps[1:]
         meaning = self._after(meaning, steps, file)
@@ -85,7 +79,7 @@ class NameResolver:
         """A member of a module, a type or a value. Where a field and a method share a name, `called` chooses."""
         if meaning.origin:
             origin = meaning.origin
-            return self.once((origin, meaning.module, name), lambda: self._in_module(origin, meaning.module, name))
+            return self.once((origin, meaning.module, name), lambda: self._top.in_module(origin, meaning.module, name))
         if meaning.foreign:
             sure = meaning.sure and (meaning.instance or not meaning.generic)
             return Meaning(foreign=f"{meaning.foreign}.{name}", sure=sure, generic=meaning.generic)
@@ -147,7 +141,7 @@ class NameResolver:
             return self.extended(parent) if parent.is_type or parent.symbol.kind in VALUE_KINDS else ()
         if not node.owner_name:
             return ()
-        return self.once((node, "owners"), lambda: self._in_file(node.file, 0, node.owner_name)).nodes
+        return self.once((node, "owners"), lambda: self._top.in_file(node.file, 0, node.owner_name)).nodes
 
     def once(self, key: Hashable, work: Callable[[], Meaning]) -> Meaning:
         """The result of `work`, cached. A question that depends on itself, as in `x = x.copy()`, has no answer."""
@@ -173,11 +167,11 @@ class NameResolver:
             return self.meaning(file, line, name if file.has("file-modules") else f"{name}::")
         if "." in name:
             package, _, leaf = name.partition(".")
-            return self.member(self._in_file(file, line, package), leaf)
+            return self.member(self._top.in_file(file, line, package), leaf)
         # A variable or a property may have the name of its type.
         found = self.named(file, line, name, called=True)
         hidden = found.instance or found.local or found.variables or not all(node.is_type for node in found.nodes)
-        return self._in_file(file, line, name) if hidden and file.has("block-scopes") else found
+        return self._top.in_file(file, line, name) if hidden and file.has("block-scopes") else found
 
     def _after(self, meaning: Meaning, steps: list[str], file: File) -> Meaning:
         for step in steps:
@@ -200,18 +194,6 @@ class NameResolver:
         )
         return defined(node for each in variants for node in own(each).nodes)
 
-    def _is_built_in(self, file: File, name: str) -> bool:
-        """Whether a name that nothing in scope explains is the language's, as `String` and `console` are."""
-        if file.family == "javascript":
-            return name in _SCRIPT_GLOBALS
-        return (
-            is_strict(file)
-            and file.family != "go"
-            and name[:1].isupper()
-            and len(name) > 1
-            and not self.files.is_defined(name)
-        )
-
     def _self_in(self, node: Node) -> tuple[Node, ...]:
         return self.extended(node) if node.is_type else self.owners(node)
 
@@ -219,7 +201,7 @@ class NameResolver:
         """The type that an `impl` or `extension` adds to; any other node is itself."""
         if node.symbol.kind != "extension":
             return (node,)
-        found = self.once((node, "extended"), lambda: self._in_file(node.file, node.symbol.line, node.symbol.leaf))
+        found = self.once((node, "extended"), lambda: self._top.in_file(node.file, node.symbol.line, node.symbol.leaf))
         return tuple(each for each in found.nodes if each.is_type) or (node,)
 
     def _name(self, file: File, line: int, name: str, called: bool) -> Meaning:
@@ -228,7 +210,7 @@ class NameResolver:
         around = file.around(line)
         innermost = scope_at(file, line)
         for node in around:
-            if not called and (found := self._variable(node, line, name)):
+            if not called and (found := self.values.variable(node, line, name)):
                 return found
             if found := self._inner(node, line, name, innermost=node == innermost):
                 return found
@@ -239,33 +221,9 @@ class NameResolver:
                 is_call = called or file.parse.language != "java"
                 if (found := self.member(defined(owners, instance=True), name, called=is_call)) != UNKNOWN:
                     return found
-        if not called and (loose := self._loose(file, line, name)):
+        if not called and (loose := self.values.loose(file, line, name)):
             return loose
-        return self._in_file(file, line, name)
-
-    def _variable(self, node: Node, line: int, name: str) -> Meaning | None:
-        """What a variable or a parameter of one function holds; None if it has none of that name."""
-        symbol, file = node.symbol, node.file
-        if node.is_type and symbol.kind != "module":
-            return None
-        own = [each for each in file.bindings_between(name, symbol.start, line) if scope_at(file, each.line) == node]
-        bindings = in_force(file, own, line)
-        takes = symbol.kind in FUNCTION_KINDS and line >= symbol.line and has_parameter(symbol, name)
-        # A parameter without a type may still hold what it was passed.
-        if bindings and not (takes and not any(each.type for each in own) and not is_strict(file)):
-            return self._held(file, bindings)
-        return Meaning(local=True) if takes else None
-
-    def _loose(self, file: File, line: int, name: str) -> Meaning | None:
-        """What a variable holds in a block or a closure that lies in no function."""
-        own = [each for each in file.bindings_between(name, 0, line) if each.end]
-        bindings = in_force(file, own, line)
-        return self._held(file, bindings) if bindings else None
-
-    def _held(self, file: File, bindings: list[Binding]) -> Meaning:
-        held = self.values.held(file, bindings)
-        is_function = not held.instance and not any(node.is_type for node in held.nodes)
-        return Meaning(local=True) if is_function and not held.foreign else held
+        return self._top.in_file(file, line, name)
 
     def _inner(self, node: Node, line: int, name: str, *, innermost: bool) -> Meaning | None:
         """The definitions of a name directly inside one symbol; None if there are none."""
@@ -277,96 +235,9 @@ class NameResolver:
                 return defined([node]) if name == symbol.leaf else None
             # Only in Python does a class's body see its members.
             inner = [each for each in inner if each.symbol.line < line and file.family == "python"]
-            return self._definitions(inner) if inner and innermost else None
+            return self._top.definitions(inner) if inner and innermost else None
         inner = [each for each in inner if each.symbol.kind != "method" or node.is_type]
         return defined(inner) if inner else None
-
-    def _in_file(self, file: File, line: int, name: str) -> Meaning:
-        """What a name stands for at the top of a file."""
-        imports = [each for each in file.parse.imports if bound_name(file, each) == name]
-        scopes = {None, *file.around(line)}
-        imports = [each for each in imports if each.module != "" or not file.has("file-modules")]
-        visible = [each for each in imports if scope_at(file, each.line) in scopes]
-        own = [node for node in file.named(name) if is_top_level(node)]
-        if visible and (not own or scope_at(file, visible[-1].line)):
-            meanings = [self._imported(file, each) for each in reversed(visible)]
-            return next((each for each in meanings if each.nodes), meanings[0])
-        if own:
-            return self._definitions(own)
-        for each in file.parse.imports:
-            if each.name == "*" and (found := self.member(Meaning(module=each.module, origin=file), name)).nodes:
-                return found
-        if not file.has("file-modules"):
-            return self._definitions(self._unimported(file, name))
-        return Meaning(foreign=name, sure=True) if file.family == "python" and name in _PYTHON_BUILTINS else UNKNOWN
-
-    def _definitions(self, nodes: list[Node]) -> Meaning:
-        """These definitions; for a variable whose type is known, its value."""
-        if len(nodes) == 1 and nodes[0].symbol.kind in VALUE_KINDS:
-            file, symbol = nodes[0].file, nodes[0].symbol
-            if bindings := file.bindings_between(symbol.leaf, symbol.line, symbol.line):
-                return replace(self.values.held(file, bindings), variables=tuple(nodes))
-        if any(node.symbol.kind == "declaration" for node in nodes):
-            first = nodes[0]
-            bodies = [
-                node
-                for node in self.files.definitions(first.symbol.leaf)
-                if node.symbol.kind != "declaration" and node.symbol.name == first.symbol.name
-            ]
-            nodes = [node for node in bodies if node.file is first.file] or linked(first.file, bodies) or nodes
-        return defined(nodes)
-
-    def _unimported(self, file: File, name: str) -> list[Node]:
-        """What a file sees without an import: its package, and in some languages the whole program."""
-        nodes = [node for node in self.files.definitions(name) if file.is_kin(node.file)]
-        tops = [node for node in nodes if is_top_level(node)]
-        if file.has("folder-packages"):
-            local = [node for node in tops if node.file.folder == file.folder and node.file.repo is file.repo]
-            if local or file.family == "go":
-                return local
-        if file.has("global-functions"):
-            return linked(file, tops or [node for node in nodes if node.is_type])
-        # Tests and namespaces put one package in several folders.
-        types = [node for node in tops if node.is_type]
-        return types if len({node.file for node in types}) == 1 else []
-
-    def _imported(self, file: File, each: Import) -> Meaning:
-        if each.name:
-            return self.member(Meaning(module=each.module, origin=file), each.name)
-        return Meaning(
-            module=bound_name(file, each) if file.family == "python" and not each.alias else each.module, origin=file
-        )
-
-    def _in_module(self, origin: File, module: str, name: str) -> Meaning:
-        dotted = f"{module}{name}" if module.endswith(".") or not module else f"{module}.{name}"
-        if not origin.has("file-modules"):
-            owner = self.modules.members(origin, *module.rpartition(".")[::2]) if names_class(module) else []
-            found = self.member(defined(owner), name) if owner else UNKNOWN
-            if found != UNKNOWN or (found := self._definitions(self.modules.members(origin, module, name))) != UNKNOWN:
-                return found
-            if renamed := self.modules.renamed(origin, module, name):
-                return self._imported(*renamed[0])
-        elif file := self.modules.file_of(origin, module):
-            found = self._exported(file, name)
-            if found.nodes or found.variables or not self.modules.file_of(origin, dotted):
-                return found
-        if self.modules.is_own(origin, module) or (origin.has("file-modules") and self.modules.file_of(origin, dotted)):
-            return Meaning(module=dotted, origin=origin)
-        return Meaning(foreign=module if name == "default" else dotted, sure=self.modules.is_library(origin, module))
-
-    def _exported(self, file: File, name: str) -> Meaning:
-        # JavaScript's `export {a as b}` and `export default a` are imports from the file itself.
-        name = next((each.name for each in file.parse.imports if not each.module and each.alias == name), name)
-        if name == "default":
-            marks = ("export default", "module.exports")
-            tops = (Node(file, at) for at, each in enumerate(file.parse.symbols) if each.signature.startswith(marks))
-            if found := [node for node in tops if is_top_level(node)][:1]:
-                return defined(found)
-        meaning = self._in_file(file, 0, name)
-        if meaning == UNKNOWN and name != "default" and file.family == "javascript":
-            # `module.exports = api` exports the members of `api`.
-            return self.member(self._exported(file, "default"), name)
-        return meaning
 
     def _parts_of(self, node: Node) -> list[Node]:
         """A type with the blocks that add to it."""
@@ -398,7 +269,7 @@ class NameResolver:
             members = [node for node in file.named(name) if is_top_level(node)]
         if members and not called and is_getter(members[0]):
             return replace(self.values.result(defined(members[:1]), file.family), variables=tuple(members))
-        return self._definitions(members) if members else UNKNOWN
+        return self._top.definitions(members) if members else UNKNOWN
 
     def _is_same_type(self, owner: Node, others: tuple[Node, ...]) -> bool:
         """Whether one of `others` is `owner`. A partial or reopened class has a definition in each of its files."""

@@ -107,6 +107,7 @@ def linked(origin: File, nodes: list[Node]) -> list[Node]:
         if origin.is_kin(node.file)
         and not (node.symbol.signature.startswith("static ") and node.file.path.endswith((".c", ".cc", ".cpp")))
     ]
+    nodes = [node for node in nodes if not node.symbol.signature.startswith("local ")]
     bodies = [node for node in nodes if node.symbol.kind != "declaration"] or nodes
     included = tuple(f"/{each.module.lstrip('./')}" for each in origin.parse.imports)
     closest = nearest(origin, [node for node in bodies if f"/{node.file.path}".endswith(included)] or bodies)

@@ -8,11 +8,11 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from waypost.model.symbols import EACH, Binding
+from waypost.model.symbols import EACH, FUNCTION_KINDS, Binding
 from waypost.search.graph.nodes import UNKNOWN, File, Meaning, Node, defined
-from waypost.search.graph.scoping import bound_of, names_class
+from waypost.search.graph.scoping import bound_of, in_force, is_strict, names_class, scope_at
 from waypost.search.graph.shapes import MAPS, OWN_WRAPPERS, SEQUENCE, SEQUENCES, WRAPPERS, Shape, shapes_of
-from waypost.search.graph.signatures import aliased_type, result_type
+from waypost.search.graph.signatures import aliased_type, has_parameter, result_type
 
 if TYPE_CHECKING:
     from waypost.search.graph.resolver import NameResolver
@@ -37,6 +37,30 @@ _PYTHON_MAKES = frozenset({"list", "dict", "set", "str", "tuple", "frozenset", "
 class Values:
     def __init__(self, resolver: NameResolver) -> None:
         self._resolver = resolver
+
+    def variable(self, node: Node, line: int, name: str) -> Meaning | None:
+        """What a variable or a parameter of one function holds; None if it has none of that name."""
+        symbol, file = node.symbol, node.file
+        if node.is_type and symbol.kind != "module":
+            return None
+        own = [each for each in file.bindings_between(name, symbol.start, line) if scope_at(file, each.line) == node]
+        bindings = in_force(file, own, line)
+        takes = symbol.kind in FUNCTION_KINDS and line >= symbol.line and has_parameter(symbol, name)
+        # A parameter without a type may still hold what it was passed.
+        if bindings and not (takes and not any(each.type for each in own) and not is_strict(file)):
+            return self._local(file, bindings)
+        return Meaning(local=True) if takes else None
+
+    def loose(self, file: File, line: int, name: str) -> Meaning | None:
+        """What a variable holds in a block or a closure that lies in no function."""
+        own = [each for each in file.bindings_between(name, 0, line) if each.end]
+        bindings = in_force(file, own, line)
+        return self._local(file, bindings) if bindings else None
+
+    def _local(self, file: File, bindings: list[Binding]) -> Meaning:
+        held = self.held(file, bindings)
+        is_function = not held.instance and not any(node.is_type for node in held.nodes)
+        return Meaning(local=True) if is_function and not held.foreign else held
 
     def held(self, file: File, bindings: Iterable[Binding]) -> Meaning:
         """What a variable holds. If one of its values is unknown, only a declared type of the repository stands."""
