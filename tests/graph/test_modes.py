@@ -84,6 +84,12 @@ def test_a_function_that_is_passed_on_is_named_beside_its_calls(repo):
     assert "#other 8" in result.text
 
 
+def test_the_first_line_of_an_inner_function_names_that_function(repo):
+    project = repo({"a.py": "def outer():\n    def inner():\n        pass\n    inner()\nouter()\n"}, git=False)
+    assert rows(project.search("a.py:2", mode="callers"), "start_line") == [(4,)]
+    assert rows(project.search("a.py:4", mode="callers"), "start_line") == [(5,)]
+
+
 def test_a_call_under_an_alias_is_found(repo):
     project = repo({**SHOP, "a.js": "export default function pay() {}\n", "b.js": "import p from './a';\np();\n"})
     assert ("handle",) in rows(project.search("Gateway", mode="callers"), "symbol")
@@ -207,6 +213,7 @@ def test_a_trace_with_no_known_effect_names_the_library_calls(repo):
         ("a.py", "import openai\ndef go():\n    c = openai.OpenAI()\n    c.responses.create()\n", ["network"]),
         ("a.rs", 'struct System {}\nfn go(f: F) {\n  write!(f, "a");\n  System {};\n  Fault::Persist(1);\n}\n', []),
         ("a.rs", 'fn go() {\n  std::fs::write("a", "b");\n}\n', ["file"]),
+        ("a.js", "import connect from 'connect';\nfunction go(a, b) {\n  connect();\n  (a || b).exec('');\n}\n", []),
         ("a.py", "def go(code):\n    exec(code)\n", ["lost"]),
         ("a.php", "<?php\nfunction go($line) {\n  exec($line);\n}\n", ["process"]),
         ("a.py", "import requests\ndef go():\n    r = requests.get('/')\n    r.headers.get('a')\n", ["network"]),

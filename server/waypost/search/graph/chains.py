@@ -180,7 +180,8 @@ def _effect(graph: CallGraph, edge: Edge) -> Effect | None:
     is_own = edge.how == "resolved" and any(node.symbol.kind not in VALUE_KINDS for node in edge.targets)
     if is_own or is_reflective(edge.file, edge.call):
         return None
-    return effect_of_call(edge, lambda: graph.files.document(edge.file).lines[edge.call.line - 1])
+    effect = effect_of_call(edge, lambda: graph.files.document(edge.file).lines[edge.call.line - 1])
+    return None if effect and _is_distinctive(edge) and is_likely(graph, edge) else effect
 
 
 def _guesses(graph: CallGraph, edge: Edge) -> list[Node]:
@@ -230,7 +231,11 @@ def _leads_nowhere(edge: Edge) -> bool:
 def is_likely(graph: CallGraph, guess: Edge) -> bool:
     """Whether a step by name is probably right: the name has one meaning, and a library is unlikely to have it too."""
     meanings = {(node, *graph.overridden(node))[-1] for node in _guesses(graph, guess)}
-    return len(meanings) == 1 and (guess.file.family in _UNTYPED or len(list(parts_of(guess.call.name))) > 1)
+    return len(meanings) == 1 and (guess.file.family in _UNTYPED or _is_distinctive(guess))
+
+
+def _is_distinctive(edge: Edge) -> bool:
+    return len(list(parts_of(edge.call.name))) > 1
 
 
 def is_everyday(edge: Edge) -> bool:

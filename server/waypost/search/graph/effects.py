@@ -116,6 +116,8 @@ _COLLECTION_METHODS = frozenset({"add", "clear", "delete", "insert", "push", "pu
 _STORE = re.compile(r"redis|memcache|storage|prisma|knex|supabase|sql|\bdb\b|\bfs\b|file", re.IGNORECASE)
 # Here a library's function is never called by its bare name unless it is imported, which gives it its full one.
 _NO_GLOBALS = ("go", "rust", "jvm", "csharp")
+# C's names that mean something else where they are no built-in.
+_SYSTEM_CALLS = {"javascript": ("connect", "open", "write", "system", "fork"), "python": ("connect", "write")}
 # `order.delete()` and `await order.destroy()` write a record. `headers.delete(name)` and `stream.destroy()` do not.
 _RECORD_REMOVAL = re.compile(r"\.a?delete\(\s*(?:\)|using\b)|\bawait .*\.destroy\(")
 _RECORDS_ARE_DESTROYED = ("ruby", "php")
@@ -126,7 +128,9 @@ _NAME_LENGTH = 120
 
 @lru_cache(4096)
 def effect_of(dotted: str) -> Effect | None:
-    receiver, _, name = _NOISE.sub("", dotted[-_NAME_LENGTH:].lower()).replace("/", ".").rpartition(".")
+    receiver, dot, name = _NOISE.sub("", dotted[-_NAME_LENGTH:].lower()).replace("/", ".").rpartition(".")
+    # Of `(a || b).exec()` only the dot is left, and it is still no bare call.
+    receiver = receiver or ("?" if dot else "")
     for effect, receivers, names in _compiled():
         if names.fullmatch(name) and receivers.search(receiver):
             return None if effect == "network" and _MESSAGE_PART.search(receiver) else effect
@@ -138,6 +142,8 @@ def effect_of_call(edge: Edge, line: Callable[[], str]) -> Effect | None:
     call, family = edge.call, edge.file.family
     is_bare = "." not in edge.full_name and not call.receiver
     if is_bare and (edge.how == "dynamic" or (family in _NO_GLOBALS and not call.name[0].isupper())):
+        return None
+    if is_bare and call.name in _SYSTEM_CALLS.get(family, ()):
         return None
     # In Rust a capital begins a struct or a variant, which is only a value.
     if _COLLECTION.search(edge.full_name) or (family == "rust" and (call.macro or call.name[0].isupper())):

@@ -217,7 +217,9 @@ def _nodes_at(graph: CallGraph, file: File, locator: Locator) -> list[Node]:
         nodes = [Node(file, at) for at, each in enumerate(symbols) if each.name == named.name]
         nodes = nodes[(named.pick or 1) - 1 : named.pick]
     elif lines := locator.lines:
-        nodes = graph.within(file.repo.name, file.path, lines.start, lines.end) or file.around(lines.start)[:1]
+        starting = [node for node in file.around(lines.start) if node.symbol.line == lines.start == lines.end]
+        inner = [node for node in starting if node.symbol.kind in FUNCTION_KINDS][:1]
+        nodes = inner or graph.within(file.repo.name, file.path, lines.start, lines.end) or file.around(lines.start)[:1]
     else:
         nodes = [Node(file, at) for at, each in enumerate(symbols) if each.parent < 0 and each.kind in CODE_KINDS]
     if not any(node.symbol.kind in (*CODE_KINDS, "test") or file.language for node in nodes):
