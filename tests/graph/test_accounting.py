@@ -288,3 +288,9 @@ def test_a_page_that_starts_among_the_folded_guesses_lists_them(repo):
 
     assert "scattered" not in first.text and "query:callers/Pool.get;guesses" in first.text
     assert "#scattered" in project.read("query:callers/Pool.get?from=1").text
+
+
+def test_a_use_beside_a_namesakes_call_is_a_use(repo):
+    source = "import bank\nfrom pay import (\n    settle)\nlater(settle, bank.settle())\n"
+    project = repo({"pay.py": PAY, "bank.py": PAY, "a.py": source}, git=False)
+    assert places(project.search("pay.py#settle", mode="callers")) == [("a.py", 4)]

@@ -9,6 +9,7 @@ from waypost.search.findings import Findings, Hit, Layout, Request
 from waypost.search.graph.answers import Folding, folded_kinds, in_files, not_found, part_findings, places_of, skipped
 from waypost.search.graph.graph import CallGraph
 from waypost.search.graph.layouts import (
+    KIND_NOTES,
     NOTES,
     Marks,
     digest_row,
@@ -32,8 +33,8 @@ _HEADINGS = {
     NOTES["name"]: "by name only:",
     NOTES["dynamic"]: "by name only:",
     NOTES["outside"]: "to code outside the repository:",
-    "one of its members is called": "through a member:",
-    "not parsed": "in templates or unparsed code:",
+    KIND_NOTES[Kind.MEMBER_CALL]: "through a member:",
+    KIND_NOTES[Kind.UNPARSED]: "in templates or unparsed code:",
 }
 
 

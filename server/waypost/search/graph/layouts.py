@@ -32,7 +32,7 @@ _LABELS: dict[How, tuple[str, str]] = {
     "name": ("by name", "?"),
     "outside": ("to code outside the repository", ">"),
 }
-_KIND_NOTES = {Kind.UNPARSED: "not parsed", Kind.MEMBER_CALL: "one of its members is called"}
+KIND_NOTES = {Kind.UNPARSED: "not parsed", Kind.MEMBER_CALL: "one of its members is called"}
 _HOW_OF_NOTE: dict[str, How] = {note: "name" if how == "dynamic" else how for how, note in NOTES.items()}
 
 
@@ -75,7 +75,7 @@ def definition_hit(graph: CallGraph, node: Node) -> Hit:
 def mention_hit(graph: CallGraph, subject: Subject, mention: Mention, group: str) -> Hit:
     if mention.edge:
         return call_hit(graph, mention.edge, group)
-    return hit_at(graph, mention.file, mention.line, subject.leaf, group, _KIND_NOTES.get(mention.kind, ""))
+    return hit_at(graph, mention.file, mention.line, subject.leaf, group, KIND_NOTES.get(mention.kind, ""))
 
 
 def mention_row(mention: Mention) -> str:

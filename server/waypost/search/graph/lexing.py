@@ -7,7 +7,7 @@ from typing import Literal
 
 Region = Literal["code", "comment", "string"]
 
-_SLASHES, _HASH, _DASHES = r"//.*|/\*[\s\S]*?\*/", r"(?<![$\w{])#(?![\[{]).*", r"--.*"
+_SLASHES, _HASH, _DASHES = r"//.*|/\*[\s\S]*?(?:\*/|\Z)", r"(?<![$\w{])#(?![\[{]).*", r"--.*"
 _DOUBLE, _SINGLE = r'"(?:[^"\\\n]|\\[\s\S])*"', r"'(?:[^'\\\n]|\\[\s\S])*'"
 _TRIPLE, _TICKS = r'"""[\s\S]*?"""' + r"|'''[\s\S]*?'''", r"`(?:[^`\\]|\\[\s\S])*`"
 # Where a single quote also opens a lifetime or ends a name, it quotes one character only.
@@ -21,7 +21,7 @@ _DELIMITERS = {
     "javascript": (_SLASHES, f"{_DOUBLE}|{_SINGLE}|{_TICKS}"),
     "go": (_SLASHES, f"{_DOUBLE}|{_CHARACTER}|`[^`]*`"),
     "lua sql": (_DASHES, _SINGLE + f"|{_DOUBLE}"),
-    "haskell": (_DASHES + r"|\{-[\s\S]*?-\}", f"{_CHARACTER}|{_DOUBLE}"),
+    "haskell": (_DASHES + r"|\{-[\s\S]*?(?:-\}|\Z)", f"{_CHARACTER}|{_DOUBLE}"),
 }
 _C_LIKE = (_SLASHES, f"{_TRIPLE}|{_CHARACTER}|{_DOUBLE}")
 # The start of an expression inside a string: `${name`, `#{name`, `\(name`, and `{name` after an `f` or a `$`.

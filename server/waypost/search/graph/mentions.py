@@ -36,7 +36,7 @@ _RECEIVER = re.compile(r"((?:[\w$]+(?:\.|::|->))*[\w$]+)?(\.|::|->)\Z")
 _MEMBER_CALL = re.compile(r"\.\w+\(")
 # A string names code in `getattr(order, "refund")` and in `"shop.tasks.refund"`.
 _LOOKED_UP = re.compile(r"""(?:getattr|send|[mM]ethod|call_user_func\w*)\(.*["']\Z|["'](?:\w+(?:[.:@#]|::))+\Z""")
-_IMPORT_LIST = re.compile(r"(?:\s*(?:type )?[\w$:]+(?: as [\w$]+)?,?)*\s*(?:(?:#|//).*)?\Z")
+_IMPORT_LIST = re.compile(r"[\w$:,\s{}]*(?:#|//|\)?;?\Z)")
 # An import of more lines than this is rare, and its further names then count as uses.
 _IMPORT_LINES = 200
 # How far back from a name a line is read, and how many of its names: a line may be a whole bundle.
@@ -194,9 +194,12 @@ class _Sorter:
             if line in called and known.get(line) not in (Kind.DEFINITION, Kind.OVERRIDE):
                 continue
             kinds = [known[line]] if line in known else []
-            kinds += [Kind.ELSEWHERE] if line in foreign else []
             # A namesake's line may use the subject too: `def refund(self): later(gateway.refund)`.
-            for found in islice(self._words.finditer(text), len(kinds), _ON_A_LINE):
+            names = list(islice(self._words.finditer(text), len(kinds), _ON_A_LINE))
+            if line in foreign:
+                kinds.append(Kind.ELSEWHERE)
+                names = [each for each in names if len(names) > 1 and not text.startswith("(", each.end())]
+            for found in names:
                 kinds.append(Kind.GENERATED if file.generated else self._kind(file, line, found, regions, offset))
             kind = min(kinds, key=lambda kind: kind.value, default=Kind.LONGER)
             yield Mention(file, line, kind, snippet_of(document, line))
@@ -241,7 +244,7 @@ class _Sorter:
             return Kind.USE if looked_up or _IN_TEMPLATE_TAG.search(before) else Kind.STRING
         if self._families and file.family not in self._families:
             return Kind.WORD
-        access = _RECEIVER.search(before)
+        access = _RECEIVER.search(before) if before.endswith((".", "::", "->")) else None
         if self._needs_receiver and not access and not before.endswith((":", "@")):
             return Kind.WORD
         receiver = re.sub(r"::|->", ".", access[1] or "?") + ("::" if access[2] == "::" else "") if access else ""

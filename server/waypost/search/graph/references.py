@@ -79,7 +79,7 @@ def find_references(repos: Sequence[Repo], request: Request) -> Findings:
         digest="\n".join(map(mention_row, hits)),
         layouts=tuple(folding.layout(_grouped(layout)) for layout in layouts),
         limit=folding.limit,
-        exhaustive=account.complete if subject.exact else account.coverage.complete,
+        exhaustive=account.complete,
         aside="\n".join(filter(None, [*aside, *account.coverage.names(in_full=False)])),
         extra=fields_of(counts),
     )
