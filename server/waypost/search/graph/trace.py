@@ -50,7 +50,10 @@ def find_trace(repos: Sequence[Repo], request: Request) -> Findings:
     if not nodes:
         return undefined(graph, subject)
     entries = functions_in(graph, nodes)
-    sure, wider = trace_from(graph, entries), trace_from(graph, entries, guessing=True)
+    sure = trace_from(graph, entries)
+    # A search that fills the page and still stops at its limits leaves no room for guesses.
+    is_full = sure.cut and len(sure.chains) > _FIRST_CHAINS
+    wider = sure if is_full or not sure.lost else trace_from(graph, entries, guessing=True)
     reached = {_end(chain) for chain in sure.chains}
     guessed = [chain for chain in wider.chains if chain.guesses and _end(chain) not in reached]
     shown = _first_chains(sure.chains)
