@@ -255,6 +255,12 @@ def planted(seed):
     return files, {(path, number) for path, number, line in numbered if re.search(r"\bsettle\b", line)}
 
 
+def plant_too_large(project):
+    with (project.root / "huge.py").open("wb") as huge:
+        huge.write(b"settle(1)\n" * 1000)
+        huge.truncate(1 << 30)
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_no_planted_use_is_neither_shown_nor_counted(repo, seed):
     files, lines = planted(seed)
@@ -273,9 +279,7 @@ def test_no_planted_use_is_neither_shown_nor_counted(repo, seed):
     again = (project.search(query, mode=mode, limit=500, budget=10_000) for query, mode in asked)
     assert [(each.summary, each.query, each.hits, each.details) for each in again] == texts
 
-    with (project.root / "huge.py").open("wb") as huge:
-        huge.write(b"settle(1)\n" * 1000)
-        huge.truncate(1 << 30)
+    plant_too_large(project)
     for query, mode in [*asked, ("absent", "callers"), ("absent", "references")]:
         result = project.search(query, mode=mode)
         assert not result.exhaustive
@@ -294,3 +298,24 @@ def test_a_use_beside_a_namesakes_call_is_a_use(repo):
     source = "import bank\nfrom pay import (\n    settle)\nlater(settle, bank.settle())\n"
     project = repo({"pay.py": PAY, "bank.py": PAY, "a.py": source}, git=False)
     assert places(project.search("pay.py#settle", mode="callers")) == [("a.py", 4)]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_impact_shows_or_counts_each_planted_use_too(repo, seed):
+    files, lines = planted(seed)
+    project = repo({**files, "waypost.yaml": "deny: ['private/**']\n", ".env": "", "private/a.py": ""}, git=False)
+    before = {}
+    for query in ("settle", "pay.py#settle", "Pay.settle"):
+        result = before[query] = project.search(query, mode="impact", limit=500, budget=10_000)
+        found = set(places(result)).union(*(listed(project, each["locator"]) for each in result.details["counted"]))
+        assert result.exhaustive and lines - found == set()
+
+    project.write(".env", "settle=settle(1)\n")
+    project.write("private/a.py", "def settle(): pass\nsettle()\n")
+    for query, old in before.items():
+        new = project.search(query, mode="impact", limit=500, budget=10_000)
+        assert (new.summary, new.query, new.hits, new.details) == (old.summary, old.query, old.hits, old.details)
+
+    plant_too_large(project)
+    result = project.search("settle", mode="impact")
+    assert not result.exhaustive and "1 too large" in result.summary
