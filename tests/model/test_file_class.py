@@ -61,6 +61,8 @@ CLASSES = {
     "org/example/Pay.java": FileClass("code", SOURCE, "Java"),
     # An app's folders are its features.
     "app/samples/models.py": FileClass("code", SOURCE, "Python"),
+    "web/app/docs/page.tsx": FileClass("code", SOURCE, "TypeScript"),
+    "web/app/docs/setup.txt": FileClass("doc", DOC),
     "examples/shop/app/samples/models.py": FileClass("code", EXAMPLE, "Python"),
     # Folders.
     "tests/": FileClass(role=TEST),

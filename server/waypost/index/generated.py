@@ -17,9 +17,10 @@ _BANNER = re.compile(
     )""",
     re.VERBOSE | re.IGNORECASE | re.MULTILINE,
 )
-# What may stand above a banner: comments, a docstring, and the lines that a language wants first.
+# What may stand above a banner: front matter, comments, a docstring, and the lines that a language wants first.
 _PREAMBLE = re.compile(
-    r"""(?:\s++ | (?:\#|//|--|;|%|\*).*+ | /\*(?s:.*?)(?:\*/|\Z) | <!--(?s:.*?)(?:-->|\Z) | \{-(?s:.*?)-\}
+    r"""(?:\A---\n(?s:.*?)\n--- | \s++ | (?:\#|//|--|;|%|\*).*+ | /\*(?s:.*?)(?:\*/|\Z)
+      | <!--(?s:.*?)(?:-->|\Z) | \{-(?s:.*?)-\}
       | [ru]?(\"\"\"|''')(?s:.*?)\1 | import[ ]?[({][^)}]*+[)}].*+
       | (?:<\?|<!doctype|['"]use[ ]|@file:|(?:package|import|from|using|use|namespace|syntax|declare|set)\b).*+
     )*""",

@@ -36,7 +36,6 @@ class Snapshot:
     """No other snapshot in this process has this number, unless it has the same content."""
     config: Config
     classifier: Classifier = field(repr=False)
-    """Another object whenever the class of a file that stays may have changed."""
     paths: Sequence[str]
     """Sorted. The same object from one generation to the next, until a file comes or goes."""
     select: Selector

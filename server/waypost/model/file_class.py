@@ -207,9 +207,11 @@ def _classify_folder(folder: str) -> _FolderClass:
     if packages := _PACKAGE_ROOT.search(path):
         path = path[: packages.end()]
     role = Role(sum(role for role, pattern in _FOLDER_ROLES.items() if pattern.search(path)))
-    if (app := path.find("/app/")) >= 0 and not _FOLDER_ROLES[Role.EXAMPLE].search(path[: app + 1]):
-        # The folders of an app are its features and routes: a laboratory has samples, and a shop a demo.
-        role &= ~Role.EXAMPLE
+    # The folders of an app are its features and routes: a laboratory has samples, and an office documents.
+    if (app := path.find("/app/")) >= 0:
+        for each in (Role.EXAMPLE, Role.DOC):
+            if not _FOLDER_ROLES[each].search(path[: app + 1]):
+                role &= ~each
     marks = (_GENERATED_FOLDER, _VENDORED, _DOCS_FOLDER, _OUTPUT_FOLDER, _HISTORY_FOLDER)
     return _FolderClass(role, *(pattern.search(path) is not None for pattern in marks))
 

@@ -122,8 +122,8 @@ class Classifier:
         self._folders: dict[str, tuple[Ruling, ...]] = {}
 
     @staticmethod
-    def is_outdated_by(path: str) -> bool:
-        return path.endswith(ATTRIBUTES_FILE) or bears_on_copies(path)
+    def is_outdated_by(path: str, *, came_or_went: bool) -> bool:
+        return path.endswith(ATTRIBUTES_FILE) or (came_or_went and bears_on_copies(path))
 
     def classify(self, path: str) -> FileClass:
         return classify(path, self.overrules(path))

@@ -143,7 +143,7 @@ class Worktree:
             self._comparisons += not same_stamp
             if (same_stamp or self._comparisons <= MAX_COMPARED) and self._is_unchanged(path, entry):
                 return
-        self._classifier_outdated = self._classifier_outdated or Classifier.is_outdated_by(path)
+        self._classifier_outdated |= Classifier.is_outdated_by(path, came_or_went=entry is None)
         self._put(path, FileRecord(Entry(status.st_size), stamp, racy=False))
 
     def _is_unchanged(self, path: str, entry: Entry) -> bool:
@@ -168,7 +168,7 @@ class Worktree:
     def _remove(self, paths: Iterable[str]) -> None:
         for path in paths:
             if path in self.entries:
-                self._classifier_outdated = self._classifier_outdated or Classifier.is_outdated_by(path)
+                self._classifier_outdated |= Classifier.is_outdated_by(path, came_or_went=True)
                 self._set(path, Entry(0))
                 del self.entries[path], self._stamps[path]
                 for group in (self.pending, self._racy, self._unwatched):
