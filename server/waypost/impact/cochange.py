@@ -10,6 +10,7 @@ from typing import NamedTuple
 from cachetools import LRUCache, cached
 
 from waypost.model.errors import Unavailable
+from waypost.model.file_class import classify
 from waypost.model.locator import qualified
 from waypost.model.scope import Scope
 from waypost.sources.clones import Clone, clones_for
@@ -26,6 +27,8 @@ _MAX_FILES = 30
 _HALF_LIFE = 1000
 # A partner has been in this many of a file's commits, and this share of them.
 _MIN_TOGETHER, _MIN_SHARE = 3, 0.4
+# Manifests and docs are often changed many at a time, for no reason that ties them.
+_MIN_SHARE_OUTSIDE_CODE = 0.7
 
 
 class Partner(NamedTuple):
@@ -71,7 +74,7 @@ class Past:
 
     def partners(self, path: str, apart_from: Collection[str]) -> list[Partner]:
         commits = self.commits(path)
-        least = max(_MIN_TOGETHER, _MIN_SHARE * commits)
+        least = max(_MIN_TOGETHER, commits * (_MIN_SHARE if classify(path).language else _MIN_SHARE_OUTSIDE_CODE))
         found = ((each, count) for each, count in self.together(path).items() if each not in apart_from)
         return [Partner(each, path, count, commits) for each, count in found if count >= least]
 

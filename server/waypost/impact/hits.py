@@ -153,7 +153,8 @@ class Rows:
         return {link for _, link in turns[:most]}
 
     def _is_in_diff(self, link: Link) -> bool:
-        return link.line in self.asked.touched.get(link.file.qualified, ())
+        is_new = link.target is not None and link.target.state == "added" and link.tie != "override"
+        return is_new or link.line in self.asked.touched.get(link.file.qualified, ())
 
     def _by_nearness(self, link: Link) -> tuple[object, ...]:
         home = link.target.file.path if link.target else ""

@@ -21,18 +21,18 @@ from waypost.model.text import plural
 from waypost.search.graph.graph import CallGraph
 from waypost.sources.repo import Repo
 
-# `benchmarks/impact.py --fit` prints these.
+# Fitted by `benchmarks/impact.py fit`.
 WEIGHTS = {
-    "calls": 1.68,
-    "reaches": 1.39,
-    "guessed": 1.02,
-    "same_name": 1.75,
-    "like_name": 1.94,
+    "calls": 1.72,
+    "reaches": 1.26,
+    "guessed": 1.11,
+    "same_name": 1.82,
+    "like_name": 1.75,
     "words": 2.55,
-    "beside": 0.0,
-    "together": 5.2,
-    "with_folder": 2.35,
-    "size": 0.18,
+    "beside": 0.37,
+    "together": 5.12,
+    "with_folder": 1.88,
+    "size": 0.13,
 }
 
 # How many words of the changed lines are looked for in the tests, and how short a word may be.
@@ -86,7 +86,8 @@ class Candidate:
             verbs = {"call": "calls", "guess": "may call", "override": "overrides", "subtype": "extends"}
             reasons.append(f"{verbs.get(link.tie, 'names')} {link.target.name if link.target else link.name}")
         reasons += ["named after the file"] if self.signals["same_name"] else []
-        reasons += [f"changed with it in {plural(self.together, 'commit')}"] if self.together else []
+        if self.together > (1 if reasons else 0):
+            reasons.append(f"changed with it in {plural(self.together, 'commit')}")
         if not reasons and (word := next((each for each in self.words if each in text), "")):
             reasons.append(f"holds {word}")
         return reasons or [
@@ -124,6 +125,8 @@ def ranked_tests(graph: CallGraph, asked: Asked, links: Sequence[Link], pasts: M
             candidate(target.file.repo, target.file.path).is_changed = bool(asked.diffs)
         elif target.document and not target.file.generated and classify(target.file.path).kind != "doc":
             by_file[target.file.repo, target.file.path].append(target)
+    # A manifest changes with everything, so it speaks only where no code does.
+    by_file = defaultdict(list, {key: each for key, each in by_file.items() if classify(key[1]).language} or by_file)
     for (repo, path), targets in by_file.items():
         signals = [*_by_name(suites[repo], path, targets), *_by_past(suites[repo], repo, path, pasts)]
         for test, signal, value in signals:
