@@ -158,7 +158,7 @@ def test_a_call_on_a_value_of_unknown_type_is_only_perhaps_left_behind(repo):
     code = "class Till:\n    def settle(self{}):\n        pass\n"
     before = {"till.py": code.format(""), "use.py": "def close(thing):\n    thing.settle()\n"}
     project = edited(repo, before, {"till.py": code.format(", day")})
-    assert left_behind(project) == {"close": "by name, perhaps not updated: lacks day"}
+    assert left_behind(project) == {"close": "perhaps not updated: lacks day; by name only"}
     assert "Found 0 lines not updated, and perhaps 1" in project.search("git:diff", mode="impact").summary
 
 
@@ -182,6 +182,24 @@ def test_a_function_that_moved_is_missed_only_where_its_old_file_no_longer_offer
     project = edited(repo, USERS, moved)
     assert left_behind(project) == dict.fromkeys(("py", "buy"), "not updated: charge was moved")
     project.write("pay.py", "from new import charge\n")
+    assert left_behind(project) == {}
+
+
+def test_a_file_that_is_renamed_within_its_package_leaves_nothing_behind(repo):
+    till = "package p\n\ntype Till struct{}\n\nfunc Open() {}\n"
+    before = {"till.go": till, "use.go": "package p\n\nvar one Till\n\nfunc use() {\n\tOpen()\n}\n"}
+    project = edited(repo, before, {"till.go": "", "drawer.go": till})
+    assert left_behind(project) == {}
+    (project.root / "drawer.go").unlink()
+    assert left_behind(project) == {"one": "not updated: Till was removed", "use": "not updated: Open was removed"}
+
+
+def test_a_subclass_may_keep_its_own_constructor(repo):
+    code = "class Till:\n    def __init__(self{}):\n        pass\n"
+    safe = "from till import Till\n\nclass Safe(Till):\n    def __init__(self):\n        super().__init__({})\n"
+    project = edited(repo, {"till.py": code.format(""), "safe.py": safe.format("")}, {"till.py": code.format(", key")})
+    assert left_behind(project) == {"__init__": "not updated: lacks key"}
+    project.write("safe.py", safe.format("1"))
     assert left_behind(project) == {}
 
 

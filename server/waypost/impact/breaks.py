@@ -4,11 +4,14 @@ import posixpath
 import re
 from collections.abc import Sequence
 
-from waypost.impact.targets import Target
+from waypost.impact.targets import Target, shape_of
 from waypost.model.symbols import Call, Symbol, accepts
 from waypost.model.text import Document
+from waypost.search.graph.graph import CallGraph
 from waypost.search.graph.mentions import Kind, Mention
 from waypost.search.graph.nodes import File, Node
+
+UNCHECKED = "its arguments could not be checked"
 
 # Longer than any list of arguments that people write.
 _MAX_CALL_LINES = 60
@@ -33,20 +36,34 @@ def fault_of(target: Target, call: Call, document: Document, touched: set[int]) 
     passed = zip(old[: max(0, call.arguments)], new, strict=False)
     if shifted := next((name for before, name in passed if before != name and before != "_" and before in new), ""):
         return f"an argument now goes to {shifted}"
-    if verdicts[0] is None and (suited[0].parameters is None or len(_required(now[0])) > len(_required(suited[0]))):
-        return "its arguments could not be checked"
-    return ""
+    if suited[0].parameters is None:
+        may_lack = _bracketed(suited[0]) != _bracketed(now[0])
+    else:
+        may_lack = verdicts[0] is None and len(_required(now[0])) > len(_required(suited[0]))
+    return UNCHECKED if may_lack else ""
 
 
 def is_left_behind(target: Target, override: Node) -> bool:
     """Whether an override still takes what the target took, and not what it takes now."""
-    count = len(override.symbol.parameters or ())
-    if override.symbol.parameters is None or any(
-        each.startswith("*") and each != "*" for each in override.symbol.parameters
-    ):
+    parameters = override.symbol.parameters
+    if parameters is None or any(each.startswith("*") and each != "*" for each in parameters):
         return False
+    count = len(parameters)
     had = any(len(old.parameters or ()) == count for old in target.before)
     return had and all(len(node.symbol.parameters or ()) != count for node in target.nodes)
+
+
+def is_replaced(graph: CallGraph, target: Target) -> bool:
+    """Whether what is gone still answers to its name: its file imports it, or its package defines it elsewhere."""
+    symbol, old = target.nodes[0].symbol, target.file
+    imports = graph.files.file(old.repo, old.path).parse.imports if graph.files.exists(old.repo, old.path) else ()
+    if any(symbol.leaf in (each.name, each.alias) for each in imports):
+        return True
+    heirs = () if old.has("file-modules") else graph.files.definitions(symbol.leaf)
+    return any(
+        each.symbol.name == symbol.name and (target.state == "moved" or each.file.folder == old.folder)
+        for each in heirs
+    )
 
 
 def still_means(target: Target, mention: Mention) -> bool:
@@ -63,9 +80,7 @@ def still_means(target: Target, mention: Mention) -> bool:
         receiver, spelled = (access[1] or "?") if access and access[0] != leaf else "", []
     is_home = file.path == target.file.path and file.repo is target.file.repo
     if node.owner_name:
-        is_own = (
-            receiver in file.language.selves or (not receiver and file.has("implicit-self")) if file.language else False
-        )
+        is_own = receiver in (file.language.selves if file.language else ()) if receiver else file.has("implicit-self")
         in_owner = any(each.owner_name == node.owner_name for each in file.around(mention.line))
         typed = any(each.type.rpartition(".")[2] == node.owner_name for each in file.bindings.get(receiver, ()))
         return (is_own and in_owner) or typed or node.owner_name in (receiver.rpartition(".")[2], *spelled)
@@ -89,6 +104,11 @@ def _last(module: str) -> str:
     return "".join(_WORD.findall(module)[-1:])
 
 
+def _bracketed(symbol: Symbol) -> str:
+    """The parameters as they are written, in a language whose parse does not list them."""
+    return shape_of(symbol)[0].partition("(")[2].rpartition(")")[0]
+
+
 def _positional(symbol: Symbol) -> list[str]:
     names = [each.rstrip("=") for each in symbol.parameters or () if each != "/"]
     return names[: next((at for at, name in enumerate(names) if name.startswith("*")), len(names))]
@@ -101,12 +121,8 @@ def _required(symbol: Symbol) -> set[str]:
 def _lacked(new: Symbol, old: Symbol, call: Call) -> Sequence[str]:
     """The newly required parameters, if the call passes too few to give them all."""
     names = [each for each in new.parameters or () if each in _required(new) - _required(old) - {"_", *call.keywords}]
-    return (
-        names
-        if call.arguments + len(call.keywords) < len(_required(new)) + new.bound
-        or call.arguments <= len(_positional(old))
-        else []
-    )
+    passes_few = call.arguments + len(call.keywords) < len(_required(new)) + new.bound
+    return names if passes_few or call.arguments <= len(_positional(old)) else []
 
 
 def _extent(document: Document, call: Call) -> range:

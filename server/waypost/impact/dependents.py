@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from waypost.impact.breaks import fault_of, is_left_behind, still_means
+from waypost.impact.breaks import fault_of, is_left_behind, is_replaced, still_means
 from waypost.impact.links import NEAR_FILES, Link, Tie, called_as, further, near_calls, with_owner
 from waypost.impact.targets import Asked, Target, subject_in
 from waypost.model.call import checkpoint
@@ -99,8 +99,12 @@ def _cost(graph: CallGraph, holders: Sequence[tuple[Repo, str]]) -> int:
 
 
 def _is_rare(graph: CallGraph, target: Target) -> bool:
+    """Whether the target is a symbol whose name few files define."""
     repo, leaf = target.file.repo, subject_in(target).leaf
-    return sum(graph.files.exists(repo, path) for path in graph.files.snapshots[repo].defining(leaf)) <= NEAR_FILES
+    return (
+        bool(target.nodes)
+        and sum(graph.files.exists(repo, path) for path in graph.files.snapshots[repo].defining(leaf)) <= NEAR_FILES
+    )
 
 
 def _near_mentions(graph: CallGraph, target: Target, holders: Sequence[tuple[Repo, str]]) -> Iterator[Link]:
@@ -137,9 +141,11 @@ def _add_account(found: Dependents, graph: CallGraph, asked: Asked, target: Targ
     for mention in account.mentions:
         if link := _link(graph, asked, target, subject, mention, folded):
             links.append(link)
-    linked = {(link.file, link.line) for link in links}
-    own = {(node.file, node.symbol.line) for node in subject.nodes}
-    found.counted += [(subject, each) for each in account.lines if (each.file, each.line) not in linked | own]
+    shown = {(link.file, link.line) for link in links} | {(node.file, node.symbol.line) for node in subject.nodes}
+    for mention in (each for each in account.lines if (each.file, each.line) not in shown):
+        # A resolved call that is no link is of what took the place of something removed.
+        is_call = mention.kind in (Kind.CALL, Kind.MEMBER_CALL)
+        found.counted.append((subject, mention._replace(kind=Kind.ELSEWHERE) if is_call else mention))
     found.links += links
 
 
@@ -149,16 +155,13 @@ def _link(
     file, line, kind = mention.file, mention.line, mention.kind
     link = Link(target, subject.leaf, file, line, _TIES.get(kind, "mention"))
     if target and target.before:
-        for edge in _calls_on(graph, target, file, line) if kind in (Kind.CALL, Kind.GUESS, Kind.ELSEWHERE) else ():
+        for edge in _calls_on(graph, target, mention) if kind in (Kind.CALL, Kind.GUESS, Kind.ELSEWHERE) else ():
             touched = asked.touched.get(file.qualified, set())
             if fault := fault_of(target, edge.call, graph.files.document(file), touched):
                 return link._replace(tie="call" if edge.how in SURE else "guess", fault=fault)
     if target and not target.nodes:
-        return (
-            link._replace(tie="mention")
-            if kind not in (Kind.COMMENT, Kind.GENERATED) and file is not target.file
-            else None
-        )
+        is_named = kind not in (Kind.COMMENT, Kind.GENERATED) and file is not target.file
+        return link._replace(tie="mention") if is_named else None
     if target and target.is_gone and kind in (Kind.CALL, Kind.GUESS, Kind.USE, Kind.IMPORT, Kind.MEMBER_CALL):
         return _after_removal(graph, target, mention, link)
     if kind in (Kind.DOC, Kind.DATA):
@@ -166,32 +169,28 @@ def _link(
     return link if kind in _TIES and kind not in folded else None
 
 
-def _calls_on(graph: CallGraph, target: Target, file: File, line: int) -> Iterator[Edge]:
+def _calls_on(graph: CallGraph, target: Target, mention: Mention) -> Iterator[Edge]:
     """The calls on a line that may be of the target, whatever their arguments: those may be what is wrong."""
-    aliases = {each.alias for each in file.parse.imports if each.name in (target.nodes[0].symbol.leaf, "default")}
-    for call in file.calls_between(line, line):
-        if call.name in called_as(graph, target.nodes[0]) or call.name in aliases:
+    file, node = mention.file, target.nodes[0]
+    names = {
+        *called_as(graph, node),
+        *(each.alias for each in file.parse.imports if each.name in (node.symbol.leaf, "default")),
+    }
+    for call in file.calls_between(mention.line, mention.line):
+        if call.name in names or (mention.edge and call == mention.edge.call):
             edge = graph.edge(file, call._replace(arguments=-1, keywords=()))
             if reaching := graph.reaching(edge, with_owner(graph, target.nodes)):
                 yield replace(reaching, call=call)
 
 
 def _after_removal(graph: CallGraph, target: Target, mention: Mention, link: Link) -> Link | None:
-    if mention.edge and mention.edge.how in SURE:
+    if (mention.edge and mention.edge.how in SURE) or is_replaced(graph, target):
         return None
     leaf = target.nodes[0].symbol.leaf
-    home = (
-        graph.files.file(target.file.repo, target.file.path)
-        if graph.files.exists(target.file.repo, target.file.path)
-        else None
-    )
-    # What the file now imports under that name, it offers in its place.
-    is_offered = home is not None and any(leaf in (each.name, each.alias) for each in home.parse.imports)
-    is_offered |= target.state == "moved" and not target.file.has("file-modules")
-    if not is_offered and still_means(target, mention):
+    if still_means(target, mention):
         return link._replace(tie="call" if mention.edge else "use", fault=f"{leaf} was {target.state}")
     is_foreign = mention.edge and mention.edge.how == "outside" and mention.edge.on_value
-    if is_offered or is_foreign or graph.files.is_defined(leaf) or not mention.file.is_kin(target.file):
+    if is_foreign or graph.files.is_defined(leaf) or not mention.file.is_kin(target.file):
         return None
     return link._replace(tie="guess", fault=f"{leaf} was removed")
 
@@ -207,6 +206,8 @@ def _means_code(subject: Subject, mention: Mention) -> bool:
 
 def _heirs(graph: CallGraph, target: Target) -> Iterator[Link]:
     """What overrides or extends the target, and what it overrides if its signature has left that behind."""
+    if graph.is_constructor(target.nodes[0]):
+        return
     heirs = [heir for node in target.nodes if node.is_type or node.owner_name for heir in graph.implementations(node)]
     if target.before and target.change and target.change.old and target.nodes[0].owner_name:
         heirs += _former_kin(graph, target)

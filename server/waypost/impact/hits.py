@@ -66,8 +66,8 @@ class Rows:
     def add_faults(self, links: Sequence[Link]) -> None:
         """The lines that the diff left behind, and apart from them those that are only guessed to be."""
         for guessed, most in ((False, _FAULTS), (True, 2 * _GUESSES)):
-            found = sorted((each for each in links if (each.tie == "guess") == guessed), key=_in_order)
-            heading = "perhaps not updated (by name only)" if guessed else "not updated"
+            found = sorted((each for each in links if each.is_doubtful == guessed), key=_in_order)
+            heading = "perhaps not updated" if guessed else "not updated"
             self._add(found, found[:most], heading, "lines", "caller")
 
     def add_callers(self, links: Sequence[Link]) -> None:
@@ -162,10 +162,11 @@ class Rows:
 
     def _link_hit(self, link: Link, heading: str, shape: Shape, group: str) -> Hit:
         note = _NOTES.get(link.tie, "") if link.distance == 1 else f"{link.distance} calls away, through {link.name}"
-        if link.fault:
-            note = f"{'by name, perhaps ' if link.tie == 'guess' else ''}not updated: {link.fault}"
+        remark = f"{link.fault}; by name only" if link.fault and link.tie == "guess" else link.fault
+        if remark:
+            note = f"{'perhaps ' if link.is_doubtful else ''}not updated: {remark}"
         hit = hit_at(self.graph, link.file, link.line, link.name, group, note)
-        return _dressed(hit, heading, shape, link.file.qualified, link.fault)
+        return _dressed(hit, heading, shape, link.file.qualified, remark)
 
     def _target_hit(self, target: Target) -> Hit:
         file, document = target.file, target.document

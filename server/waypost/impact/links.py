@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from waypost.impact.breaks import UNCHECKED
 from waypost.impact.targets import Asked, Target, callable_at
 from waypost.model.file_class import Role, classify
 from waypost.model.symbols import FUNCTION_KINDS
@@ -33,6 +34,11 @@ class Link(NamedTuple):
     fault: str = ""
     """Why the diff should have changed this line too."""
     distance: int = 1
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether its tie to the target, or its fault, is a guess."""
+        return self.tie == "guess" or self.fault == UNCHECKED
 
     @property
     def is_test(self) -> bool:

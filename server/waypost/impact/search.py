@@ -163,9 +163,9 @@ def _summary(asked: Asked, links: Sequence[Link], tests: Sequence[Candidate], *,
         sentences[0] += f" ({', '.join(notable)})"
     if asked.undefined:
         sentences.append(f"{plural(len(asked.undefined), 'name')} with no definition here")
-    faults = Counter(each.tie == "guess" for each in links if each.fault)
+    faults = Counter(each.is_doubtful for each in links if each.fault)
     if faults or any(each.before or each.is_gone for each in asked.targets if each.nodes):
-        perhaps = f", and perhaps {faults[True]} by name only" if faults[True] else ""
+        perhaps = f", and perhaps {faults[True]} more" if faults[True] else ""
         sentences.append(f"Found {plural(faults[False], 'line')} not updated{perhaps}")
     direct = Counter[str](each.tie for each in links if each.distance == 1 and not each.is_test)
     nouns = {"call": "resolved call", "use": "other use", "override": "override", "subtype": "subtype"}

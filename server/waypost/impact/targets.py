@@ -173,9 +173,10 @@ def _changed_in(asked: Asked, graph: CallGraph, change: Change) -> Iterator[Targ
     old = File(repo, change.path, change.old_parse, False)
     if not change.new or not today:
         gone = change.old or change.new
-        yield Target("removed", old, gone, change=change, remark=change.remark or "deleted")
+        state: State = "moved" if change.remark else "removed"
+        yield Target(state, old, gone, change=change, remark=change.remark or "deleted")
         for nodes in _outermost(_definitions(old).values()):
-            yield Target("removed", old, gone, nodes, change=change, listed=False)
+            yield Target(state, old, gone, nodes, change=change, listed=False)
         return
     file = graph.files.opened(repo, today)
     if file.generated or change.remark:

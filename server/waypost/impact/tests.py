@@ -37,6 +37,12 @@ WEIGHTS = {
 
 # How many words of the changed lines are looked for in the tests, and how short a word may be.
 _MAX_WORDS, _MIN_WORD = 24, 6
+_WEAK_REASONS = {
+    "like_name": "a like name",
+    "beside": "in its folder",
+    "with_folder": "changed with its folder",
+    "words": "like words",
+}
 _TEST_NAME = re.compile(
     r"(?:^|[._-])(?i:tests?|specs?|unittest|cy|e2e)(?:[._-]|\Z)|[a-z0-9](?:Tests?|Spec|IT|TestCase)\d*\Z|^Tests?[A-Z]"
 )
@@ -55,6 +61,10 @@ class _Suite(NamedTuple):
     by_name: Mapping[tuple[str, ...], Sequence[str]]
     by_term: Mapping[str, Sequence[str]]
     by_folder: Mapping[str, Sequence[str]]
+
+    def tells_apart(self, holders: int) -> bool:
+        """Whether a word that so many tests have says anything: it is in ten at most, or in a quarter."""
+        return holders <= max(10, len(self.paths) / 4)
 
 
 @dataclass
@@ -90,15 +100,8 @@ class Candidate:
             reasons.append(f"changed with it in {plural(self.together, 'commit')}")
         if not reasons and (word := next((each for each in self.words if each in text), "")):
             reasons.append(f"holds {word}")
-        return reasons or [
-            "like name"
-            if self.signals["like_name"]
-            else "in its folder"
-            if self.signals["beside"]
-            else "changed with its folder"
-            if self.signals["with_folder"]
-            else "like words"
-        ]
+        weak = (words for signal, words in _WEAK_REASONS.items() if self.signals[signal])
+        return reasons or [next(weak, "asked about")]
 
 
 _suites: WeakKeyDictionary[Selector, dict[Scope, _Suite]] = WeakKeyDictionary()
@@ -161,7 +164,7 @@ def _by_name(suite: _Suite, path: str, targets: Sequence[Target]) -> Iterator[tu
     shared = defaultdict[str, float](float)
     for term, weight in terms.items():
         tests = suite.by_term.get(term, ())
-        for test in tests if 4 * len(tests) <= max(len(suite.paths), 40) else ():
+        for test in tests if suite.tells_apart(len(tests)) else ():
             shared[test] += weight * math.log((len(suite.paths) + 1) / len(tests)) / math.log(len(suite.paths) + 1)
     yield from ((test, "like_name", value) for test, value in shared.items())
 
@@ -193,14 +196,11 @@ def _by_words(
     )
     written = sorted({word for row in rows for word in _WORD.findall(row)}, key=lambda word: (-len(word), word))
     words = [word for word in dict.fromkeys([*names, *written]) if len(word) >= _MIN_WORD][:_MAX_WORDS]
-    snapshot, weights, held = (
-        graph.files.snapshots[repo],
-        defaultdict[str, float](float),
-        defaultdict[str, list[str]](list),
-    )
+    weights, held = defaultdict[str, float](float), defaultdict[str, list[str]](list)
+    snapshot = graph.files.snapshots[repo]
     holders = {word: suite.paths.intersection(snapshot.containing([word])) for word in words}
     for word, tests in sorted(holders.items(), key=lambda each: len(each[1])):
-        for test in tests if 4 * len(tests) <= max(len(suite.paths), 40) else ():
+        for test in tests if suite.tells_apart(len(tests)) else ():
             weights[test] += math.log((len(suite.paths) + 1) / len(tests)) ** 2
             held[test].append(word)
     best = max(weights.values(), default=1.0)
@@ -212,15 +212,14 @@ def _suite(graph: CallGraph, repo: Repo) -> _Suite:
     known = _suites.setdefault(snapshot.select, {})
     if scope not in known:
         paths = [path for path in snapshot.select(scope) if is_test_file(path)]
-        suite = _Suite(
-            frozenset(paths), names := defaultdict(list), terms := defaultdict(list), folders := defaultdict(list)
-        )
+        names = defaultdict[tuple[str, ...], list[str]](list)
+        terms, folders = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
         for path in paths:
             names[_name_terms(path)].append(path)
             folders[posixpath.dirname(path)].append(path)
             for term in set(_terms(" ".join(posixpath.splitext(path)[0].split("/")[-3:]))):
                 terms[term].append(path)
-        _suites[snapshot.select] = known = {scope: suite}
+        _suites[snapshot.select] = known = {scope: _Suite(frozenset(paths), names, terms, folders)}
     return known[scope]
 
 
@@ -229,15 +228,11 @@ def is_test_file(path: str) -> bool:
     found = classify(path)
     if not (found.language and found.is_own and Role.TEST in found.role):
         return False
-    stem_of_name = posixpath.splitext(posixpath.basename(path))[0]
-    if _TEST_NAME.search(stem_of_name) or (
-        "/__tests__/" in f"/{path}"[: -len(stem_of_name)]
-        and "util" not in stem_of_name.lower()
-        and path.split("/")[-2] == "__tests__"
-    ):
+    name, folder = posixpath.splitext(posixpath.basename(path))[0], posixpath.basename(posixpath.dirname(path))
+    if _TEST_NAME.search(name) or (folder == "__tests__" and "util" not in name.lower()):
         return True
-    is_unmarked = found.language in _UNMARKED or path.split("/")[-2:-1] == ["test"]
-    return is_unmarked and stem_of_name not in ("mod", "main", "__init__", "conftest") and not _SUPPORT.search(path)
+    is_unmarked = found.language in _UNMARKED or folder == "test"
+    return is_unmarked and name not in ("mod", "main", "__init__", "conftest") and not _SUPPORT.search(path)
 
 
 def _terms(text: str) -> list[str]:

@@ -209,6 +209,8 @@ def _span_log(query: GitQuery) -> Passage:
 
 def _blame(query: GitQuery) -> Passage:
     clone, today = _file(query)
+    if (meant := with_file_lines(query.locator)) != query.locator:
+        raise Invalid("Here #L counts the lines of the answer. For those of the file, read:", (str(meant.bare()),))
     locator, ranges = _span(query, today)
     with without_fetching(clone.git):
         found = origins(clone, query.scope, today, ranges)[query.start :]
