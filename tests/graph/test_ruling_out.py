@@ -271,3 +271,14 @@ def test_the_callers_are_the_marked_lines(repo, name):
     lines = ((path, *each) for path, text in files.items() for each in enumerate(text.splitlines(), 1))
     marked = {(path, at, how) for path, at, line in lines if (how := line.rpartition(" ")[2]) in ("resolved", "name")}
     assert {(edge.file.path, edge.call.line, edge.how) for edge in graph.callers(subject)} == marked
+
+
+def test_endless_chains_of_values_and_types_end_in_a_guess(repo):
+    steps = "".join(f"    a{at + 1} = a{at}.next()\n" for at in range(600))
+    python = f"class Card:\n    def next(self) -> 'Card': ...\n    def pay(self): ...\ndef run(a0: Card):\n{steps}"
+    go = "package a\ntype A B\ntype B A\ntype L []L\nfunc run(a A, l L) {\n\ta.pay()\n\tl[0][0].pay()\n}\n"
+    project = repo({"a.py": f"{python}    a600.pay()\n", "a.go": go}, git=False)
+    graph = CallGraph(project.workspace.repos.all(), EVERYTHING)
+
+    assert [edge.how for edge in graph.calls_named("pay") if edge.file.path == "a.py"] == ["name"]
+    assert not any(edge.targets for edge in graph.calls_named("pay"))

@@ -168,7 +168,8 @@ class CallGraph:
                 checkpoint()
                 fresh = set(names_for(file, word)) - found
                 found |= fresh
-                pending += sorted(fresh)
+                # The index cannot narrow the files by a name as short as `_`, and nobody exports one.
+                pending += sorted(each for each in fresh if len(each) > 2)
         return found - {name}
 
     def _named_in(self, file: File, name: str, others: Collection[str], defining: Collection[Node]) -> Iterator[Edge]:
