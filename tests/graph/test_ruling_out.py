@@ -95,6 +95,22 @@ PROJECTS = {
         "src/pay.rs": "pub fn pay(sum: u8) {}\n",
         "src/lib.rs": "use crate::pay::pay;\nfn run() {\npay!(1);\npay(1); // resolved\nx.pay(1);\n}",
     },
+    "rust variable that is not yet there": {
+        "src/pay.rs": "pub fn pay() -> u8 {}\n",
+        "src/lib.rs": """use crate::pay::pay;
+            fn run() {
+                let (a, pay) = pay(); // name
+            }
+            fn walk() {
+                let pay = wrap(
+                    pay(), // resolved
+                );
+            }""",
+    },
+    "c# property with its type's name": {
+        "Pay.cs": "class Pay {}",
+        "App.cs": "class App {\n Pay Pay { get; set; }\n void Run() {\nPay = new Pay(); // resolved\n}}",
+    },
     "rust private method": {
         "src/card.rs": RUST.replace("pub fn", "fn"),
         "src/card/inner.rs": "fn run() {\nany().pay(1); // name\n}",

@@ -53,7 +53,7 @@ class BindingCollector:
     def __init__(self, source: SourceText, language: Language) -> None:
         self._source = source
         self._has_blocks = "block-scopes" in language.traits
-        self._is_go = language.name == "go"
+        self._family = language.family
         self._found: dict[int, Captures] = {}
         self._is_block: dict[str, bool] = {}
 
@@ -109,8 +109,8 @@ class BindingCollector:
             written, value = "", value and value.removesuffix("::") + EACH
         if "many" in captures:
             written = written and f"{written}[]"
-        # Until its value ends, as in `let a = a.with(…)`, the name means what it did before.
-        if is_local and "value" in captures and head_of(value) == name:
+        # Until its value ends, as in `let a = wrap(a.next())`, the name means what it did before.
+        if is_local and "value" in captures and (self._family != "javascript" or head_of(value) == name):
             line = source.line_at(captures["value"][0].end_byte - 1)
         return Binding(name, written, line, value, self._block_end(node) if is_local else 0)
 
@@ -127,7 +127,7 @@ class BindingCollector:
         spelled = node.child_by_field_name(_SPELLS[node.type]) if node.type in _SPELLS else None
         if node.type == "as_expression" and node.named_child_count > 1:
             spelled = node.named_children[-1]
-        elif self._is_go and self._source.data.startswith((b"make(", b"new("), node.start_byte):
+        elif self._family == "go" and self._source.data.startswith((b"make(", b"new("), node.start_byte):
             spelled = next(iter(node.named_children[-1].named_children), None) if node.type in _CALLS else None
         return (self._type(spelled), "") if spelled else ("", self._value(node))
 

@@ -30,6 +30,13 @@ class Edges:
             return self._macro(edge)
         receiver = resolver.meaning(file, call.line, call.receiver) if call.receiver else UNKNOWN
         meaning = self._meaning(file, call, receiver)
+        if is_strict(file) and not call.receiver and (meaning.local or meaning.instance):
+            # In C# a property often has its type's name, and in `let (a, size) = size()` the variable is not yet there.
+            hidden = _targets(resolver.type_named(file, call.line, call.name), file)
+            if hidden and meaning.instance and hidden == meaning.nodes:
+                meaning = defined(hidden)
+            elif hidden:
+                return replace(edge, how="name", among=hidden)
         if targets := _targets(meaning, file):
             virtual = receiver.nodes if receiver.instance else ()
             if not call.receiver and targets[0].symbol.kind == "method":
