@@ -205,3 +205,18 @@ def test_a_submodules_edits_and_commits_are_in_the_diff(repo):
         "=== lib/b.txt changed +1 -1",
         "=== lib/c.txt changed +1 -1",
     ]
+
+
+def test_to_a_confined_caller_a_repository_outside_its_scope_does_not_exist(repo):
+    outer = repo({}, git=False, name="all")
+    for name in ("api", "vault"):
+        repo({"a.py": "x = 1\n"}, name=f"all/{name}")
+    reader = reader_in(outer, Scope(confined=True).narrow(["api/**"]))
+    for locator in ("git:log/{}", "git:diff?in={}", "git:HEAD?in={}"):
+        messages = set()
+        for folder in ("vault", "never"):
+            with pytest.raises(WaypostError) as refusal:
+                reader.read(locator.format(folder))
+            messages.add(refusal.value.message)
+        assert len(messages) == 1, locator
+    assert "=== api/a.py added" in reader.read("git:HEAD")[0].text

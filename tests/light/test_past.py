@@ -122,6 +122,7 @@ def test_history_finds_the_commits_that_added_and_removed_a_text(project):
         "Double the limit (#12)"
     ]
     assert project.search("limit = 30", mode="history", domain="notes.txt").total == 0
+    assert [project.search("limit = 30", mode="history", domain=each).total for each in ("src", "*.py")] == [2, 2]
 
 
 def test_history_answers_a_right_guess_at_a_secret_as_it_does_a_wrong_one(repo):

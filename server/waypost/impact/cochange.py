@@ -80,14 +80,10 @@ class Past:
 
 
 def past_of(repo: Repo, path: str, scope: Scope) -> Past | None:
-    """The past of the git repository that holds a file, or None if it has none or git does not give it in time."""
-    clone = next(iter(clones_for(repo, path)), None)
-    if not clone or not (head := clone.git.head().commit):
-        return None
-    try:
-        return _visible(clone, head, scope, repo.configs.current().key)
-    except Unavailable:
-        return None
+    """The past of the git repository that holds a file, if there is one."""
+    clone = next(iter(clones_for(repo, scope, path)), None)
+    head = clone.git.head().commit if clone else ""
+    return _visible(clone, head, scope, repo.configs.current().key) if clone and head else None
 
 
 @cached(
@@ -96,7 +92,10 @@ def past_of(repo: Repo, path: str, scope: Scope) -> Past | None:
 def _visible(clone: Clone, head: str, scope: Scope, config: object) -> Past:
     """Drops hidden files before anything is counted. `config` ends the cache when a deny list changes."""
     options = ("-z", "--name-only", "--no-renames", "--no-merges", "--min-parents=1", "--relative", "--format=%x00")
-    output = os.fsdecode(clone.git.run("log", *options, f"-n{MAX_COMMITS}", head, timeout=LOG_SECONDS))
+    try:
+        output = os.fsdecode(clone.git.run("log", *options, f"-n{MAX_COMMITS}", head, timeout=LOG_SECONDS))
+    except Unavailable:
+        return Past()
     commits = [
         [name.removeprefix("\n") for name in record.split("\0") if name.strip()] for record in output.split("\0\0")
     ]

@@ -77,7 +77,7 @@ def pasts_of(graph: CallGraph, asked: Asked) -> dict[str, Past]:
     by_folder: dict[tuple[object, str], Past | None] = {}
     for file in (target.file for target in asked.targets):
         if (file.repo, file.folder) not in by_folder:
-            by_folder[file.repo, file.folder] = past_of(file.repo, file.folder or ".", graph.files.visible)
+            by_folder[file.repo, file.folder] = past_of(file.repo, file.path, graph.files.visible)
     pasts = ((each.file.qualified, by_folder[each.file.repo, each.file.folder]) for each in asked.targets)
     return {path: past for path, past in pasts if past}
 
@@ -154,8 +154,9 @@ def _counts_row(counts: Sequence[Count]) -> str:
 
 def _summary(asked: Asked, links: Sequence[Link], tests: Sequence[Candidate], *, has_past: bool) -> str:
     if not asked.targets and not links:
-        is_empty = asked.diffs and not any(each.denied for each in asked.diffs)
-        return "No changes." if is_empty else "No served file changed." if asked.diffs else "Not found."
+        if not asked.diffs:
+            return "Not found: nothing defines or uses that. Pass names, locators or git:diff; for words, omit mode."
+        return "No served file changed." if any(each.denied for each in asked.diffs) else "No changes."
     states = Counter[str](each.state for each in asked.targets if each.nodes and each.listed)
     sentences = [f"{plural(states.total(), 'symbol')} in {plural(len(asked.paths), 'file')}"] if asked.targets else []
     kinds = {"signature": "with a new signature", "removed": "removed", "moved": "moved", "added": "added"}

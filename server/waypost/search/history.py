@@ -13,6 +13,7 @@ from waypost.access.git import GitTimedOut
 from waypost.access.loading import MAX_FILE_BYTES, document_from
 from waypost.model.call import checkpoint
 from waypost.model.errors import Invalid, WaypostError
+from waypost.model.globs import is_anchored
 from waypost.model.locator import Lines, Locator, old_file, printed, qualified
 from waypost.model.scope import Scope
 from waypost.model.text import MASK, Document, clip, plural, version_of
@@ -35,7 +36,7 @@ _MAX_HOLDERS = 40
 # Few enough commits for one run of git to end well within the time.
 _BATCH = 300
 _PAGE = 20
-_ANCHORED = re.compile(r"/?((?:[^/*?\[{\\]+/)+)")
+_PLAIN_START = re.compile(r"(?:/(?!\.\.?(?:/|\Z))[\w .@+-]+(?=/|\Z))+", re.ASCII)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -164,14 +165,14 @@ def find_history(repos: Sequence[Repo], request: Request) -> Findings:
     text = query_of(request).replace("\r\n", "\n")
     if MASK in text or "\0" in text:
         raise Invalid("A masked value or a NUL cannot be searched for. Search for the text beside it.")
-    clones = [clone for repo in repos for clone in all_clones(repo)]
+    clones = [clone for repo in repos for clone in all_clones(repo, request.scope)]
     if not clones:
         raise no_history()
     search = _Search(text, request.scope, time.monotonic() + HISTORY_SECONDS)
     holders = scan(repos, request.scope, Literal(text, search.ignores_case)).files
     by_clone: dict[tuple[Repo, str], tuple[Clone, list[str]]] = {}
     for file in holders if len(holders) <= _MAX_HOLDERS else ():
-        for clone in clones_for(file.repo, file.path):
+        for clone in clones_for(file.repo, request.scope, file.path):
             by_clone.setdefault((file.repo, clone.folder), (clone, []))[1].append(file.path)
     near = [search.through(clone, paths) for clone, paths in by_clone.values() if clone.git.head().commit]
     far = [
@@ -192,7 +193,7 @@ def find_history(repos: Sequence[Repo], request: Request) -> Findings:
         )
         why = f"at {MAX_HISTORY_HITS} changes" if len(found) >= MAX_HISTORY_HITS else f"after {HISTORY_SECONDS:.0f} s"
         summary += f" Incomplete: stopped {why}, having searched {whole}not all older commits. Pass a domain."
-    shallow = any(is_shallow(clone.git) for clone in clones if not (clone.folder and request.scope.confined))
+    shallow = any(is_shallow(clone.git) for clone in clones)
     return Findings(
         summary=summary + (" The clone is shallow: older commits are missing." if shallow else ""),
         total=len(hits),
@@ -205,11 +206,12 @@ def find_history(repos: Sequence[Repo], request: Request) -> Findings:
 
 
 def _folders(repo: Repo, scope: Scope) -> list[str]:
-    """Folders that hold all of a scope's files in this repository, so that git need not look at the rest."""
+    """Paths that hold all of a scope's files in this repository, so that git need not look at the rest."""
     for layer in reversed(scope.layers) if not repo.name else ():
-        starts = [_ANCHORED.match(each) for each in layer.include.patterns] if layer.include else []
-        if starts and all(start and start[1].isascii() and ".." not in start[1] for start in starts):
-            return [start[1][:-1] for start in starts if start]
+        patterns = layer.include.patterns if layer.include else ()
+        starts = [_PLAIN_START.match(f"/{each.removeprefix('/')}") for each in patterns if is_anchored(each)]
+        if patterns and len(starts) == len(patterns) and all(starts):
+            return [start[0][1:] for start in starts if start]
     return ["."]
 
 

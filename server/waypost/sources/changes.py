@@ -129,7 +129,7 @@ class _Entry(NamedTuple):
 
 def diff_since(repo: Repo, scope: Scope, since: str = "", under: str = ".") -> Diff:
     """The diff that `git:diff/SINCE?in=UNDER` names, over each repository that holds a part of `under`."""
-    clones, entries, misses, revision = clones_for(repo, under), list[_Entry](), list[WaypostError](), ""
+    clones, entries, misses, revision = clones_for(repo, scope, under), list[_Entry](), list[WaypostError](), ""
     if not clones:
         raise no_history()
     for clone in clones:
@@ -140,9 +140,9 @@ def diff_since(repo: Repo, scope: Scope, since: str = "", under: str = ".") -> D
             continue
         revision = (new or clone.git.head().commit) if len(clones) == 1 else ""
         entries += _entries(clone, old, new, under)
-    if len(misses) == len(clones) and not (scope.confined and clones[0].folder):
+    if len(misses) == len(clones):
         raise misses[0]
-    return replace(_diff(repo, scope, entries), lacking=0 if scope.confined else len(misses), revision=revision)
+    return replace(_diff(repo, scope, entries), lacking=len(misses), revision=revision)
 
 
 def diff_between(clone: Clone, scope: Scope, old: str, new: str, under: str = ".") -> Diff:

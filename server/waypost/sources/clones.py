@@ -9,6 +9,7 @@ from pathlib import Path
 from waypost.access.git import Git
 from waypost.index.files.ignoring import checkout_at
 from waypost.model.errors import Unavailable
+from waypost.model.scope import Scope
 from waypost.sources.repo import Repo
 
 # Deep enough for `github.com/team/project`. Below that, a repository answers only when a path in it is named.
@@ -33,23 +34,25 @@ class Clone:
         return Clone(self.repo, Git(self.git.root / folder), self.folder + folder)
 
 
-def clones_for(repo: Repo, path: str = ".") -> list[Clone]:
+def clones_for(repo: Repo, scope: Scope, path: str = ".") -> list[Clone]:
     """The innermost clone that holds the path; or, outside git, those that lie below it. There may be none."""
     root, names = Clone(repo, repo.git), [] if path == "." else path.split("/")
     for depth in range(len(names), 0, -1):
-        if _is_top(repo.root, folder := "/".join(names[:depth]) + "/"):
+        if _is_top(repo.root, folder := "/".join(names[:depth]) + "/") and _is_known(repo, scope, folder):
             return [root.nested(folder)]
     if repo.git.directory() is not None:
         return [root]
-    return [each for folder in clone_folders(repo.root) if (each := root.nested(folder)).overlaps(path)]
+    below = (root.nested(folder) for folder in clone_folders(repo.root) if _is_known(repo, scope, folder))
+    return [each for each in below if each.overlaps(path)]
 
 
-def all_clones(repo: Repo) -> list[Clone]:
+def all_clones(repo: Repo, scope: Scope) -> list[Clone]:
     """Every repository that holds files of the root, the outer ones first."""
-    clones = clones_for(repo)
+    clones = clones_for(repo, scope)
     for clone in clones:
         untracked = os.fsdecode(clone.git.run("ls-files", "-z", "--others", "--exclude-standard")).split("\0")
-        clones += map(clone.nested, nested_folders(clone.git, untracked))
+        inner = map(clone.nested, nested_folders(clone.git, untracked))
+        clones += [each for each in inner if _is_known(repo, scope, each.folder)]
     return clones
 
 
@@ -74,6 +77,11 @@ def nested_folders(git: Git, untracked: Iterable[str]) -> list[str]:
 
 def no_history() -> Unavailable:
     return Unavailable("That is not in a git repository, so it has no history. Read its files instead.")
+
+
+def _is_known(repo: Repo, scope: Scope, folder: str) -> bool:
+    """Whether the caller may know of a repository. To a confined one, it exists only if a file of it is in scope."""
+    return not scope.confined or any(path.startswith(folder) for path in repo.index.snapshot().select(scope))
 
 
 def _is_top(root: Path, folder: str) -> bool:

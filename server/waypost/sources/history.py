@@ -122,7 +122,7 @@ def _diff(query: GitQuery) -> Passage:
 
 def _commit_diff(query: GitQuery, revision: str) -> tuple[Clone, str, Diff]:
     """A commit's repository, parent and changes. Of several repositories, just one must show the caller a change."""
-    clones, found = _clones(query.repo, query.under), []
+    clones, found = _clones(query, query.under), []
     for clone in clones:
         try:
             commit = commit_of(clone, revision)
@@ -173,7 +173,7 @@ def _of_changes(locator: Locator, heading: str, diff: Diff) -> Passage:
 def _log(query: GitQuery) -> Passage:
     repo, scope = query.repo, query.scope
     under = _under(repo, query.rest or query.under, scope)
-    clones, found = _clones(repo, under), list[tuple[str, Commit]]()
+    clones, found = _clones(query, under), list[tuple[str, Commit]]()
     follow = os.path.isfile(repo.root / under) and not scope.confined
     limit = _MAX_LOG_SCAN if scope.confined else 2 * MAX_LOG_ENTRIES
     options = [f"-n{limit}", "--follow" if follow else "--full-diff", "--no-merges", "HEAD", "--"]
@@ -250,7 +250,7 @@ def _listing(
         "P2",
         "list",
         revision=clones[0].git.head().commit if len(clones) == 1 else "",
-        flags=() if query.scope.confined and len(clones) > 1 else _shallow_flags(clones),
+        flags=_shallow_flags(clones),
         views=lambda: [View(text, "list", hint, rest)],
     )
 
@@ -263,7 +263,7 @@ def _file(query: GitQuery) -> tuple[Clone, Document]:
         if query.scope.confined:
             raise
         raise NotFound("Lines have a history only in a file that exists. For a folder, read git:log/PATH.") from None
-    return _clones(query.repo, today.path)[0], today
+    return _clones(query, today.path)[0], today
 
 
 def _span(query: GitQuery, document: Document) -> tuple[Locator, Sequence[Lines]]:
@@ -275,8 +275,8 @@ def _span(query: GitQuery, document: Document) -> tuple[Locator, Sequence[Lines]
     return passage.locator, (sliced(passage, query.lines) if query.lines else passage).ranges
 
 
-def _clones(repo: Repo, path: str) -> list[Clone]:
-    if clones := clones_for(repo, path):
+def _clones(query: GitQuery, path: str) -> list[Clone]:
+    if clones := clones_for(query.repo, query.scope, path):
         return clones
     raise no_history()
 
@@ -288,7 +288,7 @@ def _shallow_flags(clones: Sequence[Clone]) -> tuple[str, ...]:
 def _old_file(query: GitQuery, revision: str, path: str) -> Passage:
     repo, scope = query.repo, query.scope
     path = repo.gate.admit_spelling(path, scope)
-    clone = _clones(repo, path)[0]
+    clone = _clones(query, path)[0]
     commit = commit_of(clone, revision)
     with without_fetching(clone.git):
         content = stored_file(clone, commit, path)
