@@ -124,8 +124,9 @@ def test_every_answer_agrees_with_the_disk(repo, either_way, monkeypatch, seed, 
         assert project.read_one(best.locator).text == text
 
         printed = re.findall(r"\S+@[0-9a-f]{8}", everything.text)
-        assert len(printed) >= len(changes.files())
-        for locator in [*printed, by_mark.hits[0].locator, by_mark.query]:
+        one_a_file = {hit.path: hit.locator for hit in everything.hits}.values()
+        assert len(one_a_file) == len(changes.files())
+        for locator in [*printed, *one_a_file, by_mark.hits[0].locator, by_mark.query]:
             assert project.status(locator) == "fresh"
             assert not project.read(locator).errors
 
