@@ -47,6 +47,7 @@ def test_each_line_that_is_no_call_is_counted_with_its_reason(repo):
                 "    unsettled = 1\n"
             ),
             "bank.py": "def settle():\n    pass\nsettle()\nlater(settle)\n",
+            "local.py": "def f(settle):\n    return settle\n",
             "jobs.yaml": "run: pay.settle\n",
             "README.md": "Use `settle`.\n",
             "web.js": "const settle = 1;\nshow(settle);\n",
@@ -59,7 +60,7 @@ def test_each_line_that_is_no_call_is_counted_with_its_reason(repo):
     assert (places(result), result.exhaustive) == ([("api.py", 8)], True)
     assert counted(project, result) == {
         "uses": [("api.py", 9), ("api.py", 11)],
-        "words": [("web.js", 2)],
+        "words": [("local.py", 1), ("local.py", 2), ("web.js", 2)],
         "elsewhere": [("bank.py", 1), ("bank.py", 3), ("bank.py", 4), ("web.js", 1)],
         "definitions": [("pay.py", 1)],
         "imports": [("api.py", 3)],
@@ -115,6 +116,7 @@ def test_a_function_that_no_parser_knows_has_its_lines(repo):
         ("a.js", "function send(id) {}\n\nfunction go() {\n  send.call(null, 1);\n}\n"),
         ("a.py", "def send(id): pass\n\nHANDLERS = [\n    send,\n]\n"),
         ("a.py", "def send(id): pass\n\nJOBS = [\n    'a.send',\n]\n"),
+        ("a.py", "class A:\n    def send(self): pass\n\n    sent = property(send)\n"),
         ("a.rb", "class A\n  def send_it; end\n  def send; end\n  before_save :send\nend\n"),
     ],
 )

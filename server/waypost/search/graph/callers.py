@@ -25,6 +25,8 @@ from waypost.sources.repo import Repo
 
 # How many of the counted lines are shown beside the hits.
 _SAMPLE = 6
+# With its text and symbol a row costs more than grep's does, so a longer page names only the symbols.
+_WITH_TEXT = 40
 
 _CALLS = (Kind.CALL, Kind.GUESS)
 _LISTED = (Kind.CALL, Kind.MEMBER_CALL, Kind.GUESS, Kind.UNPARSED)
@@ -117,9 +119,9 @@ def _sections(marks: Marks, *, in_full: bool) -> Layout:
     """A layout with a heading over each kind of hit that is no resolved call, so that no guess reads as one."""
 
     def sections(hits: Sequence[Hit]) -> str:
-        rows = []
+        rows, layout = [], marked_snippets if in_full and len(hits) <= _WITH_TEXT else marked_symbols
         for heading, run in groupby(hits, key=lambda hit: _HEADINGS.get(hit.note, "" if hit.note else "uses:")):
-            rows += [heading, (marked_snippets if in_full else marked_symbols)(marks, list(run))]
+            rows += [heading, layout(marks, list(run))]
         return "\n".join(filter(None, rows))
 
     return generated_apart(sections)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from waypost.model.call import checkpoint
 from waypost.model.file_class import Role, classify
-from waypost.model.symbols import FUNCTION_KINDS, Call
+from waypost.model.symbols import FUNCTION_KINDS, VALUE_KINDS, Call
 from waypost.model.text import Document
 from waypost.search.exact.coverage import Coverage
 from waypost.search.exact.matching import Literal, Matcher
@@ -61,7 +61,7 @@ class Kind(Enum):
     USE = auto()
     """Code that names the subject and does not call it."""
     WORD = auto()
-    """Code in which the name is unlikely to be the subject: another language, or a method's name on nothing."""
+    """Code in which the name is unlikely to be the subject: another language, a local variable, a bare method name."""
     ELSEWHERE = auto()
     """A definition, call or use of something else of that name."""
     STRING = auto()
@@ -246,7 +246,9 @@ class _Sorter:
             return Kind.WORD
         access = _RECEIVER.search(before) if before.endswith((".", "::", "->")) else None
         if self._needs_receiver and not access and not before.endswith((":", "@")):
-            return Kind.WORD
+            # Only its own class's body has a method under the bare name, as in `total = property(_total)`.
+            holder = next((node for node in file.around(line) if node.symbol.kind not in VALUE_KINDS), None)
+            return Kind.USE if holder and any(node.parent == holder for node in self._subject.nodes) else Kind.WORD
         receiver = re.sub(r"::|->", ".", access[1] or "?") + ("::" if access[2] == "::" else "") if access else ""
         is_called = found[0] in self._functions and _MEMBER_CALL.match(text, found.end()) is not None
         return self._use(file, Call(found[0], line, receiver), is_called=is_called)
@@ -261,6 +263,8 @@ class _Sorter:
         if edge.how == "resolved" and not reaching:
             return Kind.ELSEWHERE if subject.exact or subject.qualifier else Kind.USE
         if not (subject.on_own_type or is_written_with(edge, subject)):
+            return Kind.WORD
+        if subject.exact and use.name in self._functions and (not reaching or edge.how == "dynamic"):
             return Kind.WORD
         # A variable or a module may have the function's name.
         return Kind.MEMBER_CALL if is_called and reaching and reaching.how in SURE else Kind.USE
