@@ -47,7 +47,7 @@ def test_each_line_that_is_no_call_is_counted_with_its_reason(repo):
                 "    unsettled = 1\n"
             ),
             "bank.py": "def settle():\n    pass\nsettle()\nlater(settle)\n",
-            "local.py": "def f(settle):\n    return settle\n",
+            "local.py": "def f(settle):\n    return settle\nfrom pay import *\ng(settle=1)\ng().settle\n",
             "jobs.yaml": "run: pay.settle\n",
             "README.md": "Use `settle`.\n",
             "web.js": "const settle = 1;\nshow(settle);\n",
@@ -60,7 +60,7 @@ def test_each_line_that_is_no_call_is_counted_with_its_reason(repo):
     assert (places(result), result.exhaustive) == ([("api.py", 8)], True)
     assert counted(project, result) == {
         "uses": [("api.py", 9), ("api.py", 11)],
-        "words": [("local.py", 1), ("local.py", 2), ("web.js", 2)],
+        "words": [("local.py", 1), ("local.py", 2), ("local.py", 4), ("local.py", 5), ("web.js", 2)],
         "elsewhere": [("bank.py", 1), ("bank.py", 3), ("bank.py", 4), ("web.js", 1)],
         "definitions": [("pay.py", 1)],
         "imports": [("api.py", 3)],

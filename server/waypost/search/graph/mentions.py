@@ -33,6 +33,8 @@ _TEMPLATE = re.compile(
 _IN_TEMPLATE_TAG = re.compile(r"(?:\{\{|\{%|<%|\{!!)(?:(?!\}\}|%\}|%>).)*\Z")
 _COMMENT_LINE = re.compile(r"\s*(?:#(?![\[{!])|//|/\*|\*\s|--\s|<!--|\{#|<%#|\{\{--|@\*)")
 _RECEIVER = re.compile(r"((?:[\w$]+(?:\.|::|->))*[\w$]+)?(\.|::|->)\Z")
+# A key, a field or a keyword argument: `{refund: 1}`, `f(refund=1)`.
+_BEFORE_LABEL, _LABEL = re.compile(r"(?:\A|[({,]|\bpub)\s*\Z"), re.compile(r":(?!:)|=(?!=)")
 _MEMBER_CALL = re.compile(r"\.\w+\(")
 # A string names code in `getattr(order, "refund")` and in `"shop.tasks.refund"`.
 _LOOKED_UP = re.compile(r"""(?:getattr|send|[mM]ethod|call_user_func\w*)\(.*["']\Z|["'](?:\w+(?:[.:@#]|::))+\Z""")
@@ -244,6 +246,8 @@ class _Sorter:
             return Kind.USE if looked_up or _IN_TEMPLATE_TAG.search(before) else Kind.STRING
         if self._families and file.family not in self._families:
             return Kind.WORD
+        if found[0] in self._functions and _LABEL.match(text, found.end()) and _BEFORE_LABEL.search(before):
+            return Kind.WORD
         access = _RECEIVER.search(before) if before.endswith((".", "::", "->")) else None
         if self._needs_receiver and not access and not before.endswith((":", "@")):
             # Only its own class's body has a method under the bare name, as in `total = property(_total)`.
@@ -264,7 +268,8 @@ class _Sorter:
             return Kind.ELSEWHERE if subject.exact or subject.qualifier else Kind.USE
         if not (subject.on_own_type or is_written_with(edge, subject)):
             return Kind.WORD
-        if subject.exact and use.name in self._functions and (not reaching or edge.how == "dynamic"):
+        is_field = use.receiver and edge.how != "resolved" and all(not node.owner_name for node in subject.nodes)
+        if subject.exact and use.name in self._functions and (not reaching or edge.how == "dynamic" or is_field):
             return Kind.WORD
         # A variable or a module may have the function's name.
         return Kind.MEMBER_CALL if is_called and reaching and reaching.how in SURE else Kind.USE
