@@ -1,6 +1,7 @@
 """Fixtures that every suite shares: private user state, and real repositories described by a dict."""
 
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -21,9 +22,35 @@ def state_home(tmp_path, tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("state")
     monkeypatch.setenv("WAYPOST_HOME", str(home))
     monkeypatch.delenv("WAYPOST_ROOT", raising=False)
+    monkeypatch.delenv("WAYPOST_STORE", raising=False)
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     return home
+
+
+def pytest_generate_tests(metafunc):
+    """With `-m postgres`, each test of tasks, workers and memory that has a repository runs on PostgreSQL too."""
+    test, asked = metafunc.definition, re.search(r"(?<!not )\bpostgres\b", metafunc.config.option.markexpr)
+    stores = test.path.parent.name in ("tasks", "workers", "memory") and "repo" in metafunc.fixturenames
+    if asked and stores and not any(map(test.get_closest_marker, ("sqlite", "postgres", "corpora"))):
+        metafunc.parametrize(
+            "database", ["sqlite", pytest.param("postgres", marks=pytest.mark.postgres)], indirect=True
+        )
+
+
+@pytest.fixture(autouse=True)
+def database(request, state_home, monkeypatch):
+    if getattr(request, "param", "") == "postgres":
+        monkeypatch.setenv("WAYPOST_STORE", request.getfixturevalue("cluster").new_store())
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    """A PostgreSQL cluster for the tests that are marked `postgres`."""
+    from support.cluster import running_cluster
+
+    with running_cluster() as running:
+        yield running
 
 
 def pytest_sessionfinish():

@@ -48,6 +48,7 @@ from waypost.sources.resolvers import Resolvers
 from waypost.sources.snapshots import Snapshots
 from waypost.tasks.model import Draft
 from waypost.tasks.resolvers import Runs, Stages, TaskPages
+from waypost.tasks.shared_snapshots import SharedSnapshots
 from waypost.tasks.store.database import Store
 from waypost.workers.reports import Reports, remove_orphans
 
@@ -67,7 +68,10 @@ class Workspace:
         repos: Mapping[str, str | os.PathLike[str]] | None = None,
         _parsers: ParserPool | None = None,
     ) -> None:
-        """`root` is by default the repository around the working folder. `repos` are served as `repo:NAME/`."""
+        """`root` is by default the repository around the working folder. `repos` are served as `repo:NAME/`.
+
+        Tasks are kept in the store that $WAYPOST_STORE names, or else in this root's own.
+        """
         self.root: Path = find_root(root)
         self.repos = Repos(self.root, {name: find_root(path) for name, path in (repos or {}).items()}, _parsers)
         self.domains = Domains(self.repos)
@@ -76,7 +80,8 @@ class Workspace:
         self.outside = Outside(self.repos)
         self.store = store = Store(self.root)
         self.caller = Caller()
-        self._snapshots = Snapshots(cache_dir() / root_key(self.root) / "served.db")
+        served = cache_dir() / root_key(self.root) / "served.db"
+        self._snapshots = SharedSnapshots(served, store) if store.shared else Snapshots(served)
         resolvers, queries = Resolvers(self.outside), Queries(self.repos, self.domains, self._snapshots)
         self._reader = reader = Reader(self.repos, resolvers, self._snapshots, self.rules, queries)
         self.resources = Resources(reader, self.maps, TaskPages(store, reader))

@@ -1,5 +1,6 @@
 """A till with two faults, and tasks that are played on it through the library."""
 
+import json
 import re
 import sys
 import time
@@ -68,11 +69,10 @@ class Play:
     def age(self, days):
         """As if its last call had been that long ago."""
         then = int(time.time()) - days * 24 * 60 * 60
-        body = "json_set(body, '$.started_at', :then - 60, '$.updated_at', :then)"
         with self.workspace.store.writing() as db:
-            db.execute(
-                f"UPDATE tasks SET updated_at = :then, body = {body} WHERE id = :id", {"then": then, "id": self.id}
-            )
+            body = json.loads(db.execute("SELECT body FROM tasks WHERE id = ?", (self.id,))[0][0])
+            body |= {"started_at": then - 60, "updated_at": then}
+            db.execute("UPDATE tasks SET updated_at = ?, body = ? WHERE id = ?", (then, json.dumps(body), self.id))
 
 
 def mend_the_total(project, caller=None):

@@ -60,7 +60,10 @@ def store_release(project, folder):
     with closing(sqlite3.connect(":memory:")) as db, closing(sqlite3.connect(Store(project.root).file)) as live:
         live.backup(db)
         for (table,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
-            assert db.execute(f"SELECT * FROM {table}").fetchone(), f"Make play_tasks fill the table {table}."
+            shared_only = table in ("sightings", "queries")
+            assert shared_only or db.execute(f"SELECT * FROM {table}").fetchone(), (
+                f"Make play_tasks fill the table {table}."
+            )
         sql = "\n".join((*db.iterdump(), f"PRAGMA user_version = {FORMAT};\n"))
     # Compressed output holds tracebacks, and so paths.
     sql = re.sub(r"\bX'(78[0-9A-F]+)'", lambda blob: f"X'{_portable_blob(blob[1], project)}'", sql)

@@ -72,6 +72,7 @@ def test_a_later_migration_is_applied_once_and_keeps_the_notes(lead, monkeypatch
     assert agent.note("next").ids == ("n2",), "An older version must go on writing beside the new column."
 
 
+@pytest.mark.sqlite
 @pytest.mark.parametrize("fault", ["newer", "damaged"])
 def test_a_store_that_cannot_be_read_is_left_alone_and_the_light_path_goes_on(lead, fault):
     agent = lead()

@@ -22,7 +22,7 @@ from waypost.tasks.view import TaskView
 
 def check_freshness(store: Store, reader: Reader, locators: Sequence[str] | None, task_id: str) -> FreshnessResult:
     """Say how each locator stands; by default, all that the task or else the connection was served."""
-    reader, task = identify_if_any(store, reader, task_id)
+    reader, task = identify_if_any(store, reader, task_id, judging=True)
     with traced(store, task, "check_freshness", why=reader.caller.why) as trace:
         if locators:
             asked = checked_batch(locators, MAX_REMEMBERED)

@@ -153,7 +153,7 @@ def _result(
     store: Store, reader: Reader, order: WorkerRequest, worker: Worker, token: str, earlier: Sequence[Worker]
 ) -> DispatchResult:
     path = report_path(store, worker)
-    shown = path.relative_to(store.file.parent).as_posix() if reader.scope.remote else str(path)
+    shown = path.relative_to(store.folder).as_posix() if reader.scope.remote else str(path)
     me = reader.caller.worker
     same = [each for each in earlier if (not me or me in each.ancestors) and _covers(each, worker)]
     lines = [

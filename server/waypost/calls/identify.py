@@ -12,6 +12,7 @@ from waypost.replies.reader import Pinned, Reader
 from waypost.replies.reply import Reply
 from waypost.sources.repo import Repos
 from waypost.tasks.changes.state import Worktrees
+from waypost.tasks.checkouts import follow, refusal
 from waypost.tasks.model import Task
 from waypost.tasks.reading_limit import ReadingLimit
 from waypost.tasks.store.database import Store
@@ -26,10 +27,11 @@ from waypost.workers.tokens import live_worker, unknown_worker
 _MAX_CANDIDATES = 10
 
 
-def identify(store: Store, reader: Reader, given: str) -> tuple[Reader, TaskView]:
+def identify(store: Store, reader: Reader, given: str, *, judging: bool = True) -> tuple[Reader, TaskView]:
     """The task that a `task` argument stands for, and a reader under its config.
 
-    Another user's task answers as one that does not exist.
+    Another user's task answers as one that does not exist. A checkout that is behind the task refuses a call that
+    would be `judging` it.
     """
     given, caller = given.strip().removeprefix("waypost://task/"), reader.caller
     if found := worker_of(store, caller, given):
@@ -40,7 +42,10 @@ def identify(store: Store, reader: Reader, given: str) -> tuple[Reader, TaskView
         record = own
     else:
         raise no_such_task()
-    task = TaskView(store, record, caller.worker)
+    lag = follow(store, reader.repos, record) if record.status == "open" else ""
+    if lag and judging:
+        raise refusal(lag)
+    task = TaskView(store, record, caller.worker, lag)
     return in_task(reader.for_caller(caller), task), task
 
 
@@ -52,9 +57,13 @@ def identify_lead(store: Store, reader: Reader, given: str) -> tuple[Reader, Tas
     return reader, task
 
 
-def identify_if_any(store: Store, reader: Reader, given: str) -> tuple[Reader, TaskView | None]:
+def identify_if_any(
+    store: Store, reader: Reader, given: str, *, judging: bool = False
+) -> tuple[Reader, TaskView | None]:
     """The same, for a call that needs no task unless its connection serves only workers."""
-    return identify(store, reader, given) if given.strip() or reader.caller.worker_token is not None else (reader, None)
+    if given.strip() or reader.caller.worker_token is not None:
+        return identify(store, reader, given, judging=judging)
+    return reader, None
 
 
 def worker_of(store: Store, caller: Caller, given: str = "") -> tuple[Caller, Task] | None:

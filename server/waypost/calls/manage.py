@@ -113,7 +113,7 @@ def report_on(store: Store, reader: Reader, wanted: str | None, findings: Sequen
     if wanted is None or wanted.strip().lower() == "last":
         task = next(iter(visible_tasks(store, reader.caller)), None) if wanted else None
     else:
-        task = identify(store, reader, wanted)[1].record
+        task = identify(store, reader, wanted, judging=False)[1].record
     return build_report(store, reader, task, findings)
 
 

@@ -19,6 +19,7 @@ from waypost.memory.causes import of_output
 from waypost.memory.table import alike, memories_of
 from waypost.model.errors import WaypostError
 from waypost.tasks.changes.state import Worktrees
+from waypost.tasks.model import Task
 from waypost.tasks.runs.commands import command_line, needs_shell
 from waypost.tasks.runs.failures import failing_again, plain, signature
 from waypost.tasks.store.database import Store
@@ -36,10 +37,10 @@ _DRAIN_SECONDS = 1.0
 
 def run_and_record(root: Path, argv: Sequence[str]) -> tuple[int, str]:
     """Run the command, even if it cannot be recorded. Returns its exit status, and a line on what was recorded."""
-    store, log, tasks = Store(root), _Log(), []
-    with suppress(WaypostError):
+    log, tasks = _Log(), []
+    with suppress(WaypostError), closing(Store(root)) as store:
         tasks = tasks_of(store, None, only_open=True)
-    worktrees = Worktrees({name: each for task in tasks for name, each in task.roots.items()} | {"": str(root)})
+    worktrees = Worktrees({name: each for task in tasks for name, each in _roots(task, root)} | {"": str(root)})
     before, started = worktrees.capture(), time.time()
     status = _execute(argv, log)
     seconds, output = time.time() - started, mask(plain(log.text()))
@@ -55,14 +56,13 @@ def run_and_record(root: Path, argv: Sequence[str]) -> tuple[int, str]:
         worktrees.capture(),
     )
     try:
-        run = replace(run, id=add_run(store, run, output))
-        prune_runs(store)
-        again = failing_again(runs_since(store, max(task.started_at for task in tasks))) if tasks else ""
-        pointer = _pointer_to_memory(store, run, output) if status else ""
+        with closing(Store(root)) as store:
+            run = replace(run, id=add_run(store, run, output))
+            prune_runs(store)
+            again = failing_again(runs_since(store, max(task.started_at for task in tasks))) if tasks else ""
+            pointer = _pointer_to_memory(store, run, output) if status else ""
     except WaypostError as error:
         return status, f"not recorded. {error.message}"
-    finally:
-        store.close()
     remarks = (f"{run.locator} {run.outcome}.", again and f"{again} Try another cause.", pointer)
     return status, " ".join(filter(None, remarks))
 
@@ -71,6 +71,15 @@ def open_task_ids(root: Path) -> list[str]:
     """The local user's open tasks, the latest first. A hook asks this before it pays for a workspace."""
     with closing(Store(root)) as store:
         return [task.id for task in tasks_of(store, "", only_open=True)]
+
+
+def _roots(task: Task, root: Path) -> Iterator[tuple[str, str]]:
+    """A task's repositories. If it began in another checkout, they lie beside this one as they did beside that."""
+    for name, folder in task.roots.items():
+        with suppress(ValueError):  # On another drive.
+            if task.roots[""] != str(root):
+                folder = os.path.normpath(root / os.path.relpath(folder, task.roots[""]))
+        yield name, folder
 
 
 def _pointer_to_memory(store: Store, run: Run, output: str) -> str:

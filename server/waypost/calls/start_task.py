@@ -23,6 +23,7 @@ from waypost.sources.changes import commit_of, fork_point
 from waypost.sources.repo import Repo
 from waypost.tasks.changes.edits import Edits
 from waypost.tasks.changes.state import Worktrees
+from waypost.tasks.checkouts import follow
 from waypost.tasks.citations import keep_citation
 from waypost.tasks.judge.facts import Facts
 from waypost.tasks.judge.verdict import Judgement, judge
@@ -76,6 +77,7 @@ def start_task(store: Store, reader: Reader, request: TaskRequest, budget: int |
     worktrees = Worktrees({repo.name: repo.root for repo in reader.repos.all()})
     task = TaskView(store, _open_task(store, reader, worktrees, request))
     try:
+        follow(store, reader.repos, task.record)
         reader = in_task(reader, task)
         edits = Edits(reader, task, worktrees)
         with traced(store, task, "start_task", sources=list(request.sources), state=task.record.start) as trace:

@@ -16,6 +16,7 @@ from waypost.model.locator import FILE, file_of, parse_locator
 from waypost.model.text import SHORT_VERSION, clip, version_of
 from waypost.replies.reader import Reader
 from waypost.tasks.changes.edits import Edits
+from waypost.tasks.checkouts import lag_of
 from waypost.tasks.journal import within
 from waypost.tasks.model import Note
 from waypost.tasks.runs.commands import command_line
@@ -41,7 +42,7 @@ def learn(store: Store, reader: Reader, edits: Edits) -> None:
     record = edits.task.record
     with suppress(WaypostError):
         # Under a wider scope than the task's own, it would learn of files that the task could not see.
-        if record.audience == reader.caller.audience:
+        if record.audience == reader.caller.audience and not lag_of(store, reader.repos, record):
             keep_memories(store, record, Extraction(reader, edits).lessons())
         prune(store)
 

@@ -58,9 +58,11 @@ def keep_memories(store: Store, task: Task, memories: Iterable[tuple[Memory, Map
     ]
     with store.writing() as db:
         db.execute("DELETE FROM memories WHERE task = ? AND body IS NOT NULL", (task.id,))
-        db.executemany("INSERT OR IGNORE INTO memories VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+        columns = "owner, id, audience, task, at, body, texts"
+        db.executemany(f"INSERT INTO memories ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING", rows)
         upto = task.updated_at if task.status == "open" else None
-        db.execute("INSERT OR REPLACE INTO learned SELECT id, ? FROM tasks WHERE id = ?", (upto, task.id))
+        db.execute("DELETE FROM learned WHERE task = ?", (task.id,))
+        db.execute("INSERT INTO learned (task, upto) SELECT id, ? FROM tasks WHERE id = ?", (upto, task.id))
 
 
 def unlearned(store: Store, owner: str, idle_since: float) -> list[str]:

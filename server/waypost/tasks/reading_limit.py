@@ -51,8 +51,9 @@ class ReadingLimit:
         return budget.within(max(MIN_BUDGET, self._allowance_left())) if self._task.worker else budget
 
     def heading(self, budget: Budget) -> str:
-        """The line that opens the lead's reply: the task's id, and at intervals its goal."""
-        return "" if self._task.worker else f"Task {self._task.id}. {self._reminder(budget)}".strip()
+        """What opens the reply: for the lead the task's id, and at intervals its goal; and any lag of the checkout."""
+        own = "" if self._task.worker else f"Task {self._task.id}. {self._reminder(budget)}".strip()
+        return f"{own}\n{self._task.lag}".strip()
 
     def is_own_edit(self, path: str) -> bool:
         """Whether a change to this file is the caller's own, and so no news to it."""

@@ -13,6 +13,7 @@ from waypost.model.text import clip, count_lines, plural, split_lines
 from waypost.replies.reader import Reader
 from waypost.tasks.changes.drift import Drift
 from waypost.tasks.changes.edits import Edits
+from waypost.tasks.checkouts import lag_of, refusal
 from waypost.tasks.model import Task
 from waypost.tasks.runs.commands import command_line
 from waypost.tasks.runs.failures import extract, failing_lines
@@ -118,6 +119,8 @@ class TaskPages:
             _require_listed(locator, scope)
         if not task or not (task.owner == caller.user or task.id == caller.task):
             raise missing() if scope.confined else no_such_task()
+        if task.status == "open" and (lag := lag_of(self._store, self._reader.repos, task)):
+            raise refusal(lag)
         return self._reader.for_caller(caller), TaskView(self._store, task)
 
 

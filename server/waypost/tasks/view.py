@@ -43,15 +43,17 @@ from waypost.tasks.store.workers import Worker, workers_of
 class TaskView:
     """It knows nothing of the worktree. `worker` says whose manifest `served` gives; empty is the lead's."""
 
-    def __init__(self, store: Store, record: Task, worker: str = "") -> None:
+    def __init__(self, store: Store, record: Task, worker: str = "", lag: str = "") -> None:
         self.record = record
         self.id = record.id
         self.worker = worker
+        self.lag = lag
+        """How this checkout is behind the task, if it is."""
         self._store = store
 
     def reloaded(self, record: Task) -> "TaskView":
         """A view of the task after a write."""
-        return TaskView(self._store, record, self.worker)
+        return TaskView(self._store, record, self.worker, self.lag)
 
     def with_notes(self, notes: Sequence[Note]) -> "TaskView":
         """The task as it would be with these notes, which are not stored."""

@@ -171,4 +171,4 @@ def remove_orphans(store: Store) -> None:
 
 
 def _reports(store: Store) -> Path:
-    return store.file.parent / "reports"
+    return store.folder / "reports"

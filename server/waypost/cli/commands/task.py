@@ -59,7 +59,7 @@ def _act(args: argparse.Namespace, workspace: "Workspace") -> None:
     from waypost.calls.manage import answer_task, delete_task, export_task, extend_task, show_task
 
     store = workspace.store
-    reader, task = identify(store, workspace.reader(), args.task)
+    reader, task = identify(store, workspace.reader(), args.task, judging=args.action not in ("export", "remove"))
     if args.action == "show":
         emit(args, *show_task(reader, task))
     elif args.action == "export":

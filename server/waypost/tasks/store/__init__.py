@@ -1,1 +1,1 @@
-"""The durable store of tasks: its file, migrations and tables."""
+"""The durable store of tasks: its two databases, migrations and tables."""

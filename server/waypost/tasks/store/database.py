@@ -1,118 +1,71 @@
-"""The durable store of one root's tasks: a SQLite file that many processes share."""
+"""The durable store of one repository's tasks: a SQLite file, or a PostgreSQL database that machines share."""
 
 import os
-import sqlite3
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+import re
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
-from waypost.config.state import SharedConnection, data_dir, root_key
-from waypost.model.errors import Unavailable
-from waypost.tasks.store.migrations import FORMAT, migrate
+from waypost.config.state import data_dir, root_key
+from waypost.model.errors import Invalid, Unavailable
+from waypost.model.text import version_of
+from waypost.tasks.store.backend import Backend, Transaction
+from waypost.tasks.store.sqlite import Sqlite
 
-# Transactions take milliseconds, so a wait this long means that something else holds the file.
-_BUSY_SECONDS = 15.0
+STORE_VARIABLE = "WAYPOST_STORE"
+LOCAL = "local"
+_POSTGRES = ("postgresql://", "postgres://")
+# Whatever has a scheme, a user or settings is not taken for a path, since errors name paths and it may hold a password.
+_NO_PATH = re.compile(r"^[^/\\]{2,}:|://|=|:.*@")
 
 
 class Store:
-    """Nothing is created on disk before the first write. Unlike a cache, a damaged file is never discarded."""
-
-    def __init__(self, root: Path) -> None:
-        self.file = data_dir() / "tasks" / root_key(root) / "tasks.db"
-        self._shared = SharedConnection(self._open)
-        self._opened: tuple[int, int] | None = None
-        """The identity of the file that the connection has open."""
+    def __init__(self, root: Path, address: str | None = None) -> None:
+        """`address` is a PostgreSQL URL, a SQLite file, or `local` for the root's own; by default, $WAYPOST_STORE."""
+        address = (os.environ.get(STORE_VARIABLE, "") if address is None else address).strip() or LOCAL
+        own = data_dir() / "tasks" / root_key(root)
+        self.shared = address != LOCAL
+        """Whether other checkouts may use it too."""
+        self.file = None if address.startswith(_POSTGRES) else _file(address) if self.shared else own / "tasks.db"
+        self.folder = own / version_of(address) if self.shared else own
+        """Where this machine keeps the files that go with the store."""
+        self._backend: Backend = Sqlite(self.file) if self.file else _postgres(address)
 
     def rows(self, sql: str, *values: object) -> list[Any]:
-        """The `sqlite3.Row`s of a query. Inside `writing`, it sees that transaction."""
-        if not self._shared.is_open and not self.file.exists():
-            return []
-        with self._connection() as db:
-            return db.execute(sql, values).fetchall()
+        """The rows of a query, as tuples. Inside `writing`, it sees that transaction."""
+        return self._backend.rows(sql, values)
 
-    @contextmanager
-    def writing(self) -> Iterator[sqlite3.Connection]:
+    def writing(self) -> AbstractContextManager[Transaction]:
         """One transaction, on disk when the block ends. It may be nested. Keep it short: all others wait for it."""
-        with self._connection() as db:
-            if db.in_transaction:
-                yield db
-                return
-            db.execute("BEGIN IMMEDIATE")
-            with db:
-                yield db
-            if self._identity() != self._opened:
-                raise Unavailable(f"The task store was removed during the call, so nothing was kept: {self.file}")
+        return self._backend.writing()
 
     def problem(self) -> str:
-        """Returns what keeps the store from being used, with the next step; or nothing. It reads the whole file."""
+        """Returns what keeps the store from being used, with the next step; or nothing. It reads a whole file."""
         try:
-            if self.file.exists():
-                with self._connection() as db:
-                    if (fault := db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
-                        raise sqlite3.DatabaseError(fault.splitlines()[-1])
+            self._backend.check()
         except Unavailable as error:
             return error.message
         return ""
 
-    def _identity(self) -> tuple[int, int] | None:
-        try:
-            status = os.stat(self.file)
-        except FileNotFoundError:
-            return None
-        return status.st_dev, status.st_ino
-
     def close(self) -> None:
-        self._shared.close()
-
-    @contextmanager
-    def _connection(self) -> Iterator[sqlite3.Connection]:
-        try:
-            with self._shared.locked() as db:
-                # SQLite goes on writing to a file that was deleted or replaced, where nobody will ever look.
-                if not db.in_transaction and self._identity() != self._opened:
-                    self._shared.close()
-                with self._shared.locked() as current:
-                    yield current
-        except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
-            raise
-        except (sqlite3.OperationalError, OSError) as error:
-            raise Unavailable(
-                f"The task store cannot be used ({error}). Try again; then check the disk's free space and the "
-                f"permissions of {self.file}, or set WAYPOST_HOME."
-            ) from None
-        except sqlite3.DatabaseError as error:
-            raise Unavailable(
-                f"The task store is damaged ({error}). Restore {self.file} from a backup, or move it aside to "
-                "start afresh."
-            ) from None
-
-    def _open(self) -> sqlite3.Connection:
-        self.file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-        db = sqlite3.connect(self.file, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False)
-        try:
-            db.row_factory = sqlite3.Row
-            if db.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
-                raise Unavailable("A newer Waypost wrote this task store. Upgrade Waypost to use it.")
-            _enter_wal(db)
-            db.executescript("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON")
-            migrate(db)
-            self._opened = self._identity()
-        except BaseException:
-            db.close()
-            raise
-        return db
+        self._backend.close()
 
 
-def _enter_wal(db: sqlite3.Connection) -> None:
-    """SQLite does not wait for this one lock, and two processes may be creating the file at once."""
-    deadline = time.monotonic() + _BUSY_SECONDS
-    while True:
-        try:
-            db.execute("PRAGMA journal_mode = WAL")
-            return
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                raise
-            time.sleep(0.01)
+def _file(address: str) -> Path:
+    path = address.removeprefix("sqlite://")
+    if not path or _NO_PATH.search(path):
+        raise Invalid(
+            f"That is no store's address. Give --store or {STORE_VARIABLE} as postgresql://USER@HOST/DATABASE, "
+            f"the path of a SQLite file, or {LOCAL}."
+        )
+    return Path(path).expanduser().absolute()
+
+
+def _postgres(url: str) -> Backend:
+    try:
+        from waypost.tasks.store.postgres import Postgres
+    except ImportError:
+        raise Unavailable(
+            "A PostgreSQL store needs its driver. Install Waypost with the extra: waypost[postgres]"
+        ) from None
+    return Postgres(url)

@@ -2,11 +2,17 @@
 
 import sqlite3
 import time
+from collections.abc import Callable, Iterator
+
+from waypost.tasks.store.backend import Transaction
 
 # Raised only by a change that older versions would misread. Adding tables or columns needs no more than a migration.
 FORMAT = 1
 
+LEDGER = "CREATE TABLE IF NOT EXISTS migrations (name TEXT PRIMARY KEY, at REAL NOT NULL)"
+
 # A store records these names. So an entry is never renamed or edited, and a new one goes at the end.
+# They are written for SQLite, and `postgres.translated` turns each statement into PostgreSQL's.
 MIGRATIONS = {
     "tasks/create": """
         CREATE TABLE tasks (
@@ -83,28 +89,38 @@ MIGRATIONS = {
         );
     """,
     "texts/paths": "ALTER TABLE texts ADD COLUMN paths TEXT;",
+    # These two are filled only where several checkouts share the store.
+    "sightings/create": """
+        CREATE TABLE sightings (
+            task TEXT NOT NULL REFERENCES tasks ON DELETE CASCADE, repo TEXT NOT NULL, head TEXT NOT NULL,
+            committed_at INTEGER NOT NULL, checkout TEXT NOT NULL, at REAL NOT NULL, PRIMARY KEY (task, repo)
+        );
+    """,
+    "queries/create": """
+        CREATE TABLE queries (
+            owner TEXT NOT NULL, id TEXT NOT NULL, at REAL NOT NULL, text TEXT NOT NULL, PRIMARY KEY (owner, id)
+        );
+        CREATE INDEX queries_by_time ON queries (at);
+    """,
 }
 
 
-def migrate(db: sqlite3.Connection) -> None:
-    """Apply the migrations that the store lacks, all in one transaction."""
-    db.execute("CREATE TABLE IF NOT EXISTS migrations (name TEXT PRIMARY KEY, at REAL NOT NULL)")
-    if not _pending(db):
-        return
-    db.execute("BEGIN IMMEDIATE")
-    with db:
-        # Asked again under the lock, since another process may have got in first.
-        for name in _pending(db):
-            # `executescript` would commit halfway.
-            statement = ""
-            for part in MIGRATIONS[name].split(";"):
-                if sqlite3.complete_statement(statement := f"{statement}{part};"):
-                    db.execute(statement)
-                    statement = ""
-            db.execute("INSERT INTO migrations VALUES (?, ?)", (name, time.time()))
-        db.execute(f"PRAGMA user_version = {FORMAT}")
-
-
-def _pending(db: sqlite3.Connection) -> list[str]:
+def pending(db: Transaction) -> list[str]:
     applied = {row[0] for row in db.execute("SELECT name FROM migrations")}
     return [name for name in MIGRATIONS if name not in applied]
+
+
+def migrate(db: Transaction, translated: Callable[[str], str] = str) -> None:
+    """Apply the migrations that the store lacks. Call it under the write lock: another process may be at it too."""
+    for name in pending(db):
+        for statement in _statements(MIGRATIONS[name]):
+            db.execute(translated(statement))
+        db.execute("INSERT INTO migrations (name, at) VALUES (?, ?)", (name, time.time()))
+
+
+def _statements(script: str) -> Iterator[str]:
+    statement = ""
+    for part in script.split(";"):
+        if sqlite3.complete_statement(statement := f"{statement}{part};"):
+            yield from filter(None, [statement.removesuffix(";").strip()])
+            statement = ""

@@ -47,7 +47,7 @@ def add_run(store: Store, run: Run, output: str) -> int:
     body = zlib.compress(output.encode("utf-8", "replace"), 1)
     with store.writing() as db:
         sql = f"INSERT INTO runs ({_COLUMNS}, output) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
-        return db.execute(sql, (*row, run.before.json, run.after.json, body)).lastrowid or 0
+        return db.insert(sql, (*row, run.before.json, run.after.json, body))
 
 
 def runs_since(store: Store, start: float) -> list[Run]:
@@ -56,7 +56,7 @@ def runs_since(store: Store, start: float) -> list[Run]:
 
 def last_passed(store: Store) -> Run | None:
     """The latest run that passed from the root, in any task or none."""
-    sql = f"SELECT {_COLUMNS}, id FROM runs WHERE NOT status AND folder = '.' ORDER BY id DESC LIMIT 1"
+    sql = f"SELECT {_COLUMNS}, id FROM runs WHERE status = 0 AND folder = '.' ORDER BY id DESC LIMIT 1"
     return next(map(_run, store.rows(sql)), None)
 
 

@@ -34,8 +34,10 @@ def find_task(store: Store, task_id: str) -> Task | None:
 
 def tasks_of(store: Store, owner: str | None, *, only_open: bool = False) -> list[Task]:
     """An owner's tasks, the latest first. With None, everybody's."""
-    sql = "SELECT body FROM tasks WHERE owner = coalesce(?, owner) AND (status = 'open' OR NOT ?) ORDER BY updated_at"
-    return [_task(row[0]) for row in reversed(store.rows(sql, owner, only_open))]
+    whose, values = ("owner NOTNULL", ()) if owner is None else ("owner = ?", (owner,))
+    which = " AND status = 'open'" if only_open else ""
+    rows = store.rows(f"SELECT body FROM tasks WHERE {whose}{which} ORDER BY updated_at DESC, rowid DESC", *values)
+    return [_task(row[0]) for row in rows]
 
 
 def visible_tasks(store: Store, caller: Caller, *, only_open: bool = False) -> list[Task]:
@@ -60,11 +62,14 @@ def remove_task(store: Store, task_id: str) -> None:
 
 def keep_state(store: Store, task_id: str, state: State) -> None:
     with store.writing() as db:
-        db.execute("INSERT OR IGNORE INTO states (task, id, body) VALUES (?, ?, ?)", (task_id, state.id, state.json))
+        sql = "INSERT INTO states (task, id, body) VALUES (?, ?, ?) ON CONFLICT DO NOTHING"
+        db.execute(sql, (task_id, state.id, state.json))
 
 
 def states_of(store: Store, task_id: str) -> dict[str, State]:
-    return {row[0]: State.load(row[1]) for row in store.rows("SELECT id, body FROM states WHERE task = ?", task_id)}
+    """The states that a task has seen, by id, in the order in which it first saw them."""
+    rows = store.rows("SELECT id, body FROM states WHERE task = ? ORDER BY rowid", task_id)
+    return {state_id: State.load(body) for state_id, body in rows}
 
 
 def add_seal(store: Store, task: Task, fingerprint: str, text: str) -> None:
@@ -122,7 +127,7 @@ def keep_text(store: Store, task_id: str, text: str, paths: Sequence[str] = ()) 
     """Store a text once for a task, and return its id, which is its version. `paths` are those that a diff shows."""
     text_id, body = version_of(text), zlib.compress(text.encode("utf-8", "replace"), 1)
     with store.writing() as db:
-        sql = "INSERT OR IGNORE INTO texts (task, id, body, paths) VALUES (?, ?, ?, ?)"
+        sql = "INSERT INTO texts (task, id, body, paths) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING"
         db.execute(sql, (task_id, text_id, body, json.dumps(paths)))
     return text_id
 
@@ -138,7 +143,7 @@ def paths_in_diff(store: Store, task_id: str, text_id: str) -> tuple[str, ...]:
 
 def text_at_version(store: Store, task_id: str, version: str) -> str:
     """The stored text whose version begins so, or nothing."""
-    rows = store.rows("SELECT id FROM texts WHERE task = ? AND id GLOB ?", task_id, f"{version}*")
+    rows = store.rows("SELECT id FROM texts WHERE task = ? AND id BETWEEN ? AND ?", task_id, version, f"{version}~")
     return text_of(store, task_id, rows[0][0]) if rows else ""
 
 

@@ -46,7 +46,8 @@ def hash_of(secret: str) -> str:
 def put_token(store: Store, token: UserToken, secret: str) -> None:
     with store.writing() as db:
         row = (token.name, hash_of(secret), json.dumps(asdict(token)))
-        db.execute("INSERT OR REPLACE INTO tokens VALUES (?, ?, ?)", row)
+        remove_token(store, token.name)
+        db.execute("INSERT INTO tokens (name, hash, body) VALUES (?, ?, ?)", row)
 
 
 def token_with(store: Store, secret: str) -> UserToken | None:

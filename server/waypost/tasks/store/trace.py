@@ -49,7 +49,7 @@ def add_call(store: Store, task_id: str, call: Call, pieces: Sequence[tuple[Evid
     """Store a call and the pieces that it delivered, each with its tokens. Returns the call's id."""
     with store.writing() as db:
         row = (task_id, call.worker, call.tokens, json.dumps(asdict(call)))
-        call_id = db.execute("INSERT INTO calls (task, worker, tokens, body) VALUES (?, ?, ?, ?)", row).lastrowid or 0
+        call_id = db.insert("INSERT INTO calls (task, worker, tokens, body) VALUES (?, ?, ?, ?)", row)
         for evidence, tokens in pieces:
             source, text_id = source_of(evidence.locator), keep_text(store, task_id, evidence.text, evidence.paths)
             body = json.dumps(
@@ -77,7 +77,7 @@ def last_call(store: Store, task_id: str) -> int:
 
 def tokens_served(store: Store, task_id: str, worker: str) -> int:
     rows = store.rows("SELECT sum(tokens) FROM calls WHERE task = ? AND worker = ?", task_id, worker)
-    return sum(row[0] or 0 for row in rows)
+    return sum(int(row[0] or 0) for row in rows)
 
 
 def served(store: Store, task_id: str, worker: str | None = "", source: str | None = None) -> list[Served]:
@@ -98,7 +98,7 @@ def source_of(locator: str) -> str:
 
 
 def _call(row: Any) -> Call:
-    return Call(**with_tuples(json.loads(row["body"])) | {"id": row["id"]})
+    return Call(**with_tuples(json.loads(row[1])) | {"id": row[0]})
 
 
 def _is_page(query: str) -> bool:
@@ -119,8 +119,8 @@ class ReviewFinding:
 def set_findings(store: Store, task_id: str, findings: Iterable[ReviewFinding]) -> None:
     with store.writing() as db:
         db.execute("DELETE FROM review_findings WHERE task = ?", (task_id,))
-        rows = [(task_id, *astuple(each)) for each in findings]
-        db.executemany("INSERT OR REPLACE INTO review_findings VALUES (?, ?, ?, ?)", rows)
+        rows = {each.locator: (task_id, *astuple(each)) for each in findings}.values()
+        db.executemany("INSERT INTO review_findings (task, locator, cause, reason) VALUES (?, ?, ?, ?)", rows)
 
 
 def findings_of(store: Store, task_id: str) -> list[ReviewFinding]:

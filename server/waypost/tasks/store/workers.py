@@ -91,7 +91,7 @@ class Worker:
 def add_worker(store: Store, worker: Worker, secret: str) -> None:
     with store.writing() as db:
         row = (worker.id, worker.task, hash_of(secret), json.dumps(asdict(worker)))
-        db.execute("INSERT INTO workers VALUES (?, ?, ?, ?)", row)
+        db.execute("INSERT INTO workers (id, task, hash, body) VALUES (?, ?, ?, ?)", row)
 
 
 def find_worker(store: Store, worker_id: str) -> Worker | None:
