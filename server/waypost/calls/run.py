@@ -21,7 +21,8 @@ from waypost.model.errors import WaypostError
 from waypost.tasks.changes.state import Worktrees
 from waypost.tasks.model import Task
 from waypost.tasks.runs.commands import command_line, needs_shell
-from waypost.tasks.runs.failures import failing_again, plain, signature
+from waypost.tasks.runs.failures import failing_again, signature
+from waypost.tasks.runs.results import plain
 from waypost.tasks.store.database import Store
 from waypost.tasks.store.retention import prune_runs
 from waypost.tasks.store.runs import Run, add_run, runs_since

@@ -21,7 +21,6 @@ _CAUSE = re.compile(rf"^E {{2,}}|\w(?:Error|Exception)\b|\berror\b.*:|^panic:|pa
 _INCIDENTAL = re.compile(
     r"0x[0-9a-f]+|\b\d+(?:\.\d+)?\s?m?s\b|\d\d:\d\d:\d\d[.,\d]*|\S*[/\\](?:tmp|Temp)[/\\]\S+|(?<=:)\d+|(?<=line )\d+"
 )
-_TERMINAL = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
 # Only the start of a line is looked at, so that one huge line cannot stall the patterns.
 _LINE_LENGTH = 300
 # Twice may be a check that the failure is real.
@@ -29,12 +28,6 @@ REPEATED = 3
 # Two attempts that share this much of their words are the same one.
 _ALIKE = 0.75
 _SHOWN = 5
-
-
-def plain(output: str) -> str:
-    """The output as a terminal would leave it: no colours, and of a progress bar only its last state."""
-    lines = _TERMINAL.sub("", output).split("\n")
-    return "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in lines)
 
 
 def failing_lines(lines: Sequence[str]) -> list[int]:
