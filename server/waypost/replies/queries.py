@@ -8,7 +8,7 @@ from waypost.guide.domains.argument import Unmatched
 from waypost.model.caller import Caller
 from waypost.model.errors import Invalid, TooLarge, Unavailable
 from waypost.model.evidence import Passage
-from waypost.model.locator import Locator, escape, unescape
+from waypost.model.locator import PACKAGE, Locator, escape, unescape, unqualified
 from waypost.model.modes import EXACT_MODES, MAX_DOMAIN_LENGTH, MAX_QUERY_LENGTH, MODES
 from waypost.model.text import version_of
 from waypost.search.findings import Findings, Request
@@ -64,7 +64,10 @@ class Queries:
         return self.run(self._parse(locator.target, caller.user), caller)
 
     def run(self, query: SearchQuery, caller: Caller, limit: int | None = None) -> HitList:
-        narrowing = self.domains.narrowing(caller.scope, query.domain)
+        # A locator into a package is looked for there, with no need to name it as the domain too.
+        is_packaged = query.text.startswith(PACKAGE) and query.mode not in ("ranked", *EXACT_MODES)
+        domain = query.domain or (unqualified(query.text.partition("#")[0])[0] if is_packaged else "")
+        narrowing = self.domains.narrowing(caller.scope, domain)
         narrowed = narrowing.scope
         request = Request(query.text, narrowed, query.start + (limit or 0) or 1)
         findings = _find(query.mode, self._repos, request)

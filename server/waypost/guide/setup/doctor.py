@@ -50,7 +50,7 @@ def _dead_globs(survey: Survey, file: ConfigFile) -> Iterator[Diagnosis]:
                 where = file.where(section, name)
                 yield Diagnosis("glob", f"{where}: it has no paths, and no folder has its name. Give it paths.")
             for position, glob in enumerate(globs):
-                if not glob.startswith(("!", "repo:")) and not _matches(survey.paths, file, glob):
+                if not glob.startswith(("!", "repo:", "dep:")) and not _matches(survey.paths, file, glob):
                     near = near_domains(glob, survey, folders_only=True)
                     advice = f"Did you mean {printed(near[0])}?" if near else "Mend it or remove it."
                     where = file.where(section, name, "paths", position)
