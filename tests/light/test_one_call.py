@@ -193,3 +193,15 @@ async def test_the_names_of_clients_own_arguments_are_obeyed_and_any_other_is_na
 def test_the_command_takes_more_items(project):
     done = cli(project, "search", "home", "--also", "text:page.render", "--also", "nowhere/x.py")
     assert done.returncode == 1 and "welcome" in done.stdout and "def refund(page)" in done.stdout
+
+
+def test_a_long_function_that_does_not_fit_is_a_skeleton_for_the_model_and_pages_for_a_program(project):
+    result = project.read("pay/settle.py#settle")
+    assert "skeleton" in result.text and "if order.paid:" in result.text
+    [cut] = result.evidence
+    assert LONG[LONG.index("def settle") :].startswith(cut.text) and cut.rest.startswith("pay/settle.py#L")
+
+
+def test_a_function_that_the_query_names_comes_whole_beside_a_better_match(project):
+    text = project.search("voucher expired raised for paid order total add step is_member").text
+    assert "def is_member(order):\n    return order.member" in text and "#is_member@" in text

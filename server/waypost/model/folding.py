@@ -25,6 +25,11 @@ _LOGGING = re.compile(
     r"(?:\w+\.)*(?:F?[pP]rint\w*|puts|eprint\w*|debug|info|warn|trace)(?:!|\?\.)?\("
 )
 _CALL = re.compile(r"[\w>\]!]\(")
+_CALLED = re.compile(r"(\w*)[>\]!]?\((?<=[\w>\]!]\()")
+_BUILDING = re.compile(
+    r"if|for|while|switch|append|push(?:_str)?|clone|format|isinstance|len|list|dict|make|Some|Ok|Sprintf|str|"
+    r"[jJ]oin|[sS]plit|strip|trim|TrimSpace|(?:to_s|toS|WriteS|S)tring"
+)
 
 
 def indent_of(line: str) -> int:
@@ -62,6 +67,27 @@ def _kind_of(text: str) -> LineKind:
     if _EXIT.match(text):
         return "exit"
     return "call" if _CALL.search(text) else "other"
+
+
+def skeleton(lines: Sequence[str], numbers: Sequence[int], heads: Collection[int]) -> list[range]:
+    """Of the lines with these numbers: the `heads`, calls, exits and the conditions around them, shallowest first.
+
+    A call that only builds a string or a list is left out, and so is a condition that then guards nothing.
+    """
+    bones: list[tuple[int, int, range]] = []
+    below = -1
+    for number, kind in reversed(list(zip(numbers, kinds_of([lines[each - 1] for each in numbers]), strict=True))):
+        text, depth = lines[number - 1][:400], indent_of(lines[number - 1])
+        acts = not all(map(_BUILDING.fullmatch, _CALLED.findall(text)))
+        if number in heads or (kind == "condition" and (acts or below > depth or _EXIT.search(text))):
+            bones.append((depth, 0, head_of(lines, number, numbers[-1])))
+        elif kind == "exit" or (kind == "call" and acts):
+            bones.append((depth, 1, range(number, number + 1)))
+        else:
+            continue
+        # The branches before an `else` say when it is taken, and a `switch` what its cases are about.
+        below = depth + bool(_BRANCH.match(text.strip()))
+    return [each for *_, each in sorted(bones, key=lambda bone: (bone[0], bone[1], bone[2].start))]
 
 
 def enclosers(lines: Sequence[str], first: int, line: int) -> list[int]:

@@ -33,6 +33,8 @@ class Piece:
     rest: str | None = None
     kept: frozenset[int] | None = None
     """If the passage is folded, the lines that are shown."""
+    for_programs: "Piece | None" = None
+    """What the result fields hold instead, where a program must be able to page through the whole text."""
 
     @property
     def lines(self) -> frozenset[int]:
@@ -107,7 +109,7 @@ def share(passages: Sequence[Passage], room: Budget, fitted: Callable[[int, Budg
             room = room.after(piece.text)
     # An outline may leave much of its share, so those that were stepped down or cut get a turn at what is left.
     for position, earlier in pieces.items() if len(passages) > 1 else ():
-        if (earlier.rest or earlier.view) and (piece := fitted(position, room.with_back(earlier.text))):
+        if (earlier.rest or earlier.view or earlier.kept) and (piece := fitted(position, room.with_back(earlier.text))):
             pieces[position] = piece
             room = room.with_back(earlier.text).after(piece.text)
     return pieces

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from waypost.model.evidence import Passage
-from waypost.model.file_class import Role, classify
 from waypost.model.folding import best_lines
 from waypost.model.locator import Lines
 from waypost.model.symbols import TYPE_KINDS, Symbol
 from waypost.render.budget import Budget
 from waypost.render.fit import Piece, folded
+from waypost.replies.chances import chances
 from waypost.replies.hit_list import Search, Shown
 from waypost.replies.line_worth import by_nearness, by_terms
 from waypost.replies.reader import Reader
@@ -22,22 +22,20 @@ from waypost.replies.source_file import GAP_TOKENS, SourceFile
 from waypost.search.findings import Hit
 
 # A hit that is certain earns this many tokens.
-TOKENS_EARNED = 5500
+TOKENS_EARNED = 6500
 # The header of an excerpt.
 _HEADER_TOKENS = 25
 # A span comes whole if this share of it is kept, or if no more than so many tokens are not.
 _NEARLY_WHOLE, _SMALL_REST = 0.7, 70
 _PRICE_STEP, _PRICE_STEPS = 1.3, 16
+# A whole short function is worth more than pieces of a long one: a hit's chance counts for more or less by its size.
+_SHORT_BONUS, _EVEN_TOKENS, _LONG_TOKENS = 1.6, 900, 1500
+# A span of up to this many tokens is never folded.
+_SHORT_TOKENS = 300
 # Fewer lines say no more than a row of the list.
 _FEWEST_LINES = 3
 # Past this, a span is chosen from only around its hit.
 _LONGEST_SPAN, _WINDOW = 3000, 12
-
-# An exact search says where, and is worth less code than a ranked one: this share of a certain hit, for all its hits.
-_EXACT_CHANCE = {"text": 0.12, "regex": 0.12, "callers": 0.09, "references": 0.07, "implementations": 0.12}
-# With more hits than this, an exact search gives only its list.
-MAX_EXACT_HITS = 12
-_DEFINITION, _ASIDE = 3.0, 0.2
 
 
 @dataclass
@@ -48,6 +46,7 @@ class _Candidate:
     """The position of the first search that found it."""
     worth: list[float]
     """For each line of the span."""
+    is_ranked: bool
     remark: str = ""
     whole: bool = False
     """It is the clear winner of a search."""
@@ -78,7 +77,7 @@ class Excerpts:
         for position, search in enumerate(searches):
             # Several wordings of one question share their tokens.
             weight = 1 / rankings**0.5 if search.mode == "ranked" else 1.0
-            for hit, chance in _chances(search):
+            for hit, chance in chances(search):
                 if chance * weight > self._price * _HEADER_TOKENS and hit.path not in search.page.outdated:
                     self._add(position, search, hit, chance * weight)
 
@@ -124,32 +123,14 @@ class Excerpts:
         key = (file.key, span.start, span.end)
         if key not in self._candidates:
             remark = "" if hit.note == "resolved" else hit.note
-            self._candidates[key] = _Candidate(file, span, position, [0.0] * len(lines), remark)
+            self._candidates[key] = _Candidate(
+                file, span, position, [0.0] * len(lines), search.mode == "ranked", remark
+            )
         candidate = self._candidates[key]
+        if search.mode == "ranked":
+            chance *= _SHORT_BONUS / (1 + min(sum(candidate.costs), _LONG_TOKENS) / _EVEN_TOKENS)
         candidate.worth = [old + chance * share for old, share in zip(candidate.worth, shares, strict=True)]
         candidate.whole |= hit.locator == search.listing.findings.winner and not _members(file, span)
-
-
-def _chances(search: Search) -> list[tuple[Hit, float]]:
-    """The hits that may come with code, each with the chance that its code is wanted."""
-    hits, findings = search.page.hits, search.listing.findings
-    if search.mode == "ranked":
-        return [(hit, hit.chance) for hit in hits]
-    if search.mode == "references":
-        hits = [hit for hit in hits if hit.group == "definition"]
-    elif search.mode not in _EXACT_CHANCE or findings.total > MAX_EXACT_HITS:
-        return []
-    # A call that is only guessed from its name gets code only where there is no other.
-    hits = [hit for hit in hits if hit.note != "by name"] or hits
-    weights = [(hit, _weight(hit)) for hit in hits[:MAX_EXACT_HITS] if hit.group != "generated"]
-    total = max(1.0, sum(weight for _, weight in weights))
-    return [(hit, _EXACT_CHANCE[search.mode] * weight / total) for hit, weight in weights]
-
-
-def _weight(hit: Hit) -> float:
-    if classify(hit.path).role & (Role.TEST | Role.DOC | Role.EXAMPLE | Role.DATA):
-        return _ASIDE
-    return _DEFINITION if hit.group == "definition" else 1.0
 
 
 def _line_of(hit: Hit) -> int:
@@ -192,6 +173,8 @@ def _kept(candidate: _Candidate, price: float, taken: set[int], *, whole: bool) 
     kept = {span.start + position for position in best} & free
     if whole or (len(free) == len(numbers) and sum(gains) > price * _HEADER_TOKENS):
         return free
+    if len(free) == len(numbers) and sum(candidate.costs) <= _SHORT_TOKENS and candidate.is_ranked:
+        return set()
     if sum(gains[position] for position in best) < price * _HEADER_TOKENS or len(kept) < _FEWEST_LINES:
         return set()
     kept = file.in_context(kept, span) & free

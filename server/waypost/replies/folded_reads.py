@@ -5,17 +5,18 @@ from dataclasses import replace
 
 from waypost.model.errors import Invalid, NotFound, TooLarge
 from waypost.model.evidence import Passage
-from waypost.model.folding import head_of, indent_of, kinds_of
+from waypost.model.folding import skeleton
 from waypost.model.locator import Lines
+from waypost.model.symbols import FUNCTION_KINDS
 from waypost.model.text import plural
 from waypost.render.budget import Budget
-from waypost.render.fit import Piece, folded
+from waypost.render.fit import Piece, fit, folded
 from waypost.replies.source_file import SourceFile
 
 # The lines shown before and after a match, most first: the first that fits is used.
 _CONTEXTS = ((3, 6), (2, 3), (0, 1), (0, 0))
-# Where a skeleton must shrink, a line goes before those of the same depth with a lower number.
-_EXPENDABLE = {"condition": 0, "call": 1, "exit": 2}
+# From this length on, a function that does not fit steps down to its skeleton.
+LONG_FUNCTION_LINES = 300
 
 
 def check_foldable(passage: Passage) -> None:
@@ -57,23 +58,27 @@ def fit_around(passage: Passage, matches: Sequence[int], room: Budget) -> Piece 
     return piece(count, 0, 0) if count else None
 
 
-def fit_skeleton(passage: Passage, room: Budget) -> Piece | None:
+def fit_skeleton(passage: Passage, room: Budget, label: str = "skeleton") -> Piece | None:
     """Signatures, conditions, calls and exits. If not all fit, the deepest go first."""
-    file, numbers = SourceFile(passage), passage.line_numbers if passage.text else []
-    heads = {symbol.line for symbol in file.parse.symbols}
-    bones: list[tuple[int, int, range]] = []
-    for number, kind in zip(numbers, kinds_of([file.lines[each - 1] for each in numbers]), strict=True):
-        if number in heads or kind in _EXPENDABLE:
-            is_head = number in heads or kind == "condition"
-            lines = head_of(file.lines, number, numbers[-1]) if is_head else range(number, number + 1)
-            bones.append((indent_of(file.lines[number - 1]), 0 if is_head else _EXPENDABLE[kind], lines))
-    bones.sort(key=lambda bone: bone[:2])
+    file = SourceFile(passage)
+    bones = skeleton(
+        file.lines, passage.line_numbers if passage.text else [], {each.line for each in file.parse.symbols}
+    )
+    if not bones:
+        return fit(passage, room)
 
     def piece(count: int) -> Piece:
-        kept = {number for *_, lines in bones[:count] for number in lines}
         left_out = len(bones) - count
-        remark = f"skeleton, cut: {left_out} deeper lines need a larger budget or a range" if left_out else "skeleton"
-        return folded(passage, kept, remark, mark_gaps=False)
+        cut = f"cut: {left_out} deeper lines need a larger budget or a range" if left_out else ""
+        return folded(passage, {number for lines in bones[:count] for number in lines}, label, cut, mark_gaps=False)
 
     count = room.most(min(len(bones), max(room.tokens, 0)), lambda count: piece(count).text)
     return piece(count) if count else None
+
+
+def is_long_function(passage: Passage) -> bool:
+    """Whether it is a function whose first lines would say less of it than its skeleton."""
+    span, leaf = passage.ranges[0], passage.locator.name.rpartition(".")[2]
+    if not (passage.parse and leaf and len(passage.ranges) == 1 and span.end - span.start >= LONG_FUNCTION_LINES):
+        return False
+    return any(each.start == span.start and each.kind in FUNCTION_KINDS for each in passage.parse().with_leaf(leaf))

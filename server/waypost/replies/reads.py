@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from waypost.model.evidence import Freshness, Passage
 from waypost.render.budget import Budget
 from waypost.render.fit import Piece, fit, folded, share
-from waypost.replies.folded_reads import fit_around, fit_skeleton
+from waypost.replies.folded_reads import fit_around, fit_skeleton, is_long_function
 from waypost.replies.hit_list import Search, domain_remark, fit_page, page_of, search_summary
 from waypost.replies.queries import HitList
 from waypost.replies.reader import Reader
@@ -66,4 +66,8 @@ def _fit(reader: Reader, read: Read, room: Budget) -> Piece | None:
         piece = fit_skeleton(passage, room.after(*lines))
     else:
         piece = fit(passage, room.after(*lines))
+        if piece and (piece.rest or piece.view) and is_long_function(passage):
+            label = "too long, so its skeleton: read lines as #L1-20, or ?around=REGEX"
+            bones = fit_skeleton(passage, room.after(*lines), label)
+            piece = replace(bones, for_programs=piece) if bones else piece
     return piece and replace(piece, text="\n".join((*filter(None, lines), piece.text)))

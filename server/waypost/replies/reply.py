@@ -27,6 +27,8 @@ class Reply:
         """What is left of the budget."""
         self.outdated: list[str] = []
         """The outdated docs among the hits that it lists."""
+        self.delivered: list[Evidence] = []
+        """Once it is finished, what its text holds."""
         self.request: Hashable = None
         """What was searched for, so that the same search again is not told that it has the code already."""
         self._notices = [heading]
@@ -98,15 +100,18 @@ class Reply:
             parts, pieces = (*self._body, *self._rules), (*self._pieces, *self._rule_pieces)
         reader, ledger = self.reader, self.reader.ledger
         for piece, _ in pieces:
-            for passage in piece.parts if piece.kept is None else (piece.passage, *piece.parts):
+            for passage in (*((piece.passage,) if piece.kept else ()), *(piece.for_programs or piece).parts):
                 reader.catalog.remember(passage)
             if piece.passage.trust == "rule" and not (piece.rest or piece.view or piece.kept):
                 ledger.rule_was_sent(str(piece.passage.versioned), "whole")
         self.watch(piece.passage.versioned for piece, _ in pieces)
         ledger.lines_were_sent(self.request, (line for piece, _ in pieces if piece.text for line in piece.sent_lines))
-        evidence = [each for piece, why in pieces for each in piece.evidence(reader.scope, why)]
-        ledger.record(evidence, self.budget.tokens - self.room.tokens)
-        evidence += [each for piece, why in self._described_rules for each in piece.evidence(reader.scope, why)]
+        self.delivered = [each for piece, why in pieces for each in piece.evidence(reader.scope, why)]
+        ledger.record(self.delivered, self.budget.tokens - self.room.tokens)
+        evidence = self.delivered
+        if self._described_rules or any(piece.for_programs for piece, _ in pieces):
+            fields = [(piece.for_programs or piece, why) for piece, why in (*pieces, *self._described_rules)]
+            evidence = [each for piece, why in fields for each in piece.evidence(reader.scope, why)]
         return "\n".join(filter(None, (*self._notices, *parts))), tuple(evidence)
 
     def _take(self, text: str) -> bool:

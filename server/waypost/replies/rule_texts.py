@@ -20,7 +20,7 @@ SHORT_RULE_TOKENS, TINY_RULE_TOKENS = 300, 50
 # A rule cut shorter than this says nothing, so it is named instead and comes with a later read.
 _MIN_RULE_TOKENS = 30
 _HEADING = re.compile(r"^#{1,3} +(.+)", re.MULTILINE)
-_SUBJECT_LENGTH, _SUBJECT_HEADINGS = 70, 4
+_SUBJECT_LENGTH, _SUBJECT_HEADINGS = 50, 3
 
 
 @dataclass
@@ -43,6 +43,12 @@ def rule_texts(rules: Sequence[Rule], ledger: Ledger, share: Budget, *, in_task:
 
     due = {key: rule for key, rule in holding.items() if not rule.name_only and not ledger.has_rule(key, "whole")}
     names = {key: _mention(rule) for key, rule in holding.items()}
+    for key in [key for key, rule in holding.items() if rule.name_only and not in_task]:
+        # The model has what its client loads, so saying so once is enough.
+        if ledger.has_rule(key, "subject"):
+            del names[key]
+        else:
+            ledger.rule_was_sent(key, "subject")
     for key, rule in list(due.items()):
         if not in_task and _is_on_request(rule):
             del due[key]

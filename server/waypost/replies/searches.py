@@ -20,7 +20,7 @@ _RANKED_LIST = Budget(130, 650, 12)
 # What a ranking is left for its code and its list, beside reads that want all the room.
 _RANKED_ROOM = Budget(500, 2500, 60)
 # The constants and helpers of the first excerpts come to at most this.
-MAX_USED_TOKENS = 160
+MAX_USED_TOKENS = 200
 # Code that was just sent is named instead only if that saves this many characters.
 _WORTH_NAMING = 600
 

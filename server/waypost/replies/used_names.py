@@ -9,7 +9,7 @@ from waypost.replies.reader import Reader
 from waypost.replies.source_file import SourceFile
 
 # The longest that come unasked, without their comments.
-MAX_CONSTANT_TOKENS, MAX_HELPER_TOKENS = 70, 90
+MAX_CONSTANT_TOKENS, MAX_HELPER_TOKENS = 110, 110
 # Each imported name costs a look at the index and a read.
 _MAX_IMPORTED = 4
 

@@ -52,10 +52,10 @@ class SearchArguments(Arguments):
 
 SEARCH_DOMAIN = Tool(
     "search_domain",
-    "Find code and get its text. mode: ranked (default: words, a name, a bug report); text, regex, files (like rg); "
-    "references, callers, callees, implementations of a name; trace (A -> B); impact (of a name or git:diff; finds "
-    "tests); history (commits changing a text). also: more requests in the same call, each words, MODE:TEXT or a "
-    "locator. domain: folders or globs, comma-separated, ! excludes; or dep:PACKAGE.",
+    "Find code and get its text. Save turns: put all that you may need in also, each item words, MODE:TEXT or a "
+    "locator. mode: ranked (default: words, names, a bug report); text, regex, files (like rg); references, callers, "
+    "callees, implementations of a name; trace (A -> B); impact (of a name or git:diff; finds tests); history (commits "
+    "changing a text). domain: folders or globs, comma-separated, ! excludes; or dep:PACKAGE.",
     SearchArguments,
     lambda workspace, given: workspace.search(
         given.query,

@@ -34,7 +34,8 @@ class CallTrace:
 
     def finish(self, reply: Reply) -> tuple[str, tuple[Evidence, ...]]:
         """Finish the reply, note what it holds, and return its text and evidence."""
-        text, evidence = self.text, self.delivered = reply.finish()
+        text, evidence = reply.finish()
+        self.text, self.delivered = text, reply.delivered
         if reply.outdated:
             self.arguments["outdated"] = reply.outdated
         return text, evidence
