@@ -40,6 +40,13 @@ def test_a_text_that_looks_like_a_pattern_gets_a_hint():
     assert text_hint(r"a\|b") and text_hint("def .*") and not text_hint("a || b")
 
 
+@pytest.mark.parametrize("mode", ["text", "regex"])
+def test_the_hint_comes_with_an_empty_answer_only(repo, mode):
+    project = repo({"a.md": "pay|refund pay\\|refund\n"}, git=False)
+    assert "a|b" in project.search(r"pay\|book", mode=mode).text
+    assert "a|b" not in project.search(r"pay\|refund", mode=mode).text
+
+
 def test_crlf_is_no_trailing_space(repo):
     project = repo({"a.py": "a = 1\r\nb = 2 \r\n"}, git=False)
     assert [hit.start_line for hit in project.search(r"\s+$", mode="regex").hits] == [2]

@@ -1,6 +1,5 @@
 """The `text` and `regex` modes: every line that matches."""
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -9,6 +8,7 @@ from functools import partial
 from waypost.model.call import checkpoint
 from waypost.model.errors import WaypostError
 from waypost.model.locator import qualified
+from waypost.model.patterns import regex_hint, text_hint
 from waypost.model.symbols import CODE_KINDS, Parse
 from waypost.model.text import Document, plural
 from waypost.search.exact.coverage import WHOLE_LIST, query_of
@@ -30,17 +30,15 @@ from waypost.sources.repo import Repo
 # How many hits of a list past `WHOLE_LIST` are shown.
 SAMPLE = 20
 
-_LOOKS_LIKE_REGEX = re.compile(r"\\[bdsw.(]|\.[*+]|\w\|\w|^\^")
-
 
 def find_text(repos: Sequence[Repo], request: Request) -> Findings:
     text = query_of(request).replace("\r\n", "\n")
-    hint = " The text is taken literally; for a pattern use mode=regex." if _LOOKS_LIKE_REGEX.search(text) else ""
-    return _find_lines(repos, request, Text(text), hint)
+    return _find_lines(repos, request, Text(text), text_hint(text))
 
 
 def find_regex(repos: Sequence[Repo], request: Request) -> Findings:
-    return _find_lines(repos, request, Regex(query_of(request)))
+    pattern = query_of(request)
+    return _find_lines(repos, request, Regex(pattern), regex_hint(pattern))
 
 
 def _find_lines(repos: Sequence[Repo], request: Request, matcher: Matcher, hint: str = "") -> Findings:
