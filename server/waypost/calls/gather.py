@@ -26,6 +26,7 @@ def gather(reader: Reader, edits: Edits) -> Facts:
         unplanned=tuple(unplanned),
         unplanned_denied=len(denied),
         unplanned_diffs=tuple(filter(None, diffs)),
+        written_masks=tuple(reader.written_masks(map(file_of, sorted(edits.changed)), task.record.base or "HEAD")),
         runs=tuple(_outcomes(reader, edits)),
         before_last_edit=frozenset(
             note.id for note in proofs if any(map(task.journal.plans, edits.changed_since(edits.state(note.state))))

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 
+from waypost.access.written_masks import written_since
 from waypost.config.settings import Config
 from waypost.guide.domains import Domains
 from waypost.guide.rules.rules import Briefing, Risk, Rules
@@ -66,6 +67,7 @@ class Reader:
         self.pinned = pinned
         self.catalog = Catalog(self.repos, self._resolvers, self._snapshots, caller)
         self._checked: dict[str, Freshness] = {}
+        self._suspects: list[Locator] = []
 
     @property
     def ledger(self) -> Ledger:
@@ -106,9 +108,25 @@ class Reader:
     def take_changes(self, apart_from: Collection[str] = ()) -> list[Locator]:
         """The served spans that have changed since this was last asked. Each is returned only once."""
         watchlist = self.ledger.watchlist
-        changed = [each for each in watchlist.suspects() if not self.check(str(each)).holds]
+        self._suspects = watchlist.suspects()
+        changed = [each for each in self._suspects if not self.check(str(each)).holds]
         watchlist.drop(changed)
         return [each for each in changed if str(each) not in apart_from]
+
+    def take_written_masks(self) -> list[str]:
+        """The lines of the files that `take_changes` looked at where a mask was written back. Each is returned once."""
+        lines = self.written_masks(dict.fromkeys(each.whole() for each in self._suspects))
+        return [line for line in lines if self.ledger.first_time(f"mask {line}")]
+
+    def written_masks(self, files: Iterable[Locator], commit: str = "HEAD") -> list[str]:
+        """The locators of the lines on which a mask has taken a credential's place since the commit."""
+        repos = {repo.name: repo for repo in self.repos.all()}
+        return [
+            f"{file.bare()}#L{line}"
+            for file in files
+            if (repo := repos.get(file.repo))
+            for line in written_since(repo.gate, repo.git, file.target, self.scope, "HEAD" if file.repo else commit)
+        ]
 
     def search(self, query: SearchQuery, limit: int | None = None) -> HitList:
         return self._queries.run(query, self.caller, limit)

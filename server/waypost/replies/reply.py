@@ -69,6 +69,9 @@ class Reply:
         if names:
             listed = with_names("Changed since served, read again: {}".format, names, share)
             self.notice(listed or "Earlier evidence has changed: call check_freshness.")
+        if written := self.reader.take_written_masks():
+            sentence = "[masked] was written over a credential. Restore the value from git, or ask the user: {}".format
+            self.notice(with_names(sentence, written, share) or sentence("see git:diff"))
         reader, config = self.reader, self.reader.repos.main.configs.at()
         if config.problems and not reader.scope.confined and reader.ledger.first_time(config.key) and not with_map:
             sentence = "The config has a mistake; run waypost doctor. {}".format

@@ -9,14 +9,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 from waypost.access.loading import document_from
-from waypost.access.secrets import is_secret
+from waypost.access.written_masks import newly_written
 from waypost.model.call import checkpoint
 from waypost.model.diffing import Step, unified
 from waypost.model.errors import Invalid, NotFound, TooLarge, WaypostError
 from waypost.model.locator import escape, printed, qualified
 from waypost.model.scope import Scope
 from waypost.model.symbols import Parse
-from waypost.model.text import Document, plural
+from waypost.model.text import MASK, Document, plural
 from waypost.sources.clones import Clone, clones_for, nested_folders, no_history
 from waypost.sources.commits import blob_sizes, blobs, commit_of, fork_point, without_fetching
 from waypost.sources.repo import Repo
@@ -63,6 +63,11 @@ class Change:
     def new_parse(self) -> Parse:
         return self.repo.index.parse(self.new) if self.new else Parse()
 
+    @cached_property
+    def written_masks(self) -> list[int]:
+        """The lines on which a mask was written in place of a credential. Their masked text shows no change."""
+        return newly_written(self.old, self.new) if self.new else []
+
     def part(self, *, labelled: bool) -> str:
         """The file's part of a diff: a line that sums it up, then its hunks."""
         if self.remark:
@@ -71,7 +76,8 @@ class Change:
         rows = unified(old, new, label=self._symbols if labelled and old and new else None)
         state = "added" if self.old is None else "deleted" if self.new is None else "changed"
         added, removed = (sum(row[0] == sign for row in rows) for sign in "+-")
-        return "\n".join((f"{FILE_MARK}{printed(self.path)} {state} +{added} -{removed}", *rows, ""))
+        written = f", {MASK} written over a credential on line {self.written_masks[0]}" if self.written_masks else ""
+        return "\n".join((f"{FILE_MARK}{printed(self.path)} {state} +{added} -{removed}{written}", *rows, ""))
 
     def _symbols(self, hunk: Sequence[Step]) -> str:
         """The fragments of the symbols in which a hunk's changes begin."""
@@ -104,7 +110,7 @@ class Diff:
     @property
     def caveats(self) -> tuple[str, ...]:
         """What the diff does not show, in Waypost's own words."""
-        withheld = self.denied + sum(is_secret(change.path) for change in self.changes)
+        withheld = self.denied + sum(is_named_secret(change.repo, change.path) for change in self.changes)
         return (
             *([f"the text of {plural(withheld, 'secret or denied file')} is withheld"] if withheld else ()),
             *([f"{plural(self.lacking, 'repository')} without that revision left out"] if self.lacking else ()),
@@ -224,7 +230,8 @@ def _diff(repo: Repo, scope: Scope, entries: Sequence[_Entry]) -> Diff:
 
 def is_named_secret(repo: Repo, path: str) -> bool:
     """Whether a change to this file is told by its name alone: it is a secrets file, and no deny list hides it."""
-    return is_secret(path) and not repo.configs.at(path).denies(path)
+    config = repo.configs.at(path)
+    return repo.gate.is_secret(path, config) and not config.denies(path)
 
 
 def _compared(scope: Scope, entries: Sequence[_Entry]) -> list[Change]:
@@ -269,7 +276,7 @@ def _change(scope: Scope, entry: _Entry, contents: Mapping[str, bytes]) -> Chang
             new = repo.gate.read(path, scope) if entry.new == "" else new
     except WaypostError as error:
         return Change(repo, path, remark=f"differs ({'binary' if error.code == 'invalid' else 'unreadable'})")
-    if old and new and old.text == new.text:
+    if old and new and old.text == new.text and not newly_written(old, new):
         return Change(repo, path, remark="differs only in line ends, mode or a masked value")
     return Change(repo, path, old, new, base=entry.base, on_disk=entry.new == "") if old or new else None
 

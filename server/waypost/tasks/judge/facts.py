@@ -82,6 +82,8 @@ class Facts:
     """How many more there are, in denied files."""
     unplanned_diffs: tuple[str, ...] = ()
     """The locators of the diffs that show them. There are none without git."""
+    written_masks: tuple[str, ...] = ()
+    """The locators of the edited lines on which a mask stands in place of a credential."""
     runs: tuple[RunOutcome, ...] = ()
     before_last_edit: frozenset[str] = frozenset()
     """Of the notes that settle an acceptance item, those after which a planned file has changed."""

@@ -19,6 +19,7 @@ def unverified(facts: Facts) -> list[Gap]:
     """What stands between the task and the end of this stage, beyond the stop conditions."""
     task, edits = facts.task, facts.journal.plans_edits
     gaps = list(_unplanned(facts)) if task.stage or (edits and task.in_last_stage) else []
+    gaps += _written_masks(facts)
     if task.in_last_stage or (task.stage and task.stage_name == "implement"):
         gaps += _missing_changes(facts)
     if task.in_last_stage:
@@ -42,6 +43,15 @@ def _unplanned(facts: Facts) -> Iterator[Gap]:
             how += ", or touches what it does not show"
         text = f"edited outside touches: {' and '.join(parts)}. Undo that, or record a decision that {how}."
         yield _gap("edits", text, *facts.unplanned_diffs)
+
+
+def _written_masks(facts: Facts) -> Iterator[Gap]:
+    if (lines := facts.written_masks) and not facts.journal.settling("masks"):
+        text = (
+            f"[masked] was written over a credential: {inline(lines[:_NAMED_FILES])}. Restore the value from git, or "
+            "ask the user. If the text is meant, settle this with a note."
+        )
+        yield Gap("masks", text, lines[:_NAMED_FILES], "unverified")
 
 
 def _missing_changes(facts: Facts) -> Iterator[Gap]:
