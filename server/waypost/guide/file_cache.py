@@ -221,12 +221,7 @@ def _is_listed(cache: FileCache, folder: str) -> bool:
 @cached_by_stat
 def is_own_package(cache: FileCache, folder: str) -> bool:
     """Whether a config file in this folder may declare rules."""
-    return not folder or (is_own(cache, folder) and not is_marked_vendored(cache, f"{folder}/{CONFIG_NAMES[0]}"))
-
-
-def is_marked_vendored(cache: FileCache, path: str) -> bool:
-    """Whether the file is a copy, by the team's word or by what its folder holds."""
-    return cache.classify(path).vendored
+    return not folder or (is_own(cache, folder) and not cache.classify(f"{folder}/{CONFIG_NAMES[0]}").vendored)
 
 
 def walk(cache: FileCache, top: str, wanted: Callable[[str], bool], limit: int) -> tuple[list[str], bool]:

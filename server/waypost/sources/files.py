@@ -33,7 +33,9 @@ class Files:
         repo = self._repos.get(locator.repo, scope)
         document = repo.gate.read(locator.target, scope)
         file = replace(locator, target=document.path)
-        passage = passage_in(document, file, lambda: repo.index.parse(document), repo.git.head().commit)
+        passage = passage_in(
+            document, file, lambda: repo.index.parse(document), repo.git.head().commit, repo.configs.at()
+        )
         if not isinstance(repo, PackageRepo):
             return passage
         version = repo.package.version

@@ -6,10 +6,12 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 
+from waypost.config.settings import Config
+from waypost.index.files.classes import config_rulings, overrules_of
 from waypost.index.parsing.languages import GUESSED
 from waypost.model.errors import Ambiguous, NotFound
 from waypost.model.evidence import Passage, View
-from waypost.model.file_class import classify
+from waypost.model.file_class import NO_OVERRULES, classify
 from waypost.model.locator import Lines, Locator
 from waypost.model.symbols import Parse, Symbol
 from waypost.model.text import Document, plural
@@ -20,9 +22,12 @@ MAX_CANDIDATES = 6
 _GUESSED = "its span is guessed"
 
 
-def passage_in(document: Document, locator: Locator, parse: Callable[[], Parse], revision: str) -> Passage:
+def passage_in(
+    document: Document, locator: Locator, parse: Callable[[], Parse], revision: str, config: Config | None = None
+) -> Passage:
     """The whole document, or the span that `locator.name` names. It is parsed only if that is needed."""
-    kind = classify(document.path).kind
+    overrules = overrules_of(document.path, config_rulings(config), config) if config else NO_OVERRULES
+    kind = classify(document.path, overrules).kind
     file = locator.whole()
     whole = Passage(
         file,

@@ -9,7 +9,6 @@ from datetime import date
 from waypost.guide.authority.declared import Declared, doc_referred_to, facts_of
 from waypost.guide.file_cache import FileCache, cached_by_stat, is_own, walk
 from waypost.model.errors import TooLarge
-from waypost.model.file_class import classify
 from waypost.model.globs import Globs
 
 # How many docs and folders around a doc are checked on each read of it: about half a millisecond of stat calls.
@@ -47,7 +46,7 @@ def claims_among(cache: FileCache, paths: tuple[str, ...]) -> tuple[DocClaim, ..
 @cached_by_stat
 def claims_below(cache: FileCache, folder: str) -> tuple[DocClaim, ...]:
     """The claims in the folder, and as far below it as `NEIGHBOURHOOD` goes."""
-    docs, _ = walk(cache, folder, lambda path: classify(path).kind == "doc", NEIGHBOURHOOD)
+    docs, _ = walk(cache, folder, lambda path: cache.classify(path).kind == "doc", NEIGHBOURHOOD)
     return claims_among(cache, tuple(docs))
 
 
@@ -58,7 +57,12 @@ def indexed_claims(cache: FileCache) -> tuple[DocClaim, ...]:
         return ()
 
     def docs() -> tuple[str, ...]:
-        found = {path for word in CLAIM_WORDS for path in snapshot.containing([word]) if classify(path).kind == "doc"}
+        found = {
+            path
+            for word in CLAIM_WORDS
+            for path in snapshot.containing([word])
+            if snapshot.classify(path).kind == "doc"
+        }
         return tuple(sorted(found))
 
     return claims_among(cache, cache.cached((indexed_claims, snapshot.generation), docs))

@@ -9,7 +9,6 @@ from urllib.parse import unquote
 
 from waypost.access.paths import normalised
 from waypost.guide.file_cache import FileCache, cached_by_stat, list_folder
-from waypost.model.file_class import classify
 from waypost.model.markdown import FrontMatter, prose_lines, read_front_matter
 
 ENDED = frozenset(
@@ -160,7 +159,7 @@ def facts_of(cache: FileCache, path: str) -> DocFacts:
         return DocFacts()
     front = read_front_matter(document.lines)
     cited = dict.fromkeys((file, name.replace("::", ".")) for file, name in _CITATION.findall(document.text))
-    citations = tuple(each for each in cited if classify(each[0]).kind == "code")[:MAX_CITATIONS]
+    citations = tuple(each for each in cited if cache.classify(each[0]).kind == "code")[:MAX_CITATIONS]
     return DocFacts(read_declared(path, document.lines, front), citations, front.problems)
 
 
@@ -177,6 +176,6 @@ def doc_referred_to(cache: FileCache, path: str, reference: str) -> str | None:
     for sibling in sorted(list_folder(cache, folder).files - {posixpath.basename(path)}):
         numbered = _RECORD_NUMBER.match(sibling)
         same = int(numbered[1]) == int(number[1]) if number and numbered else posixpath.splitext(sibling)[0] == name
-        if same and classify(sibling := posixpath.join(folder, sibling)).kind == "doc":
+        if same and cache.classify(sibling := posixpath.join(folder, sibling)).kind == "doc":
             return cache.admit(sibling)
     return None

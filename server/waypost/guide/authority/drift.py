@@ -11,7 +11,6 @@ from waypost.guide.authority.declared import facts_of
 from waypost.guide.file_cache import FileCache, cached_by_stat, walk
 from waypost.guide.rules.patterns import Patterns, fixed_start
 from waypost.model.errors import TooLarge, Unavailable, WaypostError
-from waypost.model.file_class import classify
 from waypost.model.locator import Locator
 from waypost.model.text import Document
 
@@ -69,7 +68,7 @@ def drift_of(cache: FileCache, path: str, head: str) -> DocDrift:
         return DocDrift()
 
     def is_covered(file: str) -> bool:
-        return patterns.matches(file) and classify(file).kind != "doc"
+        return patterns.matches(file) and cache.classify(file).kind != "doc"
 
     starts = sorted({fixed_start(pattern) for pattern in patterns.include.patterns})
     watched = [file for start in starts for file in _files_at(cache, start, patterns) if cache.is_file(file)]

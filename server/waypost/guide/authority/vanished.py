@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from waypost.guide.authority.declared import facts_of
 from waypost.guide.authority.drift import ask_git, changed_since, last_written
 from waypost.guide.file_cache import FileCache, cached_by_stat
-from waypost.model.file_class import classify
 from waypost.model.locator import Locator, escape
 from waypost.model.markdown import CODE_SPAN, prose_lines, read_front_matter
 from waypost.model.scope import Scope
@@ -99,4 +98,4 @@ def _grep(cache: FileCache, names: Sequence[str], *more: str) -> list[tuple[str,
 
 
 def _is_evidence(cache: FileCache, file: str, scope: Scope) -> bool:
-    return classify(file).kind != "doc" and cache.repo.gate.shows(file, scope)
+    return cache.classify(file).kind != "doc" and cache.repo.gate.shows(file, scope)

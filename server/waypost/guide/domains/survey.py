@@ -12,6 +12,7 @@ from waypost.guide.file_cache import FileCache, cached_by_stat
 from waypost.index.generated import LONG_LINE, has_banner
 from waypost.index.snapshot import Snapshot
 from waypost.model.call import checkpoint
+from waypost.model.file_class import FileClass
 from waypost.model.globs import literal
 from waypost.model.scope import Scope
 from waypost.sources.repo import Repo
@@ -34,9 +35,7 @@ class Survey:
         """The survey of a later snapshot. It takes over the costly tree, if that would be the same."""
         survey = Survey(self.repo, snapshot, self.scope)
         changed = snapshot.changed_since(self.snapshot.generation) if snapshot.paths is self.snapshot.paths else None
-        if changed is not None and all(
-            weight_of(self._size(path)) == weight_of(survey._size(path)) for path in changed
-        ):
+        if changed is not None and all(self._mapped_as(path) == survey._mapped_as(path) for path in changed):
             survey._tree = self._tree
         return survey
 
@@ -48,7 +47,8 @@ class Survey:
 
     def tree_of(self, paths: Sequence[str], *, own_only: bool = False) -> Folder:
         """The tree of these paths. `own_only` leaves out what is generated or vendored, unless that is all."""
-        return build_tree((own_only and own_paths(paths)) or paths, self._size)
+        classify = self.snapshot.classify
+        return build_tree((own_only and own_paths(paths, classify)) or paths, self._size, classify)
 
     @cached_property
     def packages(self) -> Mapping[str, Manifest]:
@@ -102,6 +102,9 @@ class Survey:
         folded = (domain for alias, domain in aliases if alias.casefold() == name.casefold())
         return (next(exact, None) or next(folded, None)) if name.strip("/") else None
 
+    def _mapped_as(self, path: str) -> tuple[int, FileClass]:
+        return weight_of(self._size(path)), self.snapshot.classify(path)
+
     def _size(self, path: str) -> int:
         entry = self.snapshot.entry(path)
         return entry.size if entry else 0
@@ -114,8 +117,13 @@ class Survey:
 @cached_by_stat
 def is_generated(cache: FileCache, path: str) -> bool:
     """Whether the file's first bytes show it to be generated. This needs no index."""
+    if (stated := cache.overrules(path).generated) is not None:
+        return stated
     opening = cache.first_bytes(path, 2 * LONG_LINE).decode("utf-8-sig", "replace")
-    return has_banner(opening) or (path.endswith(("js", ".css")) and max(map(len, opening.split("\n"))) >= LONG_LINE)
+    longest = max(opening.split("\n"), key=len)
+    # Minified code is full of statements, and a long line of data has none.
+    is_packed = len(longest) >= LONG_LINE and longest.count(";") + longest.count("(") > 10
+    return has_banner(opening) or (is_packed and path.endswith(("js", ".css")))
 
 
 def _sources_below(folder: Folder) -> list[str]:

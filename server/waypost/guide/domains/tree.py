@@ -6,15 +6,16 @@ import re
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
 
-from waypost.model.file_class import Role, classify
+from waypost.model.file_class import FileClass, Role
 
 _SUPPORTING = Role.TEST | Role.DOC | Role.EXAMPLE
 # One huge table must not outweigh a folder of real code, nor an empty file count for nothing.
 _MAX_FILE_WEIGHT, _MIN_FILE_WEIGHT = 200_000, 100
 _WEIGHTS = tuple(math.isqrt(1 << step) for step in range(64))
 _COMPILED = re.compile(r"\.(?:d\.[cm]?ts|[cm]?js)\Z")
+
+Classify = Callable[[str], FileClass]
 
 
 @dataclass(eq=False, slots=True)
@@ -26,6 +27,8 @@ class Folder:
     folders: dict[str, "Folder"] = field(default_factory=dict)
     files: dict[str, int] = field(default_factory=dict)
     """Each file's weight: about its size if it is source or prose, else nothing."""
+    source_names: list[str] = field(default_factory=list)
+    """Of the files that are programs, and no tests or examples."""
     count: int = 0
     """Files at any depth, as are the two weights."""
     bulk: int = 0
@@ -63,18 +66,11 @@ class Folder:
 
     def sources(self) -> list[str]:
         """The names of the product's source files directly in this folder."""
-        return [] if self.supporting else [name for name in self.files if is_source(name)]
+        return [] if self.supporting else self.source_names
 
 
-@lru_cache(maxsize=1 << 16)
-def is_source(name: str) -> bool:
-    """Whether a file of this name is a program, and no test or example."""
-    found = classify(name)
-    return bool(found.language) and not found.role & _SUPPORTING
-
-
-def own_paths(paths: Collection[str]) -> list[str]:
-    """The paths that are neither generated nor vendored, going by names alone so that no index is needed."""
+def own_paths(paths: Collection[str], classify: Classify) -> list[str]:
+    """The paths that are neither generated nor vendored, as far as that is known without reading them."""
     typescript = {posixpath.splitext(path)[0] for path in paths if path.endswith((".ts", ".tsx"))}
 
     def compiled(path: str) -> bool:
@@ -92,15 +88,17 @@ def weight_of(size: int) -> int:
     return _WEIGHTS[(size * size).bit_length()]
 
 
-def build_tree(paths: Iterable[str], size_of: Callable[[str], int]) -> Folder:
+def build_tree(paths: Iterable[str], size_of: Callable[[str], int], classify: Classify) -> Folder:
     folders = {"": Folder("")}
     for path in paths:
         above, _, name = path.rpartition("/")
-        folder = folders.get(above) or _add(folders, above)
+        folder = folders.get(above) or _add(folders, above, classify)
         found = classify(path)
         counts = found.language or found.kind == "doc" or (above and "." not in name and _runs(above))
         # Names repeat from folder to folder.
         folder.files[sys.intern(name)] = weight_of(size_of(path)) if counts else 0
+        if found.language and not found.role & _SUPPORTING:
+            folder.source_names.append(sys.intern(name))
     for folder in reversed(folders.values()):
         inner = folder.folders.values()
         folder.count = len(folder.files) + sum(each.count for each in inner)
@@ -114,7 +112,7 @@ def _runs(folder: str) -> bool:
     return not {"bin", "exe", "libexec"}.isdisjoint(folder.split("/"))
 
 
-def _add(folders: dict[str, Folder], path: str) -> Folder:
+def _add(folders: dict[str, Folder], path: str, classify: Classify) -> Folder:
     """Adds the folder, and those above it that are missing, and returns it."""
     missing = []
     while path not in folders:
@@ -123,7 +121,7 @@ def _add(folders: dict[str, Folder], path: str) -> Folder:
     parent = folders[path]
     for path in reversed(missing):
         name = sys.intern(path.rpartition("/")[2])
-        supporting = parent.supporting or name.startswith(".") or bool(classify(f"{path}/").role & _SUPPORTING)
+        supporting = "/." in f"/{path}" or bool(classify(f"{path}/").role & _SUPPORTING)
         parent.folders[name] = folders[path] = Folder(path, supporting)
         parent = folders[path]
     return parent

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from waypost.config.trust import reaches
 from waypost.guide.domains.manifests import manifest_names
 from waypost.guide.domains.survey import Survey, is_generated
-from waypost.guide.domains.tree import Folder, is_source
+from waypost.guide.domains.tree import Folder
 from waypost.guide.file_cache import FileCache
 from waypost.guide.maps.domain_rows import domain_lines
 from waypost.guide.maps.entry_points import entry_points
@@ -140,7 +140,8 @@ def _rules(survey: Survey, files: Sequence[str]) -> list[str]:
 def _top_files(cache: FileCache, root: Folder, shown: Sequence[str]) -> list[str]:
     """What a newcomer opens first; in a root with few files, all that the domains do not show."""
     first = [*filter(None, [readme_of(root)]), *manifest_names(root), *filter(_NOTABLE.fullmatch, root.files)]
-    others = [name for name in root.files if not name.startswith((".", "LICEN", "PKG-INFO")) and not is_source(name)]
+    sources = set(root.source_names)
+    others = [name for name in root.files if not name.startswith((".", "LICEN", "PKG-INFO")) and name not in sources]
     few = [name for name in others if not is_generated(cache, name)] if len(others) <= 8 or not root.weight else []
     return [printed(name) for name in dict.fromkeys([*first, *few]) if name not in shown]
 

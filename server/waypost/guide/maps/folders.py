@@ -76,7 +76,7 @@ def _file_row(cache: FileCache, survey: Survey, path: str) -> MapRow:
     if is_generated(cache, path):
         return MapRow(printed(name), summary="generated")
     symbols = _parse(survey, path).symbols
-    if not classify(name).language:
+    if not survey.snapshot.classify(path).language:
         title = next((symbol.signature for symbol in symbols if symbol.kind == "section"), "")
         return MapRow(printed(name), summary=" ".join(title.split()))
     names = _main_names(symbols)

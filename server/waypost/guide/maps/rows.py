@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import accumulate, islice
 
 from waypost.guide.domains.survey import is_generated
-from waypost.guide.domains.tree import Folder, is_source
+from waypost.guide.domains.tree import Folder
 from waypost.guide.file_cache import FileCache
 from waypost.model.locator import printed
 from waypost.model.text import clip
@@ -64,7 +64,7 @@ def contents_of(cache: FileCache, folder: Folder, *, files_only: bool = False) -
     """The names that say most of what a folder holds, and whether there are more."""
     main = folder if files_only else _dominant_folder(folder)
     own = bool(main.weight)
-    files = {name: weight for name, weight in main.files.items() if not own or is_source(name)}
+    files = {name: main.files[name] for name in main.source_names} if own else main.files
     inner = {} if files_only else {f"{name}/": each.weight if own else each.bulk for name, each in main.folders.items()}
     weights = {name: weight for name, weight in (files | inner).items() if weight and name not in _PLUMBING}
     weights = weights or {**main.files, **inner}

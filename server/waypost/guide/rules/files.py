@@ -11,7 +11,6 @@ from waypost.guide.file_cache import (
     FileCache,
     cached_by_stat,
     folders_above,
-    is_marked_vendored,
     is_own,
     is_own_package,
     list_folder,
@@ -131,7 +130,7 @@ def _rule_file(document: Document, base: str, form: RuleFormat) -> RuleFile:
 
 
 def _disowned(cache: FileCache, path: str) -> bool:
-    return not classify(path).is_own or cache.config(path).ignores(path) or is_marked_vendored(cache, path)
+    return not cache.classify(path).is_own or cache.config(path).ignores(path)
 
 
 def _may_import(cache: FileCache, path: str) -> bool:

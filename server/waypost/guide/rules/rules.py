@@ -17,7 +17,6 @@ from waypost.guide.rules.survey import may_hit, rule_problems, survey
 from waypost.guide.rules.text import rule_text
 from waypost.model.errors import NotFound
 from waypost.model.evidence import Passage
-from waypost.model.file_class import classify
 from waypost.model.locator import FILE, PACKAGE, Lines, Locator, escape, unqualified
 from waypost.model.scope import EVERYTHING, Scope
 from waypost.sources.repo import Repos
@@ -61,7 +60,7 @@ class Rules:
         cache = FileCache(self._repos.get(locator.repo, scope))
         if _is_rule(cache, passage):
             passage = replace(passage, source_type="rule", trust="rule", tier="P1")
-        elif classify(locator.target).kind != "doc":
+        elif cache.classify(locator.target).kind != "doc":
             return passage
         return DocJudge(cache, scope).standing(locator.target).mark(passage)
 
@@ -77,10 +76,11 @@ class Rules:
 
     def standing(self, path: str, scope: Scope = EVERYTHING) -> str:
         """Why the doc at this path, as results spell it, is outdated; or nothing."""
-        if classify(path).kind != "doc" or path.startswith(PACKAGE):
+        if path.startswith(PACKAGE):
             return ""
         repo, inside = unqualified(path)
-        return DocJudge(FileCache(self._repos.get(repo, scope)), scope).standing(inside).reason
+        cache = FileCache(self._repos.get(repo, scope))
+        return DocJudge(cache, scope).standing(inside).reason if cache.classify(inside).kind == "doc" else ""
 
     def files(self, scope: Scope = EVERYTHING) -> list[str]:
         """The rule files that the caller may know of, the constitution first. This sweeps the tree."""
@@ -108,7 +108,8 @@ class Rules:
         for span in (each for each in _in_scope(passages, scope) if not _is_folder(each.locator)):
             cache, path = selection.cache(span.locator.repo), span.locator.target
             specs = [spec for spec in selection.config(cache, path).risks if is_own_package(cache, spec.folder)]
-            for hit in hits(path, span.text, specs, names_of(specs)):
+            file = cache.classify(path, selection.config(cache, path))
+            for hit in hits(path, span.text, specs, names_of(specs), file):
                 place = span.locator if hit.line is None else span.locator.over(_line_of(span, hit.line))
                 found.setdefault(hit.name, []).append((cache, place, hit.specs))
         risks = []
@@ -168,7 +169,7 @@ def _is_rule(cache: FileCache, passage: Passage) -> bool:
     path = passage.locator.target
     sections = configured_sections(cache, path)
     # No program is a rule file, and asking would check each rule file above it.
-    file = None if classify(path).language else rule_file_at(cache, path)
+    file = None if cache.classify(path).language else rule_file_at(cache, path)
     if "" in sections or (file and (file.has_text or not file.problems)):
         return True
     spans = (rule.ranges[0] for section in sections if (rule := rule_text(cache, path, section, False, False)))

@@ -95,7 +95,8 @@ class Selection:
         cache, path = self.cache(locator.repo), locator.target
         config = self.config(cache, path)
         risks = [spec for spec in config.risks if is_own_package(cache, spec.folder)]
-        for hit in hits(path, text[:MAX_SCANNED], risks, dict.fromkeys(spec.name for spec in risks if spec.rules)):
+        names = dict.fromkeys(spec.name for spec in risks if spec.rules)
+        for hit in hits(path, text[:MAX_SCANNED], risks, names, cache.classify(path, config)):
             for spec in hit.specs:
                 near = IN_THE_SPAN if hit.line is not None else nearness(spec.paths, path) + 2 * DECLARED
                 yield from self.declared(cache, spec.rules, f"risk {escape(hit.name)}", near)

@@ -9,7 +9,6 @@ from itertools import groupby
 from waypost.access.paths import normalised
 from waypost.guide.file_cache import FileCache, cached_by_stat
 from waypost.model.evidence import Passage
-from waypost.model.file_class import classify
 from waypost.model.locator import Lines
 from waypost.model.markdown import CODE_SPAN, classified, prose_lines, read_front_matter
 from waypost.model.slicing import sliced
@@ -63,7 +62,7 @@ def pointed_to(cache: FileCache, document: Document) -> str | None:
 def _doc_named(cache: FileCache, beside: str, name: str) -> str | None:
     """The doc that `name` means in the file `beside`. Code and config are never rules, and give None."""
     path = normalised(posixpath.join(posixpath.dirname(beside), name.replace("\\", "/")))
-    is_prose = path and (classify(path).kind == "doc" or path.endswith((".txt", ".cursorrules")))
+    is_prose = path and (cache.classify(path).kind == "doc" or path.endswith((".txt", ".cursorrules")))
     return path if path and is_prose and cache.is_file(path) else None
 
 
