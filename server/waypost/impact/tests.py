@@ -14,7 +14,7 @@ from waypost.impact.links import Link
 from waypost.impact.targets import Asked, Target
 from waypost.index.postings.terms import parts_of, stem
 from waypost.index.snapshot import Selector
-from waypost.model.file_class import Role, classify
+from waypost.model.file_class import FileClass, Role, classify
 from waypost.model.locator import qualified, unqualified
 from waypost.model.scope import Scope
 from waypost.model.text import plural
@@ -211,7 +211,7 @@ def _suite(graph: CallGraph, repo: Repo) -> _Suite:
     snapshot, scope = graph.files.snapshots[repo], graph.files.scope
     known = _suites.setdefault(snapshot.select, {})
     if scope not in known:
-        paths = [path for path in snapshot.select(scope) if is_test_file(path)]
+        paths = [path for path in snapshot.select(scope) if is_test_file(path, snapshot.classify(path))]
         names = defaultdict[tuple[str, ...], list[str]](list)
         terms, folders = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
         for path in paths:
@@ -223,9 +223,8 @@ def _suite(graph: CallGraph, repo: Repo) -> _Suite:
     return known[scope]
 
 
-def is_test_file(path: str) -> bool:
+def is_test_file(path: str, found: FileClass) -> bool:
     """Whether a runner takes the file for tests, and not for their helpers or data."""
-    found = classify(path)
     if not (found.language and found.is_own and Role.TEST in found.role):
         return False
     name, folder = posixpath.splitext(posixpath.basename(path))[0], posixpath.basename(posixpath.dirname(path))

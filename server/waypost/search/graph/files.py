@@ -8,6 +8,7 @@ from cachetools import LRUCache
 from waypost.index.snapshot import Snapshot
 from waypost.model.call import checkpoint
 from waypost.model.errors import Stale
+from waypost.model.file_class import NO_OVERRULES
 from waypost.model.locator import qualified
 from waypost.model.scope import EVERYTHING, Scope
 from waypost.model.text import Document
@@ -46,7 +47,8 @@ class ParsedFiles:
             checkpoint()
             snapshot = self.snapshots[repo]
             entry = snapshot.entry(path)
-            self._files[repo, path] = File(repo, path, snapshot.parse(path), bool(entry and entry.generated))
+            generated, overrules = (entry.generated, entry.overrules) if entry else (False, NO_OVERRULES)
+            self._files[repo, path] = File(repo, path, snapshot.parse(path), generated, overrules)
         return self._files[repo, path]
 
     def opened(self, repo: Repo, document: Document) -> File:

@@ -277,7 +277,7 @@ class _Sorter:
 
 def _outside_code(file: File, text: str, before: str) -> Kind:
     """The kind of an occurrence in a file that has no calls to read."""
-    found = classify(file.path)
+    found = classify(file.path, file.overrules)
     if found.kind == "doc" or file.parse.language in ("markdown", "rst"):
         return Kind.DOC
     if _COMMENT_LINE.match(text):

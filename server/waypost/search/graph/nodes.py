@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Literal
 
 from waypost.index.parsing.languages import Language, languages
-from waypost.model.file_class import Role, classify
+from waypost.model.file_class import NO_OVERRULES, Overrules, Role, classify
 from waypost.model.locator import Locator, qualified
 from waypost.model.symbols import CODE_KINDS, TYPE_KINDS, Binding, Call, Parse, Symbol
 from waypost.search.exact.coverage import precedence
@@ -30,6 +30,7 @@ class File:
     path: str
     parse: Parse
     generated: bool
+    overrules: Overrules = NO_OVERRULES
 
     @property
     def folder(self) -> str:
@@ -56,12 +57,12 @@ class File:
 
     @cached_property
     def role(self) -> Role:
-        return classify(self.path).role
+        return classify(self.path, self.overrules).role
 
     @cached_property
     def order(self) -> tuple[int, str, str]:
         """A sort key: source before tests, and tests before docs."""
-        return precedence(self.path, self.generated), self.repo.name, self.path
+        return precedence(self.path, self.generated, self.overrules), self.repo.name, self.path
 
     def named(self, leaf: str) -> list["Node"]:
         return [Node(self, position) for position in self._by_leaf.get(leaf, ())]

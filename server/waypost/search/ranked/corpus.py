@@ -15,6 +15,7 @@ from waypost.index.postings.extract import Keys
 from waypost.index.postings.reader import Floats, Ints, Matches, Postings, spans
 from waypost.index.snapshot import Snapshot
 from waypost.model.errors import WaypostError
+from waypost.model.file_class import Overrules
 from waypost.model.scope import Scope
 from waypost.model.symbols import Parse
 from waypost.model.text import Document
@@ -46,6 +47,7 @@ class Shard:
 @dataclass
 class _Listing:
     paths: list[str] = field(default_factory=list)
+    overrules: list[Overrules] = field(default_factory=list)
     blobs: list[int] = field(default_factory=list)
     """Renumbered, so that no two repositories share one."""
     first_files: list[int] = field(default_factory=list)
@@ -70,6 +72,7 @@ def _list(shards: Sequence[Shard], scope: Scope, admitted: Admitted, *, generate
                 listing.pending += 1
             else:
                 listing.paths.append(path)
+                listing.overrules.append(entry.overrules)
                 listing.blobs.append(entry.blob * len(shards) + number)
     return listing
 
@@ -92,7 +95,8 @@ class Corpus:
         self.pending, self.generated, self.too_large = listing.pending, listing.generated, listing.too_large
         self._first_files = listing.first_files
         paths, blobs = listing.paths, listing.blobs
-        self.paths: Paths = before if before and before.paths == paths else Paths(paths)
+        same = before and (before.paths, before.overrules) == (paths, listing.overrules)
+        self.paths: Paths = before if before and same else Paths(paths, listing.overrules)
         texts, self.first_file, self.text_of_file = np.unique(
             np.array(blobs, np.int64), return_index=True, return_inverse=True
         )

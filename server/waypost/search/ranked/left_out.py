@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from waypost.index.postings.extract import definition_key
-from waypost.model.file_class import classify
 from waypost.model.locator import qualified
 from waypost.model.scope import Scope
 from waypost.search.findings import Hit
@@ -43,6 +42,7 @@ def labelled(page: Page, corpus: Corpus) -> Page:
     def label(hit: Hit) -> Hit:
         if (hit.locator.repo, hit.path) not in corpus.admitted:
             return hit
-        return replace(hit, note="vendored" if classify(hit.path).vendored else "generated")
+        snapshot = next(shard.snapshot for shard in corpus.shards if shard.name == hit.locator.repo)
+        return replace(hit, note="vendored" if snapshot.classify(hit.path).vendored else "generated")
 
     return lambda start, end: [label(hit) for hit in page(start, end)]

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from waypost.index.postings.reader import Floats, Ints
 from waypost.index.postings.terms import terms_of
-from waypost.model.file_class import Role, classify
+from waypost.model.file_class import Overrules, Role, classify
 
 # Files that stand for their folder, and so go by its name.
 _FOLDER_FILES = frozenset({"__init__", "index", "mod", "init"})
@@ -83,13 +83,13 @@ class Names:
 
 
 class Paths:
-    def __init__(self, paths: Sequence[str]) -> None:
-        self.paths = paths
+    def __init__(self, paths: Sequence[str], overrules: Sequence[Overrules]) -> None:
+        self.paths, self.overrules = paths, overrules
         self.module_folders = Names(module_of(path).rpartition("/")[0] for path in paths)
         self.stems = Names(module_of(path).rpartition("/")[2] for path in paths)
         self.folders = Names(path.rpartition("/")[0] for path in paths)
         """The folder that each file lies in, where `module_folders` has the one above its module."""
-        self.roles = np.array([classify(path).role for path in paths], np.uint8)
+        self.roles = np.array([each.role for each in map(classify, paths, overrules)], np.uint8)
         depths = np.array([folder.count("/") + bool(folder) for folder in self.folders.names])[self.folders.of_file]
         self.depths = depths - depths.min(initial=depths.max(initial=0))
 

@@ -131,7 +131,7 @@ def _history(corpus: Corpus, query: ParsedQuery, matched: Matched, logs: Sequenc
 
 def _unknown_language(paths: Paths, files: Ints, query: ParsedQuery) -> Floats:
     """What each file loses for having no role and no known language, unless the query is one word or has a path."""
-    classes = (classify(paths.paths[file]) for file in files.tolist())
+    classes = (classify(paths.paths[file], paths.overrules[file]) for file in files.tolist())
     unknown = np.array([not (each.language or each.role) for each in classes])
     return np.where(unknown, 0 if query.one_word or query.places else UNKNOWN_LANGUAGE.at(query.report), 0.0)
 
