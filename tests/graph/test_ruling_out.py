@@ -143,6 +143,10 @@ PROJECTS = {
                 }
             }""",
     },
+    "java cast to a base": {
+        "Card.java": "class Card {\n  protected Card() {}\n  void pay() {}\n}\n",
+        "Visa.java": "class Visa extends Card {\n  void run(Object any) {\n((Card) any).pay(); // resolved\n}}",
+    },
     "java private": {
         "Card.java": "class Card {\n  private void pay() {}\n}\n",
         "App.java": "class App {\n  void run() {\n each(x -> x.pay());\n}}",

@@ -112,6 +112,9 @@ class Values:
         return UNKNOWN if found.local else replace(found, variables=())
 
     def _returned(self, node: Node) -> Meaning:
+        if node.symbol.leaf == node.owner_name and node.file.family != "go":
+            # A base's name finds its constructor first.
+            return defined(self._resolver.owners(node), instance=True)
         written = result_type(node.symbol, node.file.parse.language)
         return self.typed(node.file, node.symbol.line, written) if written else UNKNOWN
 
