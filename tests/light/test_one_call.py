@@ -205,3 +205,10 @@ def test_a_long_function_that_does_not_fit_is_a_skeleton_for_the_model_and_pages
 def test_a_function_that_the_query_names_comes_whole_beside_a_better_match(project):
     text = project.search("voucher expired raised for paid order total add step is_member").text
     assert "def is_member(order):\n    return order.member" in text and "#is_member@" in text
+
+
+def test_the_locator_of_a_count_keeps_the_domain_of_its_search(repo):
+    project = repo({**FILES, "pay/notes.py": "# refund it\n", "pay/old/notes.py": "# refund that\n"})
+    counted = project.search("refund", mode="callers", domain="pay,!pay/old").details["counted"]
+    text = project.read(next(each["locator"] for each in counted if each["part"] == "text")).text
+    assert "refund it" in text and "refund that" not in text

@@ -31,6 +31,7 @@ def spellings(path, root):
     yield from (f"{folder}/", path[:-1], f"repo:main/{path}", f"git:log/{path}", f"git:log/{folder}")
     yield from (f"git:HEAD:{path}", f"git:HEAD~3:{path}#unlock", f"git:diff?in={path}", f"git:HEAD~3?in={folder}")
     yield from (f"git:log/{path}#unlock", f"git:log/{path}?lines=1-9", f"git:blame/{path}", f"git:blame/{path}#Base")
+    yield from (f"{path}?skeleton", f"{path}#unlock?around=.", f"{name}?around={MARK}", f"text:def?in={path}")
 
 
 def locators(vault, lead):
@@ -64,6 +65,9 @@ def searches(vault):
         yield from ({"query": query, "mode": mode} for query in queries)
     for domain in ("vault", "vaul", "app", "app/pay/private", "**", "!pay", "..", MARK, "repo:other", "docs/plan.md"):
         yield from ({"query": one, "mode": mode, "domain": domain} for mode in ("ranked", "text", "files"))
+    items = [*queries[:8], "who calls unlock", "callers:unlock", f"regex:{MARK}.", "keys.py#unlock", *HIDDEN[:2]]
+    for domain in ("", "app,vault", "vault,**/*.py"):
+        yield from ({"query": one, "also": items[at::3], "domain": domain, "budget": 10_000} for at in range(3))
 
 
 def prepare(vault):

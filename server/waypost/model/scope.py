@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from waypost.model.globs import Globs
@@ -43,6 +43,8 @@ class Scope:
     """The installed packages that a search covers, as in `dep:flask`."""
     package_paths: Layer | None = None
     """What it covers of them. `layers` do not apply to a package."""
+    domain: str = field(default="", compare=False)
+    """The argument that narrowed it for a search, which the locators of related searches repeat."""
 
     @cached_property
     def label(self) -> str:

@@ -68,7 +68,7 @@ class Queries:
         is_packaged = query.text.startswith(PACKAGE) and query.mode not in ("ranked", *EXACT_MODES)
         domain = query.domain or (unqualified(query.text.partition("#")[0])[0] if is_packaged else "")
         narrowing = self.domains.narrowing(caller.scope, domain)
-        narrowed = narrowing.scope
+        narrowed = replace(narrowing.scope, domain=domain)
         request = Request(query.text, narrowed, query.start + (limit or 0) or 1)
         findings = _find(query.mode, self._repos, request)
         return HitList(

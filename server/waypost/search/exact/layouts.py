@@ -2,13 +2,12 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from itertools import groupby
 
 from waypost.model.locator import escape
 from waypost.search.exact.matching import line_around
 from waypost.search.findings import Hit, Layout
-from waypost.search.hits import SNIPPET_LENGTH, by_file, with_snippets
+from waypost.search.hits import SNIPPET_LENGTH, by_file
 
 DEFINITION = "definition"
 GENERATED = "generated"
@@ -28,15 +27,6 @@ def snippet_around(text: str, offset: int) -> str:
     first = max(start, min(offset - LEAD, end - SNIPPET_LENGTH))
     last = min(end, first + SNIPPET_LENGTH)
     return ("…" if first > start else "") + text[first:last].strip() + ("…" if last < end else "")
-
-
-def with_text(hits: Sequence[Hit]) -> str:
-    return with_snippets([by_holder(hit) if hit.group == DEFINITION else hit for hit in hits])
-
-
-def by_holder(definition: Hit) -> Hit:
-    """The hit, labelled only with what holds the definition: its line shows the name already."""
-    return replace(definition, symbol=(definition.symbol or "").rpartition(".")[0])
 
 
 def generated_apart(layout: Layout) -> Layout:

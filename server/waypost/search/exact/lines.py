@@ -19,12 +19,11 @@ from waypost.search.exact.layouts import (
     places,
     snippet_around,
     with_lines,
-    with_text,
 )
 from waypost.search.exact.matching import Match, Matcher, Regex, Text
 from waypost.search.exact.scan import Scan, scan
 from waypost.search.findings import Findings, Hit, Request
-from waypost.search.hits import line_hit, with_symbols
+from waypost.search.hits import line_hit, with_snippets, with_symbols
 from waypost.sources.repo import Repo
 
 # How many hits of a list past `WHOLE_LIST` are shown.
@@ -57,7 +56,7 @@ def _find_lines(repos: Sequence[Repo], request: Request, matcher: Matcher, hint:
         total=found.total,
         page=partial(_line_hits, found),
         digest="\n".join(found.digest),
-        layouts=(generated_apart(with_text), generated_apart(with_symbols), with_lines),
+        layouts=(generated_apart(with_snippets), generated_apart(with_symbols), with_lines),
         limit=WHOLE_LIST if found.total <= WHOLE_LIST else SAMPLE,
         exhaustive=coverage.complete,
         aside="\n".join(aside),

@@ -1,13 +1,11 @@
 """Counts the lines that a reply does not list, each count with the locator that lists exactly its lines."""
 
-import re
 from collections.abc import Iterable, Sequence
-from itertools import chain
 from typing import NamedTuple
 
 from waypost.model.errors import Invalid
 from waypost.model.locator import Locator, escape
-from waypost.model.scope import Layer, Scope
+from waypost.model.scope import Scope
 from waypost.search.graph.mentions import Kind, Mention
 
 GUESSES = "guesses"
@@ -82,16 +80,8 @@ def fields_of(counts: Sequence[Count]) -> dict[str, object]:
 
 def locator_of(mode: str, query: str, scope: Scope) -> Locator:
     """The locator of another search in the same domain."""
-    layer = scope.layers[-1] if scope.layers and not scope.confined else Layer()
-    included = (each.include.patterns for each in (layer, scope.package_paths) if each and each.include)
-    terms = [*chain.from_iterable(included), *(f"!{each}" for each in layer.exclude.patterns)]
-    domain = f"?in={_printed(','.join(map(_as_written, terms)))}" if terms else ""
+    domain = f"?in={_printed(scope.domain)}" if scope.domain else ""
     return Locator(f"{mode}/{_printed(query)}{domain}", "query")
-
-
-def _as_written(glob: str) -> str:
-    """A scope's glob as an item of `domain`, which names another repository or a package with no slash before it."""
-    return re.sub(r"\A(!?)/((?:repo|dep):.*?)(?:/\*\*)*\Z", r"\1\2", glob)
 
 
 def _printed(text: str) -> str:

@@ -10,7 +10,7 @@ from itertools import groupby
 from waypost.model.errors import Invalid
 from waypost.model.file_class import Role
 from waypost.model.text import plural
-from waypost.search.exact.layouts import DEFINITION, GENERATED, by_holder, generated_apart
+from waypost.search.exact.layouts import DEFINITION, GENERATED, generated_apart
 from waypost.search.findings import Findings, Hit, Layout, Request
 from waypost.search.graph.answers import Folding, folded_kinds, in_files, not_found, part_findings, places_of, skipped
 from waypost.search.graph.graph import CallGraph
@@ -71,7 +71,7 @@ def find_references(repos: Sequence[Repo], request: Request) -> Findings:
     summary = _summary(subject, shown, Counter(groups[each] for each in shown), marks)
     aside = [places_of(shown), row_of(counts), near(graph, subject) if is_missing else ""]
     folding = Folding(hits, len(shown), lambda each: _hit(graph, subject, each, groups[each]))
-    layouts = (lambda hits: marked_snippets(marks, list(map(_labelled, hits))), partial(marked_symbols, marks))
+    layouts = (partial(marked_snippets, marks), partial(marked_symbols, marks))
     return Findings(
         summary=summary + sentence_on(counts) + skipped(graph, account, in_full=is_missing),
         total=len(hits),
@@ -153,10 +153,6 @@ def _grouped(layout: Layout) -> Layout:
         return "\n".join(rows)
 
     return generated_apart(grouped)
-
-
-def _labelled(hit: Hit) -> Hit:
-    return by_holder(hit) if hit.group in (DEFINITION, IMPLEMENTATION, _OVERRIDE) else hit
 
 
 def _longer_names(hits: Sequence[Hit]) -> str:
