@@ -92,8 +92,8 @@ def test_the_users_own_entry_starts_waypost_and_not_a_namesake_in_the_repository
     ("client", "system", "expected"),
     [
         ("claude-code", "linux", [".claude.json", ".claude/settings.json", ".claude/agents/waypost-worker.md"]),
-        ("codex", "linux", [".codex/config.toml"]),
-        ("cursor", "linux", [".cursor/mcp.json"]),
+        ("codex", "linux", [".codex/config.toml", ".codex/hooks.json"]),
+        ("cursor", "linux", [".cursor/mcp.json", ".cursor/hooks.json"]),
         ("gemini", "linux", [".gemini/settings.json", ".gemini/agents/waypost-worker.md"]),
         ("vscode", "linux", [".config/Code/User/mcp.json"]),
         ("vscode", "darwin", ["Library/Application Support/Code/User/mcp.json"]),
@@ -140,7 +140,7 @@ def test_from_a_folder_below_the_root_the_file_goes_to_the_root(install, root, m
     (root / "src").mkdir()
     monkeypatch.chdir(root / "src")
     install("cursor")
-    assert list(files_below(root)) == [root / ".cursor/mcp.json"]
+    assert sorted(files_below(root)) == [root / ".cursor/hooks.json", root / ".cursor/mcp.json"]
 
 
 @pytest.mark.parametrize(

@@ -143,17 +143,3 @@ def test_only_an_unverified_claim_of_completion_is_held_back_and_only_once(lead)
     assert hook(agent.project, "stop", last_assistant_message="It is not fixed. Shall I go on?") is None
     agent.check(close=True)
     assert hook(agent.project, "stop", **claim) is None
-
-
-def test_install_adds_the_stop_hook_only_on_request_and_remove_spares_the_users_own(repo):
-    mine = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}]}}
-    project = repo({".claude/settings.json": json.dumps(mine)})
-
-    def after(*options):
-        assert cli(project, "install", "claude-code", *options).returncode == 0
-        hooks = json.loads((project.root / ".claude/settings.json").read_text())["hooks"]
-        return [each["command"] for groups in hooks.values() for group in groups for each in group["hooks"]]
-
-    assert after() == ["say done", "waypost hook compact"]
-    assert after("--stop-hook") == after() == ["say done", "waypost hook stop", "waypost hook compact"]
-    assert after("--remove") == ["say done"]

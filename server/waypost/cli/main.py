@@ -1,22 +1,20 @@
 """Parses the command line, runs one command, and turns its failure into an exit status."""
 
-import argparse
 import atexit
 import errno
 import gc
 import io
 import os
-import pkgutil
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 import waypost
-from waypost.cli import commands
-from waypost.cli.options import add_common_options
-from waypost.cli.output import fail
-from waypost.index.builder.allocator import collect_seldom
-from waypost.model.errors import Unavailable, WaypostError
+
+# `hook watch` runs around each of an agent's tools. What the other commands need would cost it more than its work.
+if TYPE_CHECKING:
+    import argparse
 
 _INTERRUPTED = 130
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -25,9 +23,21 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 def main(argv: Sequence[str] | None = None) -> int:
     # Nothing here multiplies large matrices, and idle BLAS threads cost time and memory.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    collect_seldom()
     # At exit Python would look for garbage among all that was imported, which takes a fifth of a short command's time.
     atexit.register(gc.freeze)
+    if list(sys.argv[1:] if argv is None else argv) == ["hook", "watch"]:
+        from waypost.cli.hooks import run_hook
+
+        return run_hook("watch")
+    return _run_command(argv)
+
+
+def _run_command(argv: Sequence[str] | None) -> int:
+    from waypost.cli.output import fail
+    from waypost.index.builder.allocator import collect_seldom
+    from waypost.model.errors import Unavailable, WaypostError
+
+    collect_seldom()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
@@ -56,7 +66,13 @@ def _drop_output() -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def build_parser() -> argparse.ArgumentParser:
+def build_parser() -> "argparse.ArgumentParser":
+    import argparse
+    import pkgutil
+
+    from waypost.cli import commands
+    from waypost.cli.options import add_common_options
+
     parser = argparse.ArgumentParser(
         prog="waypost",
         description="Progressive context for coding agents: a small map, then version-bound evidence just in time.",

@@ -10,21 +10,18 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import platformdirs
-
+from waypost.config.folders import cache_folder, data_folder
 from waypost.model.text import version_of
 
 
 def cache_dir() -> Path:
     """Returns the folder for what can be rebuilt. It may not exist yet."""
-    home = _home()
-    return home / "cache" if home else platformdirs.user_cache_path("waypost", appauthor=False)
+    return Path(cache_folder())
 
 
 def data_dir() -> Path:
     """Returns the folder for what the user would miss. It may not exist yet."""
-    home = _home()
-    return home / "data" if home else platformdirs.user_data_path("waypost", appauthor=False)
+    return Path(data_folder())
 
 
 def root_key(root: Path) -> str:
@@ -43,11 +40,6 @@ def replace_file(file: Path, content: bytes) -> None:
         os.replace(draft, file)
     finally:
         Path(draft).unlink(missing_ok=True)
-
-
-def _home() -> Path | None:
-    home = os.environ.get("WAYPOST_HOME")
-    return Path(home).expanduser().absolute() if home else None
 
 
 def read_record(kind: str, subject: Path) -> dict[str, Any]:

@@ -84,7 +84,7 @@ def asked_about(repos: Repos, graph: CallGraph, query: str) -> Asked:
     asked, ranges = Asked(), defaultdict[File, set[int]](set)
     for item in _items(graph, query):
         if item.startswith("git:"):
-            _add_diff(asked, graph, repos, parse_locator(item))
+            add_diff(asked, graph, GitQuery.of(parse_locator(item), repos, graph.files.visible).diff())
         elif (found := _file(graph, item)) and not found[1].name:
             ranges[found[0]].update(_lines(graph.files.document(found[0]), found[1]))
         else:
@@ -150,8 +150,8 @@ def subject_in(target: Target) -> Subject:
     return Subject(target.nodes[0].symbol.leaf if target.nodes else target.name, (), exact=False)
 
 
-def _add_diff(asked: Asked, graph: CallGraph, repos: Repos, locator: Locator) -> None:
-    diff = GitQuery.of(locator, repos, graph.files.visible).diff()
+def add_diff(asked: Asked, graph: CallGraph, diff: Diff) -> None:
+    """Make a target of each symbol that the diff changes."""
     asked.diffs.append(diff)
     found: list[Target] = []
     for position, change in enumerate(diff.changes):

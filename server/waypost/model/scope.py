@@ -45,6 +45,8 @@ class Scope:
     """What it covers of them. `layers` do not apply to a package."""
     domain: str = field(default="", compare=False)
     """The argument that narrowed it for a search, which the locators of related searches repeat."""
+    repos: tuple[str, ...] = ()
+    """The other repositories that a search names. A linked worktree is searched only then."""
 
     @cached_property
     def label(self) -> str:

@@ -1,4 +1,4 @@
-"""What one connection or task has been served, and which of its files may have changed since."""
+"""What one conversation or task has been served, and which of its files may have changed since."""
 
 import os
 import threading
@@ -23,7 +23,8 @@ MAX_REMEMBERED = 2000
 # Each call stats the files that are watched, so only the latest are: those that were read, and those with a hit.
 MAX_READ_FILES = 200
 MAX_LISTED_FILES = 40
-# The server sees neither compactions nor which conversation calls, so only the very latest code counts as known.
+_MAX_CONVERSATIONS = 64
+# Without hooks the server sees no compaction, and may not see who calls, so only the very latest code counts as known.
 _RECENT_REPLIES, _RECENT_SECONDS = 2, 120
 
 RuleForm = Literal["whole", "cut", "subject"]
@@ -33,7 +34,10 @@ SentLine = tuple[str, int, str]
 
 class Ledger:
     def __init__(self) -> None:
+        self.name = ""
+        """The conversation's, where a connection's calls can be told apart."""
         self.watchlist = Watchlist()
+        self._conversations = Ledgers(_MAX_CONVERSATIONS)
         self._lock = threading.Lock()
         self._served: FIFOCache[str, tuple[str, int]] = FIFOCache(MAX_REMEMBERED)
         """By bare locator: the latest version that was served, and how often its text was."""
@@ -41,6 +45,16 @@ class Ledger:
         self._recent: deque[tuple[float, Hashable, frozenset[SentLine]]] = deque(maxlen=_RECENT_REPLIES)
         self._told: set[str] = set()
         self._tokens = 0
+
+    def of_conversation(self, key: str, compactions: int = 0) -> "Ledger":
+        """The ledger of one conversation on this connection. It starts over after each compaction."""
+        if not key:
+            return self
+        ledger, name = self._conversations.of(key), f"{key} {compactions}"
+        if ledger.name != name:
+            ledger.name = name
+            ledger.start_over()
+        return ledger
 
     def record(self, evidence: Sequence[Evidence], tokens: int) -> None:
         """Note what one reply delivered, and what it cost."""

@@ -71,13 +71,18 @@ class Reader:
 
     @property
     def ledger(self) -> Ledger:
-        """What the calling worker or task was served; outside a task, what the connection was."""
-        key = self.caller.worker or self.caller.task
+        """What the calling worker or task was served; outside a task, what the conversation was."""
+        key = self.caller.worker or (self.caller.task and self._task_key)
         return self._task_ledgers.of(key) if key else self.connection_ledger
 
     def forget_served(self) -> None:
         """Empty the task's ledger, since the model may have lost all that it was sent."""
-        self._task_ledgers.drop(self.caller.task)
+        self._task_ledgers.drop(self._task_key)
+
+    @property
+    def _task_key(self) -> str:
+        """A subagent that is handed a task's id has not been sent what its lead was."""
+        return f"{self.caller.task} {self.connection_ledger.name}"
 
     def batch(self, locators: Iterable[str]) -> AbstractContextManager[None]:
         """A block within which the outside items among `locators` are fetched side by side, and once each."""

@@ -5,7 +5,7 @@ import os
 import re
 import signal
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -13,17 +13,21 @@ from typing import Any, NoReturn, TypeVar
 
 import anyio.from_thread
 import anyio.to_thread
+from cachetools import LRUCache
 from mcp import MCPError, types
 from mcp.server import ServerRequestContext
 
 from waypost.calls.identify import worker_of
+from waypost.calls.results import Result
 from waypost.index.builder.allocator import release_memory, releasing_memory
 from waypost.model.call import Control, controlled
 from waypost.model.errors import NotFound, Unavailable, WaypostError
 from waypost.model.scope import Scope
 from waypost.render.failure import failure_text
 from waypost.render.tokens import count_tokens
+from waypost.serve.conversations import Conversations, Speaker
 from waypost.serve.grants import Bearers, Grant, caller_for, without_paths
+from waypost.tasks.store.tasks import find_task
 from waypost.tasks.store.tokens import WORKER_PREFIX
 from waypost.workers.scopes import lost_scope
 from waypost.workspace import Workspace
@@ -38,6 +42,9 @@ Context = ServerRequestContext[Any, Any]
 BEARER = "waypost.bearer"
 # How long closing may take before the process ends regardless.
 _CLOSE_SECONDS = 3.0
+# Each worktree that an agent has moved into holds an index of its own.
+_OPEN_WORKTREES = 6
+_LEFT_BEHIND = "This task belongs to the checkout that you have left, as does this answer. For this one, start another."
 
 
 class Host:
@@ -62,6 +69,8 @@ class Host:
         self._scope = scope
         self._pinned: dict[str, Scope] = {}
         self._workspace: Workspace | None = None
+        self._worktrees: LRUCache[str, Workspace] = LRUCache(_OPEN_WORKTREES)
+        self._conversations = Conversations()
         self._lock = threading.Lock()
 
     def warm_up(self) -> None:
@@ -80,8 +89,33 @@ class Host:
 
     def close(self) -> None:
         with self._lock:
-            if self._workspace:
-                self._workspace.close()
+            for workspace in filter(None, (self._workspace, *self._worktrees.values())):
+                workspace.close()
+            self._conversations.close()
+
+    @property
+    def is_own(self) -> bool:
+        """Whether it serves the local user with no boundary. No other server hears hooks, or knows of worktrees."""
+        return self.bearers is None and self._own.worker_token is None and not self._scope
+
+    async def hook(self, context: Context, payload: Mapping[str, Any]) -> str:
+        """The JSON that answers a client's hook."""
+
+        def answer() -> str:
+            with releasing_memory():
+                return self._conversations.answer(
+                    payload,
+                    context.meta or {},
+                    _client_of(context),
+                    lambda: str(self.workspace().root),
+                    lambda speaker: self._workspace_for(context, False, speaker),
+                )
+
+        return await anyio.to_thread.run_sync(answer, abandon_on_cancel=True) if self.is_own else "{}"
+
+    def note(self, context: Context, workspace: Workspace, result: Result) -> None:
+        """Tell the watch what a call has served."""
+        self._conversations.note(self._conversations.speaker(context.meta or {}), result, str(workspace.root))
 
     def leave(self) -> NoReturn:
         """End the process. A normal exit would wait for threads that are blocked on input, or busy with a call."""
@@ -99,7 +133,9 @@ class Host:
         secret = bearer_of(context) if self.bearers else ""
         return secret if secret.startswith(WORKER_PREFIX) else self._own.worker_token
 
-    async def run(self, context: Context, work: Callable[[Workspace], _T], *, takes_task: bool = False) -> _T:
+    async def run(
+        self, context: Context, work: Callable[[Workspace], _T], *, takes_task: bool = False, task: str = ""
+    ) -> _T:
         """Do a request's work in a thread, as its caller. It raises nothing but `WaypostError`.
 
         Where each call must bring a worker's token, only work that `takes_task` is done, and checks it.
@@ -113,7 +149,9 @@ class Host:
 
         def in_thread() -> _T:
             with controlled(control), releasing_memory():
-                return work(self._workspace_for(context, takes_task))
+                return work(
+                    self._workspace_for(context, takes_task, self._conversations.speaker(context.meta or {}), task)
+                )
 
         try:
             return await anyio.to_thread.run_sync(in_thread, abandon_on_cancel=True)
@@ -128,13 +166,32 @@ class Host:
         finally:
             control.cancelled.set()
 
-    def _workspace_for(self, context: Context, takes_task: bool) -> Workspace:
-        workspace, client = self.workspace(), context.session.client_params
+    def _workspace_for(self, context: Context, takes_task: bool, speaker: Speaker, task: str = "") -> Workspace:
+        workspace, remark = self._checkout_of(speaker, task)
         grant = self.bearers.grant(bearer_of(context)) if self.bearers else self._own
         grant = replace(grant, scopes=(*self._scopes(), *grant.scopes), worker_token=self.worker_token(context))
-        caller = caller_for(grant, workspace, client.client_info.name if client else "")
+        caller = caller_for(grant, workspace, _client_of(context) if speaker.loads_rules else "")
+        caller = replace(caller, footer=caller.footer or remark)
         worker = None if takes_task else worker_of(workspace.store, caller)
-        return workspace.acting_for(worker[0] if worker else caller, grant.ledger)
+        known = speaker.conversation
+        key = f"{speaker.key} {workspace.root}" if speaker.key else ""
+        ledger = grant.ledger.of_conversation(key, known.compactions if known else 0)
+        return workspace.acting_for(worker[0] if worker else caller, ledger)
+
+    def _checkout_of(self, speaker: Speaker, task: str) -> tuple[Workspace, str]:
+        """The checkout that the speaker works in; or, with a remark, the first one if only that has the task."""
+        home = self.workspace()
+        root = speaker.conversation.root if speaker.conversation else str(home.root)
+        if root == str(home.root):
+            return home, ""
+        with self._lock:
+            if root not in self._worktrees:
+                if len(self._worktrees) == _OPEN_WORKTREES:
+                    self._worktrees.popitem()[1].close()
+                self._worktrees[root] = Workspace(root, repos=_by_name(self._others))
+            moved = self._worktrees[root]
+        is_left = task.startswith(WORKER_PREFIX) or (task and find_task(home.store, task))
+        return (home, _LEFT_BEHIND) if is_left and not find_task(moved.store, task) else (moved, "")
 
     def _scopes(self) -> Iterable[tuple[str, Scope]]:
         """The process's scope, as it stood when it was first found."""
@@ -148,6 +205,11 @@ class Host:
 
 def bearer_of(context: Context) -> str:
     return str(context.request.scope.get(BEARER, "")) if context.request else ""
+
+
+def _client_of(context: Context) -> str:
+    client = context.session.client_params
+    return client.client_info.name if client else ""
 
 
 def _by_name(folders: Sequence[Path]) -> dict[str, Path]:

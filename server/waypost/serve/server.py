@@ -10,13 +10,16 @@ from mcp.server import Server
 
 import waypost
 from waypost.calls.results import Result
-from waypost.model.errors import WaypostError
+from waypost.calls.worktree_hint import worktree_hint
+from waypost.model.errors import NotFound, WaypostError
 from waypost.model.text import encodable
 from waypost.render.failure import failure_fields, failure_text
 from waypost.serve import elicitation, prompts, resources
 from waypost.serve.host import Context, Host
 from waypost.serve.subscriptions import Subscriptions
 from waypost.serve.tools import DELEGATING, WORKER, offered
+from waypost.tasks.store.tokens import WORKER_PREFIX
+from waypost.watch.events import HOOK_TOOL
 from waypost.workers.tokens import live_worker
 from waypost.workspace import Workspace
 
@@ -70,6 +73,8 @@ async def _call_tool(
 
     A tool that is not listed for a worker is refused by the workspace, which says what to call instead.
     """
+    if params.name == HOOK_TOOL:
+        return _reply(await host.hook(context, params.arguments or {}), None, failed=False)
     is_worker = host.worker_token(context) is not None
     tools = {tool.name: tool for tool in offered(light=host.light and not is_worker)}
     if params.name not in tools:
@@ -77,26 +82,41 @@ async def _call_tool(
         raise MCPError(types.INVALID_PARAMS, f"No such tool. There are {', '.join(names)}.")
     for_program = dict(context.meta or {}).get(JSON_FLAG) is True
     given, footer = params.arguments or {}, ""
+    task = str(given.get("task") or "").strip()
 
     def call(workspace: Workspace) -> Result:
         nonlocal footer
-        footer = "\n".join(filter(None, (tools[params.name].ignored(given), workspace.caller.footer)))
+        footer = _lines(tools[params.name].ignored(given), workspace.caller.footer)
         workspace = workspace.acting_for(replace(workspace.caller, footer=footer), workspace.reader().connection_ledger)
-        return tools[params.name].call(given, workspace, with_tasks=not (host.light or is_worker))
+        hints = host.is_own and not task.startswith(WORKER_PREFIX)
+        try:
+            result = tools[params.name].call(given, workspace, with_tasks=not (host.light or is_worker))
+        except NotFound:
+            footer = _lines(
+                footer, worktree_hint(workspace.reader(), None) if hints and tools[params.name].read_only else ""
+            )
+            raise
+        footer = _lines(footer, worktree_hint(workspace.reader(), result) if hints else "")
+        host.note(context, workspace, result)
+        return result
 
     try:
-        result = await host.run(context, call, takes_task=True)
+        result = await host.run(context, call, takes_task=True, task=task)
         if questions := elicitation.questions_in(result, context):
             responses = params.input_responses
             if not elicitation.asks_in_results(context):
                 responses = await elicitation.ask(context, questions)
             if responses is None:
                 return elicitation.input_required(questions)
-            if await elicitation.record_answers(host, context, str(given["task"]), questions, responses):
-                result = await host.run(context, call, takes_task=True)
+            if await elicitation.record_answers(host, context, task, questions, responses):
+                result = await host.run(context, call, takes_task=True, task=task)
     except WaypostError as error:
         return _reply(f"{failure_text(error)}\n{footer}", failure_fields(error) if for_program else None, failed=True)
     return _reply(f"{result.text}\n{footer}", result.fields() if for_program else None, failed=False)
+
+
+def _lines(*lines: str) -> str:
+    return "\n".join(filter(None, lines))
 
 
 def _reply(text: str, fields: dict[str, Any] | None, *, failed: bool) -> types.CallToolResult:

@@ -1,5 +1,6 @@
 """The repositories that a workspace serves, each with its gate and its index."""
 
+import re
 import threading
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,6 +11,7 @@ from waypost.access.gate import Gate
 from waypost.access.git import Git
 from waypost.access.loading import missing
 from waypost.access.paths import find_root
+from waypost.access.worktrees import checkouts
 from waypost.config.loading import Configs
 from waypost.config.trust import trusted_repos
 from waypost.index.builder.pool import ParserPool
@@ -77,7 +79,8 @@ class Repos:
         """The repositories that a search within this scope covers."""
         packages = [self.get(label, scope) for label in scope.packages]
         only_packages = packages and any(layer.include is not None and not layer.include for layer in scope.layers)
-        return packages if only_packages else [*self.all(), *packages]
+        named = [self.get(name, scope) for name in scope.repos]
+        return packages if only_packages else list(dict.fromkeys((*self.all(), *named, *packages)))
 
     def get(self, name: str, scope: Scope = EVERYTHING) -> Repo:
         if not name:
@@ -85,6 +88,8 @@ class Repos:
         if name.startswith(PACKAGE):
             return self._package(self.main.dependencies.open(name, scope))
         roots = self._roots()
+        if name not in roots and not (scope.confined or scope.remote):
+            roots = {**self.worktrees(), **roots}
         if name in roots and (repo := self._opened(name, roots[name])):
             return repo
         if scope.confined:
@@ -94,6 +99,11 @@ class Repos:
         if name in self.main.configs.at().repos:
             raise Denied("That repository is not trusted yet. Ask the user to run: waypost trust")
         raise NotFound("No repository has that name. Others are named under repos in waypost.yaml.", tuple(roots))
+
+    def worktrees(self) -> dict[str, Path]:
+        """The main repository's other checkouts. Like packages, they are opened only when they are named."""
+        found = checkouts(str(self.main.root))
+        return {re.sub(r"[^\w.-]+", "-", name): Path(root) for name, root in found.items()}
 
     def opened(self) -> list[Repo]:
         """The repositories and packages that have been used so far."""

@@ -96,15 +96,22 @@ class Conversation:
         """Calls any tool, and gives the call's id. The next request may be a subagent's, with no result yet."""
         self._calls += 1
         call = f"call_{self._calls}"
-        self._answer(self.client.calling(call, name, arguments))
+        self.answer(self.client.calling(call, name, arguments))
         return call
+
+    def run(self, command):
+        """Runs a command in the client's shell, and gives the result as the model is sent it."""
+        self._calls += 1
+        call = f"call_{self._calls}"
+        self.answer(self.client.running(call, command))
+        return self.result(call)
 
     def result(self, call):
         return self.client.result(self.sent.body, call)
 
     def say(self, text):
         """Ends a turn after which another request is due: a subagent's last, or one that a hook holds back."""
-        self._answer(self.client.saying(text))
+        self.answer(self.client.saying(text))
 
     def finish(self):
         """Ends the last turn, after which the client must exit cleanly."""
@@ -122,7 +129,8 @@ class Conversation:
         self._model.server_close()
         self._log.close()
 
-    def _answer(self, events):
+    def answer(self, events):
+        """Sends these events as the model's turn, and takes the next request."""
         self.sent.answer.put(events)
         self.wait()
 

@@ -48,6 +48,9 @@ class ClaudeCode:
         block = {"type": "tool_use", "id": call, "name": name, "input": {}}
         return self._message(call, block, {"type": "input_json_delta", "partial_json": json.dumps(arguments)})
 
+    def running(self, call, command):
+        return self.calling(call, "Bash", {"command": command})
+
     def saying(self, text):
         return self._message("text", {"type": "text", "text": ""}, {"type": "text_delta", "text": text})
 
@@ -113,6 +116,15 @@ env_key = "SCRIPTED_KEY"
         item = {"call_id": call, "namespace": namespace, "name": name, "arguments": json.dumps(arguments)}
         return self._response({"type": "function_call", **item})
 
+    def running(self, call, command):
+        return self.scripting(call, "exec_command", {"cmd": command})
+
+    def scripting(self, call, tool, arguments):
+        """Its built-in tools are called from JavaScript."""
+        script = f"text(await tools.{tool}({json.dumps(arguments)}))"
+        item = {"call_id": call, "namespace": "functions", "name": "exec", "input": script}
+        return self._response({"type": "custom_tool_call", **item})
+
     def saying(self, text):
         content = [{"type": "output_text", "text": text}]
         return self._response({"type": "message", "role": "assistant", "content": content})
@@ -157,6 +169,9 @@ class Gemini:
 
     def calling(self, call, name, arguments):
         return self._candidate({"functionCall": {"id": call, "name": name, "args": arguments}})
+
+    def running(self, call, command):
+        return self.calling(call, "run_shell_command", {"command": command})
 
     def saying(self, text):
         return self._candidate({"text": text})

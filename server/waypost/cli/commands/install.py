@@ -10,14 +10,17 @@ from waypost.cli.output import emit
 from waypost.model.errors import Invalid
 
 DONE = {"create": "Created", "update": "Updated", "delete": "Deleted"}
+STOPPABLE = ("claude-code", "codex", "gemini")
 PATH_REMEDY = "Install it with pipx or `uv tool`, or run this again with --user, which needs no PATH."
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("client", choices=client_names(), metavar="CLIENT", help="one of: %(choices)s")
     parser.add_argument("--user", action="store_true", help="change your own settings, for every repository")
-    stop_help = "for claude-code: hold back a claim of completion that Waypost has not verified"
-    parser.add_argument("--stop-hook", action="store_true", help=stop_help)
+    hooks = parser.add_mutually_exclusive_group()
+    stop_help = "for claude-code, codex and gemini: hold back a claim of completion that no check bears out"
+    hooks.add_argument("--stop-hook", action="store_true", help=stop_help)
+    hooks.add_argument("--no-hooks", action="store_true", help="leave out the hooks that watch a conversation")
     parser.add_argument("--remove", action="store_true", help="take Waypost out of the settings")
     parser.add_argument("--dry-run", action="store_true", help="say what would change, and change nothing")
 
@@ -27,10 +30,12 @@ def run(args: argparse.Namespace) -> int:
     from waypost.cli.install.files import quirks_of
     from waypost.cli.install.setup import Target
 
-    if args.stop_hook and args.client != "claude-code":
-        raise Invalid("Only claude-code has hooks. Run this again without --stop-hook.")
-    setup = setup_for(args.client, Target(args.user, args.root, args.stop_hook))
+    if args.stop_hook and args.client not in STOPPABLE:
+        raise Invalid(f"--stop-hook is only for {', '.join(STOPPABLE)}. Run this again without it.")
+    setup = setup_for(args.client, Target(args.user, args.root, args.stop_hook, hooks=not args.no_hooks))
     plans = plan(setup.edits, remove=args.remove)
+    # A file of hooks that was not wanted, and is not there, is no news.
+    plans = [each for each in plans if args.remove or each.action != "keep" or each.file.content is not None]
     lines = []
     for each in plans:
         if not args.dry_run:

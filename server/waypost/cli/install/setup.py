@@ -39,6 +39,7 @@ class Target:
     given_root: Path | None = None
     stop_hook: bool = False
     """Whether the user wants an unverified claim of completion held back."""
+    hooks: bool = True
 
     @cached_property
     def root(self) -> Path:

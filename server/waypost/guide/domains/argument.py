@@ -103,6 +103,8 @@ class Narrower:
         scope = replace(
             self._scope, layers=(*self._scope.layers, Layer(union(own) if included else None, union(excluded)))
         )
+        if named := tuple(dict.fromkeys(repo for repo, _ in included if repo and repo not in packages)):
+            scope = replace(scope, repos=named)
         if packages:
             paths = Layer(union([layer for repo, layer in included if repo in packages]), union(excluded))
             scope = replace(scope, packages=packages, package_paths=paths)

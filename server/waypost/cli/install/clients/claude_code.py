@@ -1,12 +1,18 @@
 """Claude Code: the server's entry, the permission to call its tools, and the hooks."""
 
-from waypost.cli.install.edits import SERVER_NAME, Hook, ListItem, ServerEntry
+from waypost.cli.install.edits import SERVER_NAME, ListItem, ServerEntry
 from waypost.cli.install.files import Quirk
+from waypost.cli.install.hooks import Hooks
 from waypost.cli.install.setup import WORKERS, Setup, Target, subagent, user_folder, worker_entry
 
 FOLDER_VARIABLE = "CLAUDE_CONFIG_DIR"
 # Without `alwaysLoad` the tools are hidden behind a tool search, and the first request does not wait for the server.
 OPTIONS = {"type": "stdio", "alwaysLoad": True}
+_BEFORE = f"Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell|mcp__{SERVER_NAME}__.*"
+_FIELDS = ("hook_event_name", "session_id", "agent_id", "agent_type", "cwd")
+_CALL_FIELDS = (*_FIELDS, "tool_use_id", "tool_name", "tool_input")
+# A whole result may be a large file or an image.
+_RESULT_FIELDS = tuple(f"tool_response.{each}" for each in ("stdout", "stderr", "interrupted", "backgroundTaskId"))
 
 
 def setup(target: Target) -> Setup:
@@ -17,6 +23,7 @@ def setup(target: Target) -> Setup:
     else:
         servers, settings = target.root / ".mcp.json", target.root / ".claude" / "settings.json"
         step = "Start Claude Code in the repository's top folder. When it asks, trust the folder and approve `waypost`."
+    hooks = Hooks(settings, target)
     edits = (
         ServerEntry(servers, "mcpServers", target.launcher, OPTIONS),
         # Claude Code asks before every call otherwise, even of a read-only tool.
@@ -26,7 +33,13 @@ def setup(target: Target) -> Setup:
             settings.parent,
             {"tools": f"mcp__{WORKERS}", "mcpServers": [{WORKERS: worker_entry(target.launcher) | OPTIONS}]},
         ),
-        Hook(settings, "SessionStart", target.launcher, "compact", matcher="compact"),
-        Hook(settings, "Stop", target.launcher, "stop", wanted=target.stop_hook),
+        hooks.to_server("UserPromptSubmit", (*_FIELDS, "prompt")),
+        hooks.to_server("PreToolUse", _CALL_FIELDS, _BEFORE),
+        hooks.to_server("PostToolUse", (*_CALL_FIELDS, *_RESULT_FIELDS)),
+        hooks.to_server("PostToolUseFailure", (*_CALL_FIELDS, "error")),
+        # These two may come before the server is up.
+        hooks.command("InstructionsLoaded", "watch"),
+        hooks.command("SessionStart", "compact", "compact"),
+        hooks.command("Stop", "stop"),
     )
     return Setup(edits, (step,), target.user, cannot_read=(Quirk.UTF_16, Quirk.LOOSE_JSON))

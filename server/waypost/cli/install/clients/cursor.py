@@ -1,8 +1,9 @@
-"""Cursor: the server's entry in `mcp.json`."""
+"""Cursor: the server's entry in `mcp.json`, and the hooks."""
 
 from pathlib import Path
 
 from waypost.cli.install.edits import ServerEntry
+from waypost.cli.install.hooks import FlatHooks
 from waypost.cli.install.setup import Setup, Target
 
 
@@ -10,4 +11,6 @@ def setup(target: Target) -> Setup:
     path = (Path.home() if target.user else target.root) / ".cursor" / "mcp.json"
     # Cursor may start a server in the home folder, so the repository is named.
     entry = ServerEntry(path, "mcpServers", target.launcher, {"type": "stdio"}, folder=lambda: "${workspaceFolder}")
-    return Setup((entry,), ("Restart Cursor, and switch `waypost` on in its MCP settings.",), target.user)
+    # No hook comes before a tool, since Cursor takes that one's answer for a permission.
+    hooks = FlatHooks(path.with_name("hooks.json"), target, ("beforeSubmitPrompt", "postToolUse", "preCompact"))
+    return Setup((entry, hooks), ("Restart Cursor, and switch `waypost` on in its MCP settings.",), target.user)
