@@ -47,7 +47,10 @@ def conversation(root):
     def call(kind, tool, arguments, work=lambda: ""):
         fields = {"tool_name": tool, "tool_input": arguments, "tool_use_id": str(time.monotonic_ns())}
         if tool != "Read":
-            yield "before an edit" if tool == "Edit" else "before a command", {"hook_event_name": "PreToolUse", **fields}
+            yield (
+                "before an edit" if tool == "Edit" else "before a command",
+                {"hook_event_name": "PreToolUse", **fields},
+            )
         yield kind, {"hook_event_name": "PostToolUse", **fields, "tool_response": {"stdout": work()}}
 
     def shell(kind, command):
@@ -78,7 +81,7 @@ def conversation(root):
 
 
 def replay(root, send):
-    """The tokens added, and by kind each event's CPU and wall milliseconds. `send` returns an answer and CPU seconds."""
+    """The tokens added, and by kind each event's CPU and wall ms. `send` returns an answer and CPU seconds."""
     tokens, costs = 0, defaultdict(list)
     for _, (kind, event) in zip(range(EVENTS), conversation(root), strict=False):
         began = time.perf_counter()
@@ -118,7 +121,9 @@ def baseline(program, root, home):
     """The median CPU milliseconds of `hook compact`, with no task and with one."""
 
     def median():
-        return 1000 * statistics.median(run([program, "hook", "compact"], home, root, {})[1] for _ in range(BASELINE_RUNS))
+        return 1000 * statistics.median(
+            run([program, "hook", "compact"], home, root, {})[1] for _ in range(BASELINE_RUNS)
+        )
 
     idle = median()
     with Server([program, "serve"], home, root) as server:
@@ -147,7 +152,9 @@ def main():
         means = (statistics.mean(cpu for cpu, _ in each[1]["all"]) for each in (served, alone))
         print("Mean CPU ms: {:.1f} through the server, {:.0f} as a process".format(*means))
         print(f"Tokens added: {served[0]} through the server, {alone[0]} as a process")
-        bare = statistics.median(run([sys.executable, "-c", "import re"], home, root, {})[1] for _ in range(BASELINE_RUNS))
+        bare = statistics.median(
+            run([sys.executable, "-c", "import re"], home, root, {})[1] for _ in range(BASELINE_RUNS)
+        )
         print(f"Python alone: {1000 * bare:.0f} CPU ms")
         if args.baseline:
             costs = baseline(args.baseline, root, Path(folder, "old"))

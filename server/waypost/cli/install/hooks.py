@@ -42,7 +42,7 @@ class Hook:
         for position, group in enumerate(settings.get(("hooks", self.event), list) or []):
             hooks: Any = group.get("hooks") if isinstance(group, dict) else None
             for at, hook in enumerate(hooks if isinstance(hooks, list) else []):
-                if _is_ours(hook):
+                if _is_ours(hook) and hook.get("type") == self.handler["type"]:
                     return (position,) if len(hooks) == 1 else (position, "hooks", at)
         return None
 

@@ -37,8 +37,9 @@ def setup(target: Target) -> Setup:
         hooks.to_server("PreToolUse", _CALL_FIELDS, _BEFORE),
         hooks.to_server("PostToolUse", (*_CALL_FIELDS, *_RESULT_FIELDS)),
         hooks.to_server("PostToolUseFailure", (*_CALL_FIELDS, "error")),
+        hooks.to_server("InstructionsLoaded", (*_FIELDS, "file_path")),
         # These two may come before the server is up.
-        hooks.command("InstructionsLoaded", "watch"),
+        hooks.command("InstructionsLoaded", "watch", "session_start"),
         hooks.command("SessionStart", "compact", "compact"),
         hooks.command("Stop", "stop"),
     )
