@@ -1,6 +1,5 @@
 """Puts the answer of the `impact` mode together."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -24,8 +23,8 @@ from waypost.search.graph.parts import PARTS, Count, counts_of, fields_of, locat
 from waypost.search.graph.subjects import near, unindexed
 from waypost.sources.repo import Repos
 
-# A test that is less likely than this share of the best one is noise.
-_WEAKEST_TEST = 0.02
+# So many tests are named beside those that the diff changes.
+_OTHER_TESTS = 3
 # How many places of a risk, and how many names that were not followed, the reply names.
 _NAMED = 3
 # A longer locator costs more than saying how to make it.
@@ -85,9 +84,8 @@ def pasts_of(graph: CallGraph, asked: Asked) -> dict[str, Past]:
 def _likeliest(tests: Sequence[Candidate]) -> list[Candidate]:
     """The best few, after those that the diff itself changes."""
     others = [each for each in tests if not each.is_changed]
-    likely = [each for each in others if each.link or math.exp(each.score - tests[0].score) >= _WEAKEST_TEST]
     changed = [each for each in tests if each.is_changed][:TESTS]
-    return [*changed, *likely[: max(TESTS - len(changed), 3)]]
+    return [*changed, *others[: max(TESTS - len(changed), _OTHER_TESTS)]]
 
 
 def _partners(graph: CallGraph, asked: Asked, pasts: Mapping[str, Past], tests: Sequence[Candidate]) -> list[Partner]:

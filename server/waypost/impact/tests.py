@@ -23,15 +23,15 @@ from waypost.sources.repo import Repo
 
 # Fitted by `benchmarks/impact.py fit`.
 WEIGHTS = {
-    "calls": 1.72,
-    "reaches": 1.26,
-    "guessed": 1.11,
+    "calls": 2.02,
+    "reaches": 1.42,
+    "guessed": 1.63,
     "same_name": 1.82,
-    "like_name": 1.75,
-    "words": 2.55,
-    "beside": 0.37,
-    "together": 5.12,
-    "with_folder": 1.88,
+    "like_name": 1.76,
+    "words": 2.47,
+    "beside": 0.33,
+    "together": 5.1,
+    "with_folder": 1.79,
     "size": 0.13,
 }
 
