@@ -18,6 +18,7 @@ import threading
 import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -167,13 +168,29 @@ class User:
         return None if shown and int(shown[1]) >= on_disk else ("stale", text)
 
 
-def measure(scratch: Path, calls: int, seconds: float) -> tuple[str, list[tuple[str, str]]]:
+def family(server: psutil.Process) -> list[psutil.Process]:
+    return [server, *server.children(recursive=True)]
+
+
+def cpu_seconds(server: psutil.Process) -> float:
+    """Of the server and all that it has started, such as parsers and git, whether they still run or not."""
+    total = 0.0
+    for process in family(server):
+        with suppress(psutil.NoSuchProcess):
+            total += sum(process.cpu_times()[:4])
+    return total
+
+
+def measure(
+    scratch: Path, calls: int, seconds: float, python: str, options: list[str]
+) -> tuple[str, list[tuple[str, str]]]:
     os.environ["WAYPOST_HOME"] = str(scratch / "state")
+    os.environ.pop("WAYPOST_STORE", None)
     tree, stop = Tree(scratch / "repo"), threading.Event()
     with waypost.Workspace(tree.root) as workspace:
         workspace.index()
         users = [User(number, workspace, tree) for number in range(CLIENTS)]
-    command = [sys.executable, "-m", "waypost", "--root", str(tree.root), "serve", "--http", "127.0.0.1:0"]
+    command = [python, "-m", "waypost", "--root", str(tree.root), "serve", "--http", "127.0.0.1:0", *options]
     with (
         subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server,
         ThreadPoolExecutor(CLIENTS + 1) as pool,
@@ -182,10 +199,10 @@ def measure(scratch: Path, calls: int, seconds: float) -> tuple[str, list[tuple[
             port, process = urlsplit(server.stdout.readline().split()[-1]).port, psutil.Process(server.pid)
             list(pool.map(lambda user: user.connect(port), users))
             editing = pool.submit(tree.keep_editing, stop)
-            started, cpu = time.monotonic(), sum(process.cpu_times()[:2])
+            started, cpu = time.monotonic(), cpu_seconds(process)
             list(pool.map(lambda user: user.run(calls, started + seconds), users))
-            wall, cpu = time.monotonic() - started, sum(process.cpu_times()[:2]) - cpu
-            resident = process.memory_info().rss / 1e6
+            wall, cpu = time.monotonic() - started, cpu_seconds(process) - cpu
+            resident = sum(each.memory_info().rss for each in family(process)) / 1e6
         finally:
             stop.set()
             server.terminate()
@@ -218,9 +235,11 @@ def main() -> int:
     parser.add_argument("--calls", type=int, default=60, help="for each client (default: %(default)s)")
     parser.add_argument("--seconds", type=float, default=40, help="stop after this long (default: %(default)s)")
     parser.add_argument("--write", action="store_true", help=f"put the figures into {PAGE.name}")
+    parser.add_argument("--python", default=sys.executable, help="one with another release, to measure its server")
+    parser.add_argument("options", nargs="*", help="for the server, after --, such as --processes 1")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        text, faults = measure(Path(scratch).resolve(), args.calls, args.seconds)
+        text, faults = measure(Path(scratch).resolve(), args.calls, args.seconds, args.python, args.options)
     print(text, *(f"{kind}: {detail[:600]}" for kind, detail in faults[:5]), sep="\n")
     if args.write:
         write_sections(PAGE, {"load": text})

@@ -44,6 +44,17 @@ jobs:
       - run: python scripts/dev.py lint
       - run: python scripts/dev.py run doctor
 
+  postgres:
+    runs-on: ubuntu-latest # Its image has PostgreSQL.
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+          cache: pip
+      - run: python scripts/dev.py test -m postgres
+
   clients:
     runs-on: ubuntu-latest
     timeout-minutes: 30

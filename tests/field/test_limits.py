@@ -71,7 +71,7 @@ CONSTANTS = {
     "An HTML page": "sources.outside.services.web.MAX_HTML_BYTES",
     "Pages of one outside list": "sources.outside.service.MAX_PAGES",
     "Time for an outside reply": "sources.outside.transport.REPLY_SECONDS",
-    "Body of an HTTP request": "serve.http.MAX_BODY_BYTES",
+    "Body of an HTTP request": "serve.guard.MAX_BODY_BYTES",
     "Resources in one subscription": "serve.subscriptions.MAX_WATCHED",
 }
 

@@ -11,8 +11,8 @@ from support.quick import cli
 from support.team import PATIENCE, serving, token_for
 from support.workers import SCOPED_SHOP
 from waypost import WaypostError
-from waypost.serve.guard import BURST_SECONDS, Rates
-from waypost.serve.http import MAX_BODY_BYTES, parse_address
+from waypost.serve.guard import BURST_SECONDS, MAX_BODY_BYTES, Rates
+from waypost.serve.http import parse_address
 
 
 @pytest.mark.process

@@ -79,3 +79,9 @@ def test_a_bad_address_is_an_error_without_its_password(project, address, tmp_pa
         assert done.returncode == 2
         assert "hunter2" not in done.stdout + done.stderr
     assert "not recorded" in cli(project, "run", "--", "git", "status").stderr
+
+
+@pytest.mark.parametrize("command", [("store",), ("token", "list", "--store"), ("serve", "--http", ":0")])
+def test_a_misplaced_url_is_not_quoted_with_its_password(repo, command):
+    done = repo({}, git=False).cli(*command, "postgresql://ana:hunter2@/db?password=hunter2")
+    assert done.returncode == 2 and "hunter2" not in done.stderr

@@ -22,7 +22,6 @@ NOTE = [Draft("next", "Go on")]
 
 @pytest.fixture
 def url(cluster, monkeypatch):
-    monkeypatch.setattr(postgres, "RETRY_SECONDS", 0)
     monkeypatch.setenv("WAYPOST_STORE", url := cluster.new_store())
     return url
 

@@ -67,13 +67,12 @@ def _drop_output() -> None:
 
 
 def build_parser() -> "argparse.ArgumentParser":
-    import argparse
     import pkgutil
 
     from waypost.cli import commands
-    from waypost.cli.options import add_common_options
+    from waypost.cli.options import Parser, add_common_options
 
-    parser = argparse.ArgumentParser(
+    parser = Parser(
         prog="waypost",
         description="Progressive context for coding agents: a small map, then version-bound evidence just in time.",
         epilog="Exit status: 0 fine, 1 a negative answer, 2 an error.",

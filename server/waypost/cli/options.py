@@ -1,8 +1,16 @@
 """The options that several commands take."""
 
 import argparse
+import re
 from collections.abc import Mapping
 from pathlib import Path
+from typing import NoReturn
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """The message quotes what was misplaced, which may be a store's URL with its password."""
+        super().error(re.sub(r"(?<=://).*@|(?<=password=)[^&\s]*", "…", message))
 
 
 def add_common_options(parser: argparse.ArgumentParser) -> None:

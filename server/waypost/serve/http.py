@@ -1,28 +1,32 @@
-"""Serves a team over Streamable HTTP, without sessions, until it is told to stop."""
+"""Serves a team over Streamable HTTP, without sessions, until it is told to stop.
 
+This process listens and checks tokens. Calls are answered by others, so that every core is used.
+"""
+
+import asyncio
 import ipaddress
 import logging
+import os
+import signal
 import socket
-import threading
 from collections.abc import Sequence
 from typing import NoReturn
 from urllib.parse import urlsplit
 
-import anyio
 import uvicorn
-from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
 from waypost.model.errors import Invalid, Unavailable
-from waypost.serve.grants import Bearers
+from waypost.serve.admission import Admission
+from waypost.serve.frames import Served
 from waypost.serve.guard import ENDPOINT, Guard
-from waypost.serve.host import Host
-from waypost.serve.server import build_server
-from waypost.serve.subscriptions import Subscriptions
+from waypost.serve.monitor import Monitor
+from waypost.serve.relay import Relay
+from waypost.tasks.store.backend import StoreAway
+from waypost.tasks.store.database import Store
 from waypost.tasks.store.tokens import all_tokens
 
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8765
-# The largest honest request is a batch of notes or a pasted issue: a few hundred kilobytes.
-MAX_BODY_BYTES = 1024 * 1024
+MAX_PROCESSES = 256
 # How long calls under way may take to finish once the server is told to stop.
 _GRACE_SECONDS = 10
 # A model thinks between calls. With the default of 5 s, a call would often race the closing of its connection.
@@ -30,34 +34,56 @@ _KEEP_ALIVE_SECONDS = 120
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, config: uvicorn.Config, subscriptions: Subscriptions) -> None:
+    def __init__(self, config: uvicorn.Config, relay: Relay) -> None:
         super().__init__(config)
-        self._subscriptions = subscriptions
+        self._relay = relay
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         """End the subscriptions first, since they never finish by themselves."""
-        self._subscriptions.close()
+        self._relay.end_subscriptions()
         await super().shutdown(sockets)
+        await self._relay.close()
 
 
-def serve_http(host: Host, address: str, allowed_hosts: Sequence[str], rate: float) -> NoReturn:
+def serve_http(
+    served: Served, address: str, allowed_hosts: Sequence[str], rate: float, processes: int | None
+) -> NoReturn:
     name, port = parse_address(address)
     if not 0 < rate < float("inf"):
         raise Invalid("--rate-limit is the requests a second for each token. Pass a number above 0.")
-    host.bearers = bearers = Bearers(host.workspace().root)
-    has_tokens = any(not each.expired for each in all_tokens(bearers.store))
+    if processes is not None and not 1 <= processes <= MAX_PROCESSES:
+        raise Invalid(f"--processes is 1 to {MAX_PROCESSES}. Pass a number in that range, or omit it for one a core.")
+    admission = Admission(Store(served.root))
+    warning = _store_warning(admission)
     listener = _listen(name, port)
     bound, port = listener.getsockname()[:2]
+    # uvicorn raises the signal again once it has shut down. A normal exit would wait for threads that wait for a store.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: os._exit(0))
     print(f"Serving on http://{f'[{name}]' if ':' in name else name}:{port}{ENDPOINT}", flush=True)
-    if not has_tokens:
-        logging.warning("No one can connect yet. Make a token with: waypost token create NAME")
+    if warning:
+        logging.warning("%s", warning)
     if not ipaddress.ip_address(bound).is_loopback:
         logging.warning("Tokens and code travel unencrypted. Put a proxy with TLS in front of this address.")
-    # uvicorn raises the signal again once it has shut down, which would end the process before the stores are closed.
-    host.leave_on_signals()
-    threading.Thread(target=host.warm_up, daemon=True).start()
-    anyio.run(_serve, host, bearers, listener, [name, socket.gethostname(), *allowed_hosts], rate)
-    host.leave()
+    relay = Relay(served, processes or _cores())
+    monitor = Monitor(served.root, admission, relay)
+    guard = Guard(relay, admission, monitor, [name, socket.gethostname(), *allowed_hosts], rate)
+    asyncio.run(_serve(guard, relay, monitor, listener))
+    os._exit(0)
+
+
+def _store_warning(admission: Admission) -> str:
+    """A store that cannot be used stops the start. One that is away does not: a replica may be up before it."""
+    try:
+        admission.copy_tokens()
+        has_tokens = any(not each.expired for each in all_tokens(admission.store))
+    except StoreAway as error:
+        return error.message
+    return "" if has_tokens else "No one can connect yet. Make a token with: waypost token create NAME"
+
+
+def _cores() -> int:
+    return (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()) or 1
 
 
 def parse_address(address: str) -> tuple[str, int]:
@@ -81,17 +107,9 @@ def _listen(name: str, port: int) -> socket.socket:
     return listener
 
 
-async def _serve(host: Host, bearers: Bearers, listener: socket.socket, hosts: Sequence[str], rate: float) -> None:
-    subscriptions = Subscriptions(host)
-    manager = StreamableHTTPSessionManager(
-        build_server(host, subscriptions),
-        json_response=True,
-        stateless=True,
-        max_request_body_size=MAX_BODY_BYTES,
-        json_cancel_on_disconnect=True,
-    )
+async def _serve(guard: Guard, relay: Relay, monitor: Monitor, listener: socket.socket) -> None:
     config = uvicorn.Config(
-        Guard(manager.handle_request, bearers, hosts, rate),
+        guard,
         interface="asgi3",
         lifespan="off",
         ws="none",
@@ -102,5 +120,7 @@ async def _serve(host: Host, bearers: Bearers, listener: socket.socket, hosts: S
         timeout_keep_alive=_KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=_GRACE_SECONDS,
     )
-    async with manager.run():
-        await _Server(config, subscriptions).serve([listener])
+    relay.start()
+    watching = asyncio.create_task(monitor.watch())
+    await _Server(config, relay).serve([listener])
+    watching.cancel()

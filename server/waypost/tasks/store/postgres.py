@@ -26,8 +26,7 @@ _T = TypeVar("_T")
 MAX_CONNECTIONS = 4
 # A statement that has had no answer for this long never will: the database hangs, or the network is cut.
 ANSWER_SECONDS = BUSY_SECONDS + 2
-# After a failure to connect, calls fail at once for this long, and do not each wait to learn the same.
-RETRY_SECONDS = 0.5
+_RETRY_SECONDS = 3.0
 _DEFAULTS = {"connect_timeout": "3", "tcp_user_timeout": "5000", "application_name": "waypost"}
 # The second frees the lock of a replica whose machine has vanished. The third keeps a commit durable.
 _SETTINGS = f"""
@@ -102,7 +101,7 @@ class Postgres:
         self._idle: list[_Session] = []
         self._thread = threading.local()
         self._failed: tuple[float, str] = (float("-inf"), "")
-        """When connecting last failed, and why."""
+        """Until when calls fail without trying to connect, and why."""
 
     def rows(self, sql: str, values: Sequence[object]) -> list[Any]:
         if session := self._current():
@@ -166,13 +165,15 @@ class Postgres:
                     session.db.close()
 
     def _connect(self) -> _Session:
-        when, cause = self._failed
-        if time.monotonic() - when < RETRY_SECONDS:
+        until, cause = self._failed
+        if time.monotonic() < until:
             raise _away(cause)
         try:
             db = _Connection.connect(autocommit=True, cursor_factory=psycopg.RawCursor, **self._parameters)
         except psycopg.Error as error:
-            self._failed = time.monotonic(), self._cause(error)
+            # A refusal is quick, and may be asked for again. Calls do not each wait for the same silence.
+            if isinstance(error, errors.ConnectionTimeout):
+                self._failed = time.monotonic() + _RETRY_SECONDS, self._cause(error)
             raise _away(self._cause(error)) from None
         try:
             _prepare(session := _Session(db))

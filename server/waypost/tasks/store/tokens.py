@@ -58,6 +58,10 @@ def all_tokens(store: Store) -> list[UserToken]:
     return list(map(_token, store.rows("SELECT body FROM tokens ORDER BY name")))
 
 
+def tokens_by_hash(store: Store) -> dict[str, UserToken]:
+    return {row[1]: _token(row) for row in store.rows("SELECT body, hash FROM tokens")}
+
+
 def remove_token(store: Store, name: str) -> None:
     with store.writing() as db:
         db.execute("DELETE FROM tokens WHERE name = ?", (name,))
