@@ -10,7 +10,7 @@ from waypost.model.evidence import Evidence, Passage
 from waypost.render.budget import Budget
 from waypost.render.failure import explanation, subject, with_names
 from waypost.render.fit import Piece
-from waypost.replies.excerpts import Excerpts
+from waypost.replies.excerpts import Excerpt, Excerpts
 from waypost.replies.hit_list import domain_remark, search_summary
 from waypost.replies.reader import Reader
 from waypost.replies.reads import OUTDATED, Read, fit_reads
@@ -140,4 +140,4 @@ def _used_by_folds(
 ) -> list[Piece]:
     """The constants and helpers that the first read around a pattern uses. A plain read gets only what it names."""
     piece = next((each for position, each in sorted(fitted.items()) if reads[position].matches), None)
-    return used_definitions(reply, SourceFile(piece.passage), piece, room, shown) if piece else []
+    return used_definitions(reply, [Excerpt(0, SourceFile(piece.passage), piece)], room, shown) if piece else []

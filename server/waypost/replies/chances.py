@@ -13,12 +13,12 @@ _EXACT_CHANCE = {"text": 0.09, "regex": 0.09, "callers": 0.07, "references": 0.0
 MAX_EXACT_HITS = 12
 _DEFINITION, _ASIDE = 3.0, 0.2
 
-# The hits that a short query names share at least this chance.
-_NAMED = 0.6
+# The hits that a short query names share at least this chance, unless they are long.
+_NAMED, _NAMED_LINES = 0.6, 120
 # A pasted report names much in passing.
 _SHORT_QUERY = 300
-# Beside a hit that is named or this likely, the others keep only a part of their chance: they are seldom read.
-_LEADING, _RIVALS = 0.4, 0.5
+# Beside a hit that is named or this likely, the unlikely ones keep a part of their chance: they are seldom read.
+_LEADING, _UNLIKELY, _RIVALS = 0.4, 0.12, 0.5
 # A word that can only be a name: one with an underscore or a capital, other than the capital that opens a sentence.
 _NAME = re.compile(r"(?<![\w$])(?:[\w$]*_[\w$]*|[\w$]+[A-Z][\w$]*|(?<=[^.!?] )[A-Z][\w$]+)")
 
@@ -50,7 +50,10 @@ def _of_ranking(hits: Sequence[Hit], query: str) -> list[tuple[Hit, float]]:
     words = set(_NAME.findall(query)) if len(query) <= _SHORT_QUERY else set()
     named = {leaf: hit for hit in reversed(hits) if (leaf := hit.locator.name.rpartition(".")[2]) in words}
     leaders = [*named.values(), *(hit for hit in hits[:1] if hit.chance >= _LEADING)]
-    floor = _NAMED / max(1, len(named))
-    return [
-        (hit, max(hit.chance, floor) if hit in leaders else hit.chance * (_RIVALS if leaders else 1)) for hit in hits
-    ]
+
+    def chance(hit: Hit) -> float:
+        if hit in named.values() and hit.end_line - hit.start_line < _NAMED_LINES:
+            return max(hit.chance, _NAMED / len(named))
+        return hit.chance * (_RIVALS if leaders and hit not in leaders and hit.chance < _UNLIKELY else 1)
+
+    return [(hit, chance(hit)) for hit in hits]

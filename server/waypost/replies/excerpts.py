@@ -33,7 +33,7 @@ _SHORT_BONUS, _EVEN_TOKENS, _LONG_TOKENS = 1.6, 900, 1500
 # A span of up to this many tokens is never folded.
 _SHORT_TOKENS = 300
 # Fewer lines say no more than a row of the list.
-_FEWEST_LINES = 3
+_FEWEST_LINES, _FEWEST_RANKED_LINES = 3, 12
 # Past this, a span is chosen from only around its hit.
 _LONGEST_SPAN, _WINDOW = 3000, 12
 
@@ -175,7 +175,8 @@ def _kept(candidate: _Candidate, price: float, taken: set[int], *, whole: bool) 
         return free
     if len(free) == len(numbers) and sum(candidate.costs) <= _SHORT_TOKENS and candidate.is_ranked:
         return set()
-    if sum(gains[position] for position in best) < price * _HEADER_TOKENS or len(kept) < _FEWEST_LINES:
+    fewest = _FEWEST_RANKED_LINES if candidate.is_ranked else _FEWEST_LINES
+    if sum(gains[position] for position in best) < price * _HEADER_TOKENS or len(kept) < fewest:
         return set()
     kept = file.in_context(kept, span) & free
     rest = file.tokens(free - kept)

@@ -20,7 +20,7 @@ _RANKED_LIST = Budget(130, 650, 12)
 # What a ranking is left for its code and its list, beside reads that want all the room.
 _RANKED_ROOM = Budget(500, 2500, 60)
 # The constants and helpers of the first excerpts come to at most this.
-MAX_USED_TOKENS = 200
+MAX_USED_TOKENS, _WITH_DEFINITIONS = 200, 4
 # Code that was just sent is named instead only if that saves this many characters.
 _WORTH_NAMING = 600
 
@@ -60,8 +60,8 @@ def fit_searches(
     fresh = _name_repeats(reply, chosen, found)
     room = room.after(*(piece.text for each in found for piece in each.code), *(each.remark for each in found))
     if fresh:
-        helpers = used_definitions(reply, fresh[0].file, fresh[0].piece, room, taken)
-        found[fresh[0].search].code += helpers
+        helpers = used_definitions(reply, fresh[:_WITH_DEFINITIONS], room, taken)
+        found[max(each.search for each in fresh[:_WITH_DEFINITIONS])].code += helpers
         room = room.after(*(piece.text for piece in helpers))
     for position, search in enumerate(searches):
         room = room.plus(needs[position])
@@ -95,12 +95,12 @@ def lines_of(pieces: Iterable[Piece]) -> dict[str, set[int]]:
 
 
 def used_definitions(
-    reply: Reply, file: SourceFile, piece: Piece, room: Budget, taken: dict[str, set[int]]
+    reply: Reply, excerpts: Sequence[Excerpt], room: Budget, taken: dict[str, set[int]]
 ) -> list[Piece]:
-    """The short constants and helpers that a piece uses, one fence a file. Their lines are added to `taken`."""
+    """The short constants and helpers that the excerpts use, one fence a file. Their lines are added to `taken`."""
     room, kept = room.within(MAX_USED_TOKENS), dict[str, tuple[SourceFile, set[int]]]()
     pieces: list[Piece] = []
-    for home, span in used_by(reply.reader, file, piece.lines):
+    for home, span in used_by(reply.reader, [(each.file, each.piece.lines) for each in excerpts]):
         lines = set(range(span.start, span.end + 1))
         if not lines.isdisjoint(taken.get(home.key, ())):
             continue

@@ -1,7 +1,7 @@
 """Finds the short constants and helpers that shown code uses, so that no further call is needed to read them."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from waypost.model.locator import Lines, Locator
 from waypost.model.symbols import FUNCTION_KINDS, VALUE_KINDS, Symbol
@@ -16,25 +16,37 @@ _MAX_IMPORTED = 4
 _WORD = re.compile(r"(?P<owner>[\w$)\]]+(?:\.|->|::))?(?P<name>[A-Za-z_$][\w$]{2,})(?P<call>!?\()?")
 _OWN = ("", "self.", "this.", "cls.", "Self::", "self::", "this->")
 
+Definition = tuple[SourceFile, Lines]
 
-def used_by(reader: Reader, file: SourceFile, lines: Collection[int]) -> Iterator[tuple[SourceFile, Lines]]:
-    """The short definitions that these lines name, in their file or imported by name. Constants come first."""
-    words = [each for number in sorted(lines) for each in _WORD.finditer(file.lines[number - 1][:400])]
-    called = {each["name"]: None for each in words if each["call"] and (each["owner"] or "") in _OWN}
-    named = {each["name"]: None for each in words if not each["call"] and not each["owner"]}
-    named |= {each["owner"].rstrip(".->:"): None for each in words if each["owner"]}
-    named |= {each["name"]: None for each in words if each["name"].isupper() and each["owner"] in _OWN}
-    imported = [each.name for each in file.parse.imports if each.name in named and each.name[:2].isupper()]
-    for name in named:
-        yield from _short(file, name, VALUE_KINDS - {"property"}, MAX_CONSTANT_TOKENS)
+
+def used_by(reader: Reader, shown: Sequence[tuple[SourceFile, Collection[int]]]) -> Iterator[Definition]:
+    """The short constants that any of these excerpts names, and then the short helpers that the first one calls."""
+    words = [
+        (file, [each for number in sorted(lines) for each in _WORD.finditer(file.lines[number - 1][:400])])
+        for file, lines in shown
+    ]
+    for file, found in words:
+        yield from _constants(reader, file, found)
+    for file, found in words[:1]:
+        for name in {each["name"]: None for each in found if each["call"] and (each["owner"] or "") in _OWN}:
+            yield from _short(file, name, FUNCTION_KINDS - {"declaration"}, MAX_HELPER_TOKENS)
+
+
+def _constants(reader: Reader, file: SourceFile, words: Sequence[re.Match[str]]) -> Iterator[Definition]:
+    """The values that the words name: the file's own, its classes' in capitals, and those imported in capitals."""
+    bare = {(each["owner"] or each["name"]).rstrip(".->:"): None for each in words if each["owner"] or not each["call"]}
+    members = [each["name"] for each in words if each["name"].isupper() and each["owner"] in _OWN]
+    for name in (*bare, *members):
+        # A class's field is no local variable of the same name.
+        if name.isupper() or all(each.parent < 0 for each in file.parse.with_leaf(name)):
+            yield from _short(file, name, VALUE_KINDS, MAX_CONSTANT_TOKENS)
+    imported = [each.name for each in file.parse.imports if each.name in bare and each.name[:2].isupper()]
     for name in imported[:_MAX_IMPORTED]:
         if home := _home_of(reader, file, name):
             yield from _short(home, name, VALUE_KINDS, MAX_CONSTANT_TOKENS)
-    for name in called:
-        yield from _short(file, name, FUNCTION_KINDS - {"declaration"}, MAX_HELPER_TOKENS)
 
 
-def _short(file: SourceFile, name: str, kinds: Collection[str], most: int) -> Iterator[tuple[SourceFile, Lines]]:
+def _short(file: SourceFile, name: str, kinds: Collection[str], most: int) -> Iterator[Definition]:
     """The file's definition of the name, if it has exactly one, of such a kind and size."""
     found = file.parse.with_leaf(name)
     if len(found) == 1 and found[0].kind in kinds and file.tokens(_own_lines(found[0])) <= most:

@@ -260,6 +260,8 @@ class _Sorter:
     def _use(self, file: File, use: Call, *, is_called: bool) -> Kind:
         """The kind of a use in code, which is resolved as a call in its place would be."""
         subject = self._subject
+        if self._functions and not use.receiver and file.has("file-modules") and not _is_in_view(file, use.name):
+            return Kind.WORD
         if not (subject.exact or subject.qualifier or is_called):
             return Kind.USE
         edge = self._graph.edge(file, use)
@@ -273,6 +275,13 @@ class _Sorter:
             return Kind.WORD
         # A variable or a module may have the function's name.
         return Kind.MEMBER_CALL if is_called and reaching and reaching.how in SURE else Kind.USE
+
+
+def _is_in_view(file: File, name: str) -> bool:
+    """Whether a module defines or imports the name. If not, that word in it is a variable."""
+    return bool(file.named(name)) or any(
+        name in (each.name, each.alias) or each.name == "*" for each in file.parse.imports
+    )
 
 
 def _outside_code(file: File, text: str, before: str) -> Kind:
