@@ -143,12 +143,18 @@ class Workspace:
         return self._healing(lambda: start_task(self.store, self.reader(), request, budget))
 
     def record_note(self, task: str, notes: Sequence[Draft]) -> NoteResult:
-        """Append to the task's journal: all of the notes, or none."""
+        """Append to the task's journal. If some are refused it raises, and keeps their text as inferences."""
         return self._healing(lambda: record_note(self.store, self.reader(), task, notes))
 
-    def check_stop(self, task: str, *, finish: bool = False, close: bool = False) -> StopResult:
-        """What the stage still lacks. `finish` ends it if that is nothing; `close` ends the task as it stands."""
-        return self._healing(lambda: check_stop(self.store, self.reader(), task, finish=finish, close=close))
+    def check_stop(
+        self, task: str, *, finish: bool = False, close: bool = False, done: bool = False, notes: Sequence[Draft] = ()
+    ) -> StopResult:
+        """What the stage still lacks, once `notes` are recorded.
+
+        `finish` ends the stage if that is nothing, and `done` each later one too. `close` ends the task as it stands.
+        """
+        ends = {"finish": finish, "close": close, "done": done}
+        return self._healing(lambda: check_stop(self.store, self.reader(), task, notes=notes, **ends))
 
     def dispatch_worker(
         self,

@@ -9,12 +9,14 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition,
 
 from support.agent import Lead
 from support.quick import sized
-from waypost import WaypostError
+from waypost import Draft, WaypostError
 from waypost.calls.run import run_and_record
 
 NAMES = ("a", "b", "c")
 names = st.sampled_from(NAMES)
 CHECK = ["git", "--version"]
+FAILING_TEST = ["echo FAILED t.py::test_a&& echo 1 failed, 1 passed in 0.1s"]
+NO_TEST = ["echo no tests ran in 0.1s"]
 CONFIG = "stop: {tokens: 500, barren_reads: 2, extensions: 1}\nrisks: {audit: {paths: [c.py], approve: true}}\n"
 
 
@@ -38,9 +40,11 @@ class Work(RuleBasedStateMachine):
         freshness=st.sampled_from(["precise", "strict"]),
         kind=st.sampled_from(["change", "question"]),
         stage=st.sampled_from([1, 2, 0, None]),
+        hurries=st.booleans(),
     )
-    def start(self, freshness, kind, stage):
+    def start(self, freshness, kind, stage, hurries=False):
         """Most sequences are too short to reach a later stage by chance, so some begin there."""
+        self.hurries = hurries
         files = {f"{name}.py": source(name, 0) for name in NAMES}
         for path, text in (files | {"waypost.yaml": f"{CONFIG}freshness: {freshness}\n"}).items():
             self.project.write(path, text)
@@ -91,9 +95,9 @@ class Work(RuleBasedStateMachine):
     def undo(self, name):
         self.project.git("checkout", "-q", "--", f"{name}.py")
 
-    @rule(passes=st.booleans())
-    def run(self, passes):
-        run_and_record(self.project.root, CHECK if passes else ["git", "no-such-command"])
+    @rule(command=st.sampled_from([CHECK, ["git", "no-such-command"], FAILING_TEST, NO_TEST]))
+    def run(self, command):
+        run_and_record(self.project.root, command)
 
     @rule(name=names)
     def merge_a_colleagues_change(self, name):
@@ -110,9 +114,17 @@ class Work(RuleBasedStateMachine):
         self.lead.resume()
 
     @precondition(lambda self: not self.ended)
-    @rule(finish=st.booleans())
-    def check(self, finish):
-        result = self.lead.check(finish=finish)
+    @rule(kind=st.sampled_from(["fact", "decision"]), cites=st.lists(names, max_size=2))
+    def close_with_a_note(self, kind, cites):
+        """It cites no quote, so it is refused unless the files were read or written."""
+        note = Draft(kind, f"Did {next(self.values)}", tuple(f"{name}.py" for name in cites))
+        with suppress(WaypostError):
+            self.check(finish=False, done=True, notes=[note])
+
+    @precondition(lambda self: not self.ended)
+    @rule(finish=st.booleans(), done=st.booleans())
+    def check(self, finish, done=False, notes=()):
+        result = self.lead.check(finish=finish, done=done, notes=notes)
         if self.outdated:
             assert result.verdict == "stale", result.text
             assert self.outdated <= {each.id for each in result.missing}
@@ -125,7 +137,7 @@ class Work(RuleBasedStateMachine):
         if not self.ended:
             self.check(finish=True)
         for _ in range(12):
-            result = self.lead.check(finish=True)
+            result = self.lead.check(finish=True, done=self.hurries)
             if result.verdict == "done":
                 return
             for item in result.missing:
@@ -141,12 +153,12 @@ class Work(RuleBasedStateMachine):
         if item.question:
             lead.note("answer", "Yes", settles=[item.id])
         elif item.id.startswith("diff:"):
-            self.edit(self.relied[item.id.removeprefix("diff:")], commit=False)
+            self.edit(next(name for name in NAMES if f"{name}.py" in item.text), commit=False)
         elif item.id == "check":
             run_and_record(self.project.root, CHECK)
         elif item.id == "edits":
             lead.note("decision", "These belong to it", *item.locators)
-        else:
+        elif item.id != "pulled":
             lead.note("fact", "So", "waypost.yaml", quote="barren_reads", settles=[item.id])
 
 

@@ -24,6 +24,7 @@ from waypost.replies.searches import fit_searches, lines_of, put_found
 from waypost.search.findings import Hit
 from waypost.tasks.changes.edits import Edits
 from waypost.tasks.store.database import Store
+from waypost.tasks.store.runs import last_passed
 from waypost.tasks.wording import first_step
 from waypost.tasks.working_note import PASS_IT, goal_line, heading, id_ranges, named
 
@@ -55,7 +56,9 @@ def bootstrap(store: Store, reader: Reader, edits: Edits, sources: Sequence[str]
     search, failure = (None, "") if light else _search(reader, record.goal, direct)
     candidates = [passage for hit in (search.page.hits if search else ()) if (passage := reader.open(hit.locator))]
 
-    reply = Reply(reader, budget, f"{heading(record)} {_revision(reader, edits)}{PASS_IT}", first_step(record))
+    run = last_passed(store)
+    step = first_step(task.facts, run if run and reader.scope.allows_outside(run.locator) else None)
+    reply = Reply(reader, budget, f"{heading(record)} {_revision(reader, edits)}{PASS_IT}", step)
     items = id_ranges(list(task.journal.acceptance))
     reply.notice(goal_line(record), f"Acceptance items, in your order: {items}." if items else "")
     current = [each for each in candidates if search and each.locator.path not in search.page.outdated]

@@ -18,11 +18,11 @@ from waypost.replies.reader import Reader
 from waypost.tasks.changes.edits import Edits
 from waypost.tasks.consent import consent
 from waypost.tasks.judge.verdict import Judgement, judge
-from waypost.tasks.model import EXTEND, Draft, Task
+from waypost.tasks.model import EXTEND, WAIVE, Draft, Task
+from waypost.tasks.runs.outcomes import questions_for_user
 from waypost.tasks.store.database import Store
 from waypost.tasks.store.migrations import FORMAT
 from waypost.tasks.store.tasks import remove_task, visible_tasks
-from waypost.tasks.touched import open_questions
 from waypost.tasks.view import TaskView
 from waypost.tasks.wording import gap_line
 from waypost.tasks.working_note import heading, whole_note
@@ -85,16 +85,20 @@ def show_task(reader: Reader, task: TaskView) -> tuple[str, dict[str, Any]]:
 def answer_task(store: Store, reader: Reader, task: TaskView, words: Sequence[str]) -> NoteResult:
     """Record the user's answer. Its first word is the question's id, unless only one is open."""
     first, *rest = words
-    asked = open_questions(reader, Edits(reader, task))
-    named = bool(rest) and (first in asked or first in task.journal.notes or first.startswith("risk:"))
+    asked = questions_for_user(reader, Edits(reader, task))
+    named = bool(rest) and (first in asked or first in task.journal.notes or _is_yes_or_no(first))
     if not named and len(asked) != 1:
         advice = f"Put one of these before your answer: {', '.join(asked)}." if asked else "Nothing waits for you."
         raise Invalid(f"Task {task.id} has {len(asked)} open questions. {advice}")
     draft = Draft("answer", " ".join(rest if named else words), settles=(first if named else asked[0],))
     item = draft.settles[0]
-    if (item == EXTEND or item.startswith("risk:")) and consent(draft.text) == "unclear":
+    if _is_yes_or_no(item) and consent(draft.text) == "unclear":
         raise Invalid('That is no clear answer, so nothing was recorded: a plain "yes" or "no" is needed.')
     return record_note(store, reader, task.id, [draft], "command line")
+
+
+def _is_yes_or_no(item: str) -> bool:
+    return item in (EXTEND, "check") or item.startswith(("risk:", "check:", WAIVE))
 
 
 def extend_task(store: Store, reader: Reader, task: TaskView) -> NoteResult:

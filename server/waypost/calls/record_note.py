@@ -16,6 +16,7 @@ from waypost.tasks.meter import counted, is_reminder_due, why_closed
 from waypost.tasks.model import Draft, Note, Via
 from waypost.tasks.notes import record
 from waypost.tasks.runs.failures import going_in_circles
+from waypost.tasks.runs.waivers import remember_waivers
 from waypost.tasks.store.database import Store
 from waypost.tasks.store.tasks import update_task
 from waypost.tasks.tracing import traced
@@ -34,7 +35,7 @@ def record_note(store: Store, reader: Reader, task_id: str, drafts: Sequence[Dra
                 f"Task {task.id} is {before.status}, and its journal is sealed. Call start_task for new work."
             )
         edits = Edits(reader, task)
-        task, notes, remarks = record(store, reader, edits, drafts, via)
+        task, notes, remarks, refusal = record(store, reader, edits, drafts, via)
         # Other notes cannot close a gap, and are not made to wait for the gates.
         decisive = any(note.settles or note.kind in ("decision", "choice", "requirement", "unknown") for note in notes)
         facts = gather(reader, edits.of(task)) if decisive else None
@@ -42,6 +43,13 @@ def record_note(store: Store, reader: Reader, task_id: str, drafts: Sequence[Dra
         meter = update_task(
             store, task.id, lambda each: counted(judgement.applied(each) if judgement else each, reminded=due)
         ).meter
+
+        if facts:
+            remember_waivers(store, facts)
+        ids = tuple(note.id for note in notes)
+        trace.arguments |= {"ids": ids, "state": edits.now.id}
+        if refusal:
+            raise refusal
 
         gaps = judgement.gaps if judgement else ()
         asks = any(note.kind == "unknown" for note in notes)
@@ -59,8 +67,6 @@ def record_note(store: Store, reader: Reader, task_id: str, drafts: Sequence[Dra
         if attempts := [note for note in notes if note.kind == "attempt"]:
             reply.say(going_in_circles(task.runs_shown_to(reader.scope), task.journal.of("attempt")))
             reply.offer(Recall(store, reader, task).for_attempt(attempts[-1]), reply.room)
-        ids = tuple(note.id for note in notes)
-        trace.arguments |= {"ids": ids, "state": edits.now.id}
         return NoteResult(trace.finish(reply)[0], ids)
 
 

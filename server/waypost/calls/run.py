@@ -22,7 +22,8 @@ from waypost.tasks.changes.state import Worktrees
 from waypost.tasks.model import Task
 from waypost.tasks.runs.commands import command_line, needs_shell
 from waypost.tasks.runs.failures import failing_again, signature
-from waypost.tasks.runs.results import plain
+from waypost.tasks.runs.results import plain, read_result
+from waypost.tasks.runs.waivers import lapse_waivers
 from waypost.tasks.store.database import Store
 from waypost.tasks.store.retention import prune_runs
 from waypost.tasks.store.runs import Run, add_run, runs_since
@@ -45,6 +46,7 @@ def run_and_record(root: Path, argv: Sequence[str]) -> tuple[int, str]:
     before, started = worktrees.capture(), time.time()
     status = _execute(argv, log)
     seconds, output = time.time() - started, mask(plain(log.text()))
+    result = read_result(output, status)
     folder = Path.cwd().resolve()
     run = Run(
         started,
@@ -60,11 +62,15 @@ def run_and_record(root: Path, argv: Sequence[str]) -> tuple[int, str]:
         with closing(Store(root)) as store:
             run = replace(run, id=add_run(store, run, output))
             prune_runs(store)
+            lapse_waivers(store, command_line(run.argv), result)
             again = failing_again(runs_since(store, max(task.started_at for task in tasks))) if tasks else ""
             pointer = _pointer_to_memory(store, run, output) if status else ""
     except WaypostError as error:
         return status, f"not recorded. {error.message}"
-    remarks = (f"{run.locator} {run.outcome}.", again and f"{again} Try another cause.", pointer)
+    outcome = (
+        run.outcome if status else {"unknown": "ran no test, which is no pass"}.get(result.outcome, result.outcome)
+    )
+    remarks = (f"{run.locator} {outcome}.", again and f"{again} Try another cause.", pointer)
     return status, " ".join(filter(None, remarks))
 
 

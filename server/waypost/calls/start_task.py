@@ -22,6 +22,7 @@ from waypost.replies.reply import Reply
 from waypost.sources.changes import commit_of, fork_point
 from waypost.sources.repo import Repo
 from waypost.tasks.changes.edits import Edits
+from waypost.tasks.changes.pulled import pulled_reads
 from waypost.tasks.changes.state import Worktrees
 from waypost.tasks.checkouts import follow
 from waypost.tasks.citations import keep_citation
@@ -35,8 +36,17 @@ from waypost.tasks.store.trace import last_call
 from waypost.tasks.touched import touched_spans
 from waypost.tasks.tracing import traced
 from waypost.tasks.view import TaskView
-from waypost.tasks.wording import missing_text, next_call, progress
-from waypost.tasks.working_note import GOAL_LENGTH, PASS_IT, goal_line, heading, id_ranges, working_note, working_set
+from waypost.tasks.wording import missing_text, next_call, progress, pulled_text
+from waypost.tasks.working_note import (
+    GOAL_LENGTH,
+    PASS_IT,
+    goal_line,
+    heading,
+    id_ranges,
+    whole_goal,
+    working_note,
+    working_set,
+)
 
 START_BUDGET, RESUME_BUDGET = 2500, 1500
 MAX_ITEMS = 50
@@ -126,7 +136,12 @@ def resume_task(store: Store, reader: Reader, task_id: str, budget: int | None) 
 def _resumed(reader: Reader, edits: Edits, facts: Facts, judgement: Judgement, budget: Budget) -> Reply:
     task, record, gaps, stale = edits.task, facts.task, judgement.gaps, judgement.stale
     reply = Reply(reader, budget, f"{heading(record)} {PASS_IT}", next_call(facts, gaps))
-    reply.notice(goal_line(record), f"The whole goal: {record.uri}#goal" if len(record.goal) > GOAL_LENGTH else "")
+    if len(record.goal) <= GOAL_LENGTH:
+        reply.notice(goal_line(record))
+    elif reply.room.part(2).fits(whole := whole_goal(record)):
+        reply.notice(whole)
+    else:
+        reply.notice(goal_line(record), f"The whole goal: {record.uri}#goal")
     reply.notice(_acceptance(task, reply.room.part(5)))
     if record.status == "open":
         reply.add_rules(reader.rules_for(touched_spans(reader, task.journal), reader.briefing(record.kind).rules))
@@ -137,7 +152,8 @@ def _resumed(reader: Reader, edits: Edits, facts: Facts, judgement: Judgement, b
     missing = missing_text(others, reply.room.part(4))
     done = "\n".join(filter(None, progress(reader, edits, facts, expectations=False)))
     done = done if reply.room.part(4).fits(done) else ""
-    reply.say(working_note(task, reply.room.after(missing, done), stale), done, missing)
+    pulled = pulled_text(pulled_reads(reader, edits), reply.room.part(4)) if record.status == "open" else ""
+    reply.say(working_note(task, reply.room.after(missing, done, pulled), stale), done, pulled, missing)
     return reply
 
 

@@ -32,6 +32,7 @@ def merge(files: Sequence[ConfigFile]) -> Config:
     shown = [file for file in files if not file.place.below or not everything.denies(f"{file.place.below}/")]
     roots = [file for file in shown if not file.place.below]
     constitutions = [path for file in roots for path in _optional(file.place, file.data.get("constitution"))]
+    checks = {name: _check(place, entry) for place, name, entry in _entries(roots, "checks")}
     return Config(
         key=version_of(ascii([(file.path, file.key) for file in files])),
         files=tuple(files),
@@ -40,7 +41,8 @@ def merge(files: Sequence[ConfigFile]) -> Config:
         domains=_domains(shown),
         risks=tuple(_risk(place, name, entry) for place, name, entry in _entries(shown, "risks")),
         goals={name: _goal(place, name, entry) for place, name, entry in _entries(roots, "goals")},
-        checks={name: command for _, name, command in _entries(roots, "checks")},
+        checks={name: command for name, (command, _) in checks.items()},
+        check_paths={name: paths for name, (_, paths) in checks.items() if paths},
         scopes={name: _scope(place, name, entry) for place, name, entry in _entries(roots, "scopes")},
         stop=Stop(**{key: value for _, key, value in _entries(roots, "stop")}),
         freshness=next((file.data["freshness"] for file in roots[::-1] if "freshness" in file.data), "precise"),
@@ -123,6 +125,14 @@ def _goal(place: Place, name: str, entry: Mapping[str, Any]) -> GoalSpec:
         checks=tuple(entry.get("checks", ())),
         review=entry.get("review", False),
     )
+
+
+def _check(place: Place, entry: str | Mapping[str, Any]) -> tuple[str, tuple[str, ...]]:
+    """A check's command and globs. A task that an older version pinned has only the command."""
+    if isinstance(entry, str):
+        return entry, ()
+    paths, exclude = split_negations(entry.get("paths", ()))
+    return entry.get("run", ""), (*place.globs(paths), *(f"!{each}" for each in place.globs(exclude)))
 
 
 def _scope(place: Place, name: str, entry: Mapping[str, Any]) -> ScopeSpec:

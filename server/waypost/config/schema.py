@@ -157,6 +157,15 @@ class Goal(Section):
     review: bool = Field(False, description="The task needs an independent reviewer's verdict.")
 
 
+class Check(Section):
+    run: Annotated[str, AfterValidator(str.strip), Field(min_length=1)] = Field(description="The exact command.")
+    paths: GlobList = Field([], description="It is needed only after an edit in these globs; ! excludes.")
+
+
+def _check(given: object) -> object:
+    return given if isinstance(given, dict) else {"run": given}
+
+
 class Scope(Section):
     domains: NameList = Field([], description="Domains that are in the scope.")
     paths: GlobList = Field([], description="Further globs; ! excludes.")
@@ -217,7 +226,7 @@ class RootFile(PackageFile):
     )
     constitution: PathText = Field("", description="A short file of global invariants.")
     goals: dict[Name, Goal] = Field({}, description="Kinds of task. Built in: change, question, review.")
-    checks: dict[Name, Annotated[str, AfterValidator(str.strip), Field(min_length=1)]] = Field(
+    checks: dict[Name, Annotated[Check, BeforeValidator(_check, json_schema_input_type=str | Check)]] = Field(
         {}, description="Commands that `waypost run` must have recorded, by name."
     )
     scopes: dict[Name, Scope] = Field({}, description="Named boundaries for workers and connections.")

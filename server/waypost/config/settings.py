@@ -161,6 +161,8 @@ class Config:
     """A name may come several times: a package adds to a risk and never replaces it."""
     goals: Mapping[str, GoalSpec] = field(default_factory=dict)
     checks: Mapping[str, str] = field(default_factory=dict)
+    check_paths: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """The globs of the checks that are bound to paths. `!` excludes."""
     scopes: Mapping[str, ScopeSpec] = field(default_factory=dict)
     stop: Stop = Stop()
     freshness: Literal["precise", "strict"] = "precise"

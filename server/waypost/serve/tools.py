@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import AliasChoices, BeforeValidator, Field, model_validator
+from pydantic import AliasChoices, BeforeValidator, Field, WithJsonSchema, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from waypost.model.globs import split_patterns
@@ -156,15 +156,27 @@ RECORD_NOTE = Tool(
 
 class CheckStopArguments(Arguments):
     task: str
+    done: bool = False
+    # Their fields are listed once, with record_note.
+    notes: Annotated[
+        list[NoteArguments], BeforeValidator(as_list), WithJsonSchema({"type": "array", "items": {"type": "object"}})
+    ] = Field(default_factory=list, validation_alias=AliasChoices("notes", "note"))
     finish: bool = False
     close: bool = False
 
 
 CHECK_STOP = Tool(
     "check_stop",
-    "Say what the task still lacks. finish: advance the stage, or verify it is done. close: give up.",
+    "Say what the task lacks. done: verify the finished work and end the task. notes: as in record_note, saved first. "
+    "finish: end one stage. close: give up.",
     CheckStopArguments,
-    lambda workspace, given: workspace.check_stop(given.task, finish=given.finish, close=given.close),
+    lambda workspace, given: workspace.check_stop(
+        given.task,
+        finish=given.finish,
+        close=given.close,
+        done=given.done,
+        notes=[note.draft() for note in given.notes],
+    ),
     read_only=False,
 )
 

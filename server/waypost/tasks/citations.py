@@ -1,7 +1,7 @@
 """Judges what a note cites: that it exists, is today's, was really seen, and is a source and not a summary."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from waypost.model.call import checkpoint
@@ -23,6 +23,8 @@ from waypost.tasks.view import TaskView
 
 # Shorter than this, a quote is found anywhere and shows nothing.
 MIN_QUOTE = 6
+# Why a search serves the code around a hit.
+HIT = "among the best hits"
 
 _SECOND_HAND = {
     "report": "a worker's claim: read what it cites",
@@ -42,15 +44,33 @@ class Cited:
     """For each locator that is real but is no evidence, a sentence on why."""
 
 
-def cite(reader: Reader, task: TaskView, locators: Sequence[str], quote: str = "") -> Cited:
-    """Sort these into evidence and not. Raises for one that is invented, stale or unseen, or a quote not found."""
-    passages = [_today(reader, locator) for locator in dict.fromkeys(locators)]
+def cite(
+    reader: Reader,
+    task: TaskView,
+    locators: Sequence[str],
+    quote: str = "",
+    *,
+    own: Collection[str] = (),
+    lenient: bool = False,
+) -> Cited:
+    """Sort these into evidence and not. Raises for one that is invented, stale or unseen, or a quote not found.
+
+    The agent wrote the files in `own`, and so has seen them. If `lenient`, what it was not served is only passed over.
+    """
+    passages = [_today(reader, locator, own) for locator in dict.fromkeys(locators)]
     places = [_find_quote(quote, each.text) if quote and each.form == "text" else None for each in passages]
     if quote and not any(places):
         raise _quote_missing(quote, passages)
     evidence, passed_over = {}, []
     for passage, place in zip(passages, places, strict=True):
-        if reason := _indirect(reader, passage) or ("" if place else _unseen(task, passage)):
+        known = place or _is_in(passage, own) or _was_a_hit(reader, task, passage)
+        try:
+            reason = _indirect(reader, passage) or ("" if known else _unseen(task, passage))
+        except Invalid:
+            if not lenient:
+                raise
+            reason = "no evidence, since it was not served in this task"
+        if reason:
             passed_over.append(f"{subject(str(passage.locator))} is {reason}.")
         else:
             span = _around(reader, passage, place) if place else passage
@@ -94,13 +114,57 @@ def _lines_today(task: TaskView, piece: Served, whole: str) -> range:
     return range(start, start + count_lines(text))
 
 
-def _today(reader: Reader, locator: str) -> Passage:
+def _is_in(passage: Passage, paths: Collection[str]) -> bool:
+    return passage.locator.scheme == FILE and passage.locator.path in paths
+
+
+def _was_a_hit(reader: Reader, task: TaskView, passage: Passage) -> bool:
+    """Whether a search showed these lines as they are now; or some lines of this function, as a quote would."""
+    place = passage.locator
+    if task.worker or place.scheme != FILE or not place.fragment or passage.form != "text":
+        return False
+    whole, span = passage.whole or passage.text, passage.ranges[0]
+    lines, shown = whole.split("\n"), set[int]()
+    wanted = {number for number in range(span.start, span.end + 1) if "".join(lines[number - 1 : number]).strip()}
+    for piece in task.served():
+        evidence = piece.evidence
+        if evidence.source_type == "query":
+            rows = _rows_under(task.text(piece.text_id), place.base)
+            shown |= {number for number, text in rows if number in wanted and _is_line(text, lines[number - 1])}
+        elif evidence.why_selected == HIT and source_of(evidence.locator) == source_of(place.base):
+            shown.update(_lines_today(task, piece, whole))
+    if not shown & wanted:
+        return False
+    if place.lines:
+        return shown >= wanted
+    # A function that has changed since it was served whole must be read again, whichever of its lines still stand.
+    earlier = (parse_locator(each.evidence.locator).bare() for each in task.served(source_of(place.base)))
+    repo = reader.repos.get(place.repo, reader.scope)
+    symbols = repo.index.parse(repo.gate.read(place.target, reader.scope)).symbols
+    return place not in earlier and any(each.name == place.name and each.kind not in TYPE_KINDS for each in symbols)
+
+
+def _rows_under(listing: str, file: str) -> Iterator[tuple[int, str]]:
+    """The numbered lines that a list of hits shows of one file."""
+    inside = False
+    for row in listing.split("\n"):
+        if not re.match(r"[#\d\s]", row):
+            inside = re.split(r"[ :#]", row)[0] == file
+        if inside and (found := re.search(r"(?:^|[ :])(\d{1,9})[:|] ?(.+)", row)):
+            yield int(found[1]), found[2]
+
+
+def _is_line(shown: str, line: str) -> bool:
+    return " ".join(shown.strip(" …").split()) in " ".join(line.split())
+
+
+def _today(reader: Reader, locator: str, own: Collection[str] = ()) -> Passage:
     checkpoint()
     try:
         passage, freshness = reader.read(locator)
     except WaypostError as error:
         raise about(locator, error) from None
-    if freshness.status == "changed" and not _indirect(reader, passage):
+    if freshness.status == "changed" and not _indirect(reader, passage) and not _is_in(passage, own):
         raise Stale(f"{subject(locator)} is not today's version. Read it again: {inline([str(passage.locator)])}")
     return passage
 

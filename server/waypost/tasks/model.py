@@ -18,6 +18,8 @@ Verdict = Literal["continue", "stop", "ask_user", "stale", "advanced", "done", "
 
 # The ids in `missing` under which the user grants more reading, and strict freshness reports any change.
 EXTEND, STRICT = "extend", "drift"
+# The ids of a review's unread files and of pulled changes to what was read, and the prefix of a waiver's.
+UNREAD, PULLED, WAIVE = "unread", "pulled", "waive:"
 
 
 @dataclass(frozen=True)

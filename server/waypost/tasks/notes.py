@@ -1,4 +1,4 @@
-"""Checks a batch of notes, and appends it to the journal: all of it, or none."""
+"""Checks a batch of notes, and appends it to the journal. Of a refused note in a batch, the text is kept."""
 
 import re
 import time
@@ -11,6 +11,7 @@ from waypost.model.errors import Invalid, Stale, TooLarge, WaypostError
 from waypost.model.evidence import Freshness, Passage
 from waypost.model.globs import Globs
 from waypost.model.locator import file_of, parse_locator
+from waypost.model.text import clip
 from waypost.render.failure import explanation, numbered, subject
 from waypost.render.fence import inline
 from waypost.replies.reader import Reader
@@ -18,13 +19,16 @@ from waypost.sources.spellings import spellings
 from waypost.tasks.changes.drift import Drift
 from waypost.tasks.changes.edits import Edits
 from waypost.tasks.citations import cite, keep_citation, was_served
+from waypost.tasks.closing import are_small, own_edits, proof_of_work
 from waypost.tasks.journal import closes, is_glob, within
 from waypost.tasks.meter import after_notes
-from waypost.tasks.model import EXTEND, KINDS, Citation, Draft, Kind, Note, Task, Via
+from waypost.tasks.model import EXTEND, KINDS, WAIVE, Citation, Draft, Kind, Note, Task, Via
+from waypost.tasks.runs.outcomes import questions_for_user
 from waypost.tasks.store.database import Store
 from waypost.tasks.store.tasks import add_notes, count_notes, keep_state, update_task
-from waypost.tasks.touched import open_questions, touched_spans
+from waypost.tasks.touched import touched_spans
 from waypost.tasks.view import TaskView
+from waypost.tasks.working_note import id_ranges
 
 MAX_NOTES = 200
 # A note is a sentence or a few. Anything longer belongs in a file that the note cites.
@@ -32,6 +36,7 @@ MAX_TEXT = 4000
 MAX_LISTED = 100
 # Other calls can only get in first so many times before one has to ask what is going on.
 _ATTEMPTS = 20
+_LISTED_IDS = 120
 _NOTE_ID = re.compile(r"[na]\d+\Z")
 _SYNONYMS = {"question": "unknown", "guess": "inference", "hypothesis": "inference", "finding": "fact", "todo": "next"}
 
@@ -41,24 +46,29 @@ class Recorded(NamedTuple):
     """As it is afterwards."""
     notes: list[Note]
     remarks: list[str]
+    refusal: WaypostError | None
+    """What to tell of the notes that were refused, and are kept as inferences."""
 
 
-def record(store: Store, reader: Reader, edits: Edits, drafts: Sequence[Draft], via: Via) -> Recorded:
-    """Append the drafts to the journal as notes, or raise and append none."""
+def record(
+    store: Store, reader: Reader, edits: Edits, drafts: Sequence[Draft], via: Via, *, closing: bool = False
+) -> Recorded:
+    """Append the drafts to the journal as notes. Raises if there is only one, and it is refused."""
     if not drafts:
         raise Invalid("No note was given. Pass notes=[{kind, text}].")
     if len(drafts) > MAX_NOTES:
         raise TooLarge(f"One call takes at most {MAX_NOTES} notes. Split them over several calls.")
     task = edits.task
     for _ in range(_ATTEMPTS):
-        batch = _Batch(store, reader, edits.of(task), via)
+        batch = _Batch(store, reader, edits.of(task), via, closing=closing)
         batch.add(drafts)
         with store.writing():
             # Ids, and what a note settles, follow from the notes before it.
             if count_notes(store, task.id) == len(task.journal.notes):
                 keep_state(store, task.id, edits.now)
                 add_notes(store, task.id, batch.notes)
-                return Recorded(task.reloaded(update_task(store, task.id, batch.applied)), batch.notes, batch.remarks)
+                task = task.reloaded(update_task(store, task.id, batch.applied))
+                return Recorded(task, batch.notes, batch.remarks, batch.refusal)
         task = task.reloaded(task.record)
     raise Stale("Other calls keep adding to this task's journal. Nothing was recorded: send the notes again.")
 
@@ -66,9 +76,12 @@ def record(store: Store, reader: Reader, edits: Edits, drafts: Sequence[Draft], 
 class _Batch:
     """Turns drafts into notes, each judged against the journal as the ones before it leave it."""
 
-    def __init__(self, store: Store, reader: Reader, edits: Edits, via: Via) -> None:
+    def __init__(self, store: Store, reader: Reader, edits: Edits, via: Via, *, closing: bool) -> None:
         self.notes: list[Note] = []
         self.remarks: list[str] = []
+        self.refusal: WaypostError | None = None
+        self._closing = closing and len(edits.task.record.stages) > 1
+        self._own = own_edits(reader, edits, closing=closing)
         self._store = store
         self._reader = reader
         self._via = via
@@ -93,14 +106,36 @@ class _Batch:
             except WaypostError as error:
                 faults.append((position, error))
                 # It keeps its id, so that later notes in the batch are judged as they were meant.
-                self.notes.append(self._blank("inference", draft.text))
+                self.notes.append(self._blank("inference", clip(draft.text, MAX_TEXT)))
             self._advance(self._edits)
         if faults:
-            opening = "Nothing was recorded. Mend this, and call record_note again."
-            raise type(faults[0][1])(f"{opening}\n{numbered('note', faults)}")
+            self.refusal = self._refused(faults)
+        elif self._closing:
+            self._adopt_small_edits()
         if any(note.kind == "decision" for note in self.notes):
             rules = self._reader.rules_for(touched_spans(self._reader, self._task.journal))
             self._rules = [self._keep(rule.passage) for rule in rules if rule.passage.trust == "rule"]
+
+    def _refused(self, faults: Sequence[tuple[int, WaypostError]]) -> WaypostError:
+        error, reasons = type(faults[0][1]), numbered("note", faults)
+        if len(self.notes) == 1 or not all(note.text for note in self.notes):
+            raise error(f"Nothing was recorded. Mend this, and call record_note again.\n{reasons}")
+        kept = [self.notes[position - 1].id for position, _ in faults]
+        good = [note.id for note in self.notes if note.id not in kept]
+        recorded = f"Recorded {clip(id_ranges(good), _LISTED_IDS)}. " if good else ""
+        refused = f"Refused, and kept as inference: {clip(id_ranges(kept), _LISTED_IDS)}."
+        return error(f"{recorded}{refused} Mend and send only that, with its id in settles.\n{reasons}")
+
+    def _adopt_small_edits(self) -> None:
+        """Add a decision, in the closing note's words, that makes a small edit outside `touches` the task's own."""
+        edits, last = self._edits, self.notes[-1]
+        paths = edits.unplanned()
+        if last.kind not in ("fact", "decision") or not (paths and self._own.issuperset(paths)):
+            return
+        if are_small(self._reader, edits, paths):
+            note = self._blank("decision", f"Small edit, adopted with {last.id}: {last.text}")
+            self.notes.append(replace(note, evidence=last.evidence, touches=tuple(paths), adopts=tuple(paths)))
+            self._advance(edits)
 
     def applied(self, task: Task) -> Task:
         if task.status != "open":
@@ -117,10 +152,12 @@ class _Batch:
 
     def _note(self, draft: Draft) -> Note:
         note = self._blank(_kind(draft), _checked_text(draft))
-        note = replace(note, settles=self._settles(note.kind, draft.settles))
+        note = replace(note, settles=self._settles(note.kind, (*draft.settles, *self._repeated(note))))
         evidence, passed_over = self._evidence(note.kind, draft)
         carried = self._carried(note, evidence)
         own = evidence or tuple(dict.fromkeys(each for citations in carried.values() for each in citations))
+        if note.kind == "fact" and not own and self._closing and not (draft.evidence or draft.quote):
+            own = self._proof(()) if set(note.settles) & self._task.journal.acceptance.keys() else ()
         if note.kind == "fact" and not own:
             reason = " ".join(passed_over) or "Cite a locator that you read, or a path with a quote."
             raise Invalid(f"A fact needs direct evidence. {reason} Or record it as an inference.")
@@ -129,10 +166,21 @@ class _Batch:
         confirms = {key: each for key, each in carried.items() if key in live and not closes(note.kind, live[key].kind)}
         note = replace(note, evidence=own, confirms=confirms)
         if note.kind == "decision":
-            return self._decision(note, draft)
+            note = self._decision(note, draft)
+            return replace(note, evidence=evidence or self._proof(note.touches) or own) if self._closing else note
         if draft.touches:
             self.remarks.append(f"{note.id}: touches counts only on a decision.")
         return note
+
+    def _repeated(self, note: Note) -> list[str]:
+        """The note that this one says again and so replaces: a refused one, or a closing note that is sent twice."""
+        kinds = ("inference", note.kind) if self._closing else ("inference",)
+        earlier = self._before.journal.live.values() if note.kind in ("fact", "decision") else ()
+        return [each.id for each in earlier if each.kind in kinds and each.text == note.text]
+
+    def _proof(self, touches: tuple[str, ...]) -> tuple[Citation, ...]:
+        paths = [path for path in self._own if within(path, touches) and path not in self._task.record.flagged]
+        return tuple(map(self._keep, proof_of_work(self._reader, self._edits, paths))) if self._own else ()
 
     def _evidence(self, kind: Kind, draft: Draft) -> tuple[tuple[Citation, ...], tuple[str, ...]]:
         """A draft's citations, and remarks on them. A fact's id stands for that fact's evidence."""
@@ -141,9 +189,10 @@ class _Batch:
         facts = [live[each] for each in ids if each in live and live[each].kind == "fact" and kind != "fact"]
         second_hand = [f"{each} is a note: cite its spans." for each in ids if live.get(each) not in facts]
         try:
-            if stale := [fact.id for fact in facts if any(map(self._drift.has_drifted, fact.evidence))]:
+            if stale := [fact.id for fact in facts if any(map(self._has_drifted, fact.evidence))]:
                 raise Stale(f"The evidence of {stale[0]} has changed. Read it again, and cite that.")
-            cited = cite(self._reader, self._task, [each for each in draft.evidence if each not in ids], draft.quote)
+            locators = [each for each in draft.evidence if each not in ids]
+            cited = cite(self._reader, self._task, locators, draft.quote, own=self._own, lenient=self._closing)
         except WaypostError as error:
             # Only these two are refused over what they cite.
             if kind in ("fact", "decision"):
@@ -152,18 +201,25 @@ class _Batch:
         inherited = (each for fact in facts for each in fact.evidence)
         return tuple(dict.fromkeys((*map(self._keep, cited.passages), *inherited))), (*cited.passed_over, *second_hand)
 
+    def _has_drifted(self, citation: Citation) -> bool:
+        return self._drift.has_drifted(citation) and citation.place.path not in self._own
+
     def _settles(self, kind: Kind, given: Iterable[str]) -> tuple[str, ...]:
         journal = self._task.journal
         items = tuple(dict.fromkeys(f"n{each}" if each.isdigit() else each for each in map(str.strip, given) if each))
         if kind == "answer" and not items:
-            if len(asked := open_questions(self._reader, self._edits)) != 1:
+            if len(asked := questions_for_user(self._reader, self._edits)) != 1:
                 listed = f"Open: {', '.join(asked)}." if asked else "None is open: record a requirement instead."
                 raise Invalid(f"An answer names its question in settles. {listed}")
             return (asked[0],)
         for item in items:
             if _NOTE_ID.match(item) and item not in journal.notes and item not in journal.acceptance:
                 raise Invalid(f"There is no {item} to settle. Call check_stop for the open ids.")
-            if kind != "answer" and (item == EXTEND or (item in journal.live and journal.live[item].kind == "choice")):
+            if kind != "answer" and (
+                item == EXTEND
+                or item.startswith(WAIVE)
+                or (item in journal.live and journal.live[item].kind == "choice")
+            ):
                 raise Invalid(f"Only the user can settle {item}. Ask them, and record their words as an answer.")
         return items
 
@@ -213,6 +269,13 @@ class _Batch:
         task, edits, flagged = self._task, self._edits, self._task.record.flagged
         replaced = [each for each in task.journal.of("decision") if each.id in note.settles]
         touches = [self._touch(each) for each in draft.touches if each.strip()]
+        if (
+            self._closing
+            and not touches
+            and all(each in replaced for each in task.journal.of("decision") if each.touches)
+        ):
+            # With no other plan to depart from, the closing decision is about all that the agent has edited.
+            touches = sorted(self._own) if not any(each.text != note.text for each in replaced) else []
         planned = tuple(dict.fromkeys(touches or (path for each in replaced for path in each.touches)))
         diffs = (each for each in note.evidence if each.locator.startswith("git:diff"))
         shown = {path for each in diffs for path in task.paths_in(each.locator, each.text_id)}

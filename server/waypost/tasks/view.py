@@ -2,9 +2,12 @@
 
 import copy
 import re
+import threading
 import time
 from collections.abc import Sequence
 from functools import cached_property
+
+from cachetools import LRUCache
 
 from waypost.config.settings import Config
 from waypost.guide.rules.goals import Goal, goal_named
@@ -15,6 +18,7 @@ from waypost.tasks.journal import Journal
 from waypost.tasks.judge.facts import Facts
 from waypost.tasks.model import Note, Task
 from waypost.tasks.pinned_config import unpin
+from waypost.tasks.runs.results import RunResult, read_result
 from waypost.tasks.store.database import Store
 from waypost.tasks.store.retention import ABANDONED_AFTER
 from waypost.tasks.store.runs import Run, find_run, runs_since
@@ -37,7 +41,13 @@ from waypost.tasks.store.trace import (
     served,
     tokens_served,
 )
+from waypost.tasks.store.waivers import Waiver, waivers_of
 from waypost.tasks.store.workers import Worker, workers_of
+
+_DAY = 24 * 3600
+# Each gate judges every run of its task, and a log may have megabytes.
+_RESULTS = LRUCache[tuple[int, float, int], RunResult](512)
+_RESULTS_LOCK = threading.Lock()
 
 
 class TaskView:
@@ -101,6 +111,26 @@ class TaskView:
         """A run's output, unless it has been pruned."""
         stored = find_run(self._store, run.id)
         return stored[1] if stored else None
+
+    def result_of(self, run: Run) -> RunResult:
+        """What a run's output and status say."""
+        key = (run.id, run.at, run.status)
+        with _RESULTS_LOCK:
+            result = _RESULTS.get(key)
+        if result is None:
+            result = read_result(self.output_of(run) or "", run.status)
+            with _RESULTS_LOCK:
+                _RESULTS[key] = result
+        return result
+
+    def runs_on_start(self) -> list[Run]:
+        """The runs of the day before the task that were made on the very worktree that it began with."""
+        record = self.record
+        earlier = runs_since(self._store, record.started_at - _DAY)
+        return [run for run in earlier if run.at < record.started_at and record.start in (run.before.id, run.after.id)]
+
+    def waivers(self) -> list[Waiver]:
+        return waivers_of(self._store, self.record.owner)
 
     @property
     def is_abandoned(self) -> bool:

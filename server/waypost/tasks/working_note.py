@@ -47,6 +47,10 @@ def goal_line(task: Task) -> str:
     return f"Goal: {inline([short_goal(task)])}" + (f" Not: {inline([non_goals])}" if non_goals else "")
 
 
+def whole_goal(task: Task) -> str:
+    return fence("\n".join((task.goal, *(f"Not: {each}" for each in task.non_goals))), "goal")
+
+
 def heading(task: Task) -> str:
     place = f" ({task.stage + 1} of {len(task.stages)})" if len(task.stages) > 1 else ""
     return f"Task {task.id}, " + (f"stage {task.stage_name}{place}." if task.status == "open" else f"{task.status}.")

@@ -1,10 +1,17 @@
 """The independent review: which reviewers count, and whether one has read all that it accepts."""
 
-from waypost.model.locator import parse_locator
+from collections.abc import Iterable
+from urllib.parse import parse_qsl
+
+from waypost.model.evidence import Passage
+from waypost.model.locator import parse_locator, qualified
 from waypost.model.scope import Scope
 from waypost.replies.reader import Reader
+from waypost.sources.changes import DENIED
 from waypost.tasks.changes.edits import Edits
+from waypost.tasks.store.trace import Served
 from waypost.tasks.store.workers import REVIEW, Worker
+from waypost.tasks.view import TaskView
 from waypost.workers.scopes import thawed
 
 
@@ -31,12 +38,30 @@ def is_owed(scope: Scope, edits: Edits) -> bool:
 
 def unseen_changes(reader: Reader, edits: Edits) -> list[str]:
     """The changed files in a reviewer's scope of which it was served neither the diff nor any text."""
-    task, seen = edits.task, set[str]()
-    for piece in (each for each in task.served() if each.evidence.form == "text"):
+    return reader.shown(edits.edited - _seen(edits.task, edits.task.served()))
+
+
+def unread_in_review(reader: Reader, edits: Edits) -> list[str]:
+    """The files under review that neither the lead nor a worker was served, and that no note cites.
+
+    They are those of the diffs among the task's sources; with none, all that differ from its base.
+    """
+    task = edits.task
+    given = [each for call in task.calls()[:1] for each in call.arguments.get("sources", ()) if each.startswith("git:")]
+    diffs = [each for each in map(reader.open, given or [edits.diff_locator()]) if each and each.source_type == "diff"]
+    changed = {qualified(_repo_of(each), path) for each in diffs for path in each.paths if path != DENIED}
+    cited = {each.place.path for note in task.journal.notes.values() for each in note.evidence}
+    return sorted(path for path in changed - _seen(task, task.served_to_all()) - cited if reader.shown([path]))
+
+
+def _repo_of(diff: Passage) -> str:
+    return dict(parse_qsl(diff.locator.target.partition("?")[2])).get("repo", "")
+
+
+def _seen(task: TaskView, pieces: Iterable[Served]) -> set[str]:
+    seen = set[str]()
+    for piece in (each for each in pieces if each.evidence.form == "text"):
         locator = piece.evidence.locator
-        seen |= (
-            task.paths_in(locator, piece.text_id)
-            if piece.evidence.source_type == "diff"
-            else {parse_locator(locator).path}
-        )
-    return reader.shown(edits.edited - seen)
+        is_diff = piece.evidence.source_type == "diff"
+        seen |= task.paths_in(locator, piece.text_id) if is_diff else {parse_locator(locator).path}
+    return seen

@@ -1,6 +1,7 @@
 """The kinds of task: three that are built in, and the team's own."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 
 from waypost.config.settings import Config, GoalSpec
@@ -27,6 +28,8 @@ class Goal:
     checks: tuple[tuple[str, str], ...]
     """Each check's name and exact command. A name that `checks` lacks has no command, so it can never pass."""
     review: bool
+    check_paths: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """For a check that is needed only after an edit in certain files, their globs. `!` excludes."""
 
 
 def goals_of(config: Config) -> list[Goal]:
@@ -55,4 +58,5 @@ def _goal(name: str, config: Config) -> Goal:
         own.procedure,
         tuple((check, config.checks.get(check, "")) for check in checks),
         own.review,
+        config.check_paths,
     )

@@ -57,7 +57,7 @@ class Drift:
         notes = [note for note in journal.notes.values() if STRICT in note.settles]
         since = edits.state(notes[-1].state if notes and notes[-1].stage == record.stage else record.vouched)
         others = {path for path in edits.changed_since(since) if not journal.plans(path)}
-        files = self._reader.shown({*others, *self._arrivals(since)})
+        files = self._reader.shown({*others, *self.arrivals(since)})
         moved = not self._reader.scope.confined and any(
             not move.local for _, move in edits.worktrees.moves_since(since)
         )
@@ -67,7 +67,7 @@ class Drift:
         record, journal, place = self._task.record, self._task.journal, citation.place
         since = self._edits.state(citation.state if citation.stage == record.stage else record.vouched)
         if place.scheme == FILE:
-            arrivals = self._arrivals(since).get(place.path, ())
+            arrivals = self.arrivals(since).get(place.path, ())
             return journal.plans(place.path) and not any(self._alters(move, citation) for move in arrivals)
         if place.scheme == "query":
             return self._only_own_hits_differ(citation, since)
@@ -77,7 +77,7 @@ class Drift:
     def _only_own_hits_differ(self, citation: Citation, since: State) -> bool:
         if not (today := self._reader.open(citation.place)):
             return False
-        arrived = self._arrivals(since)
+        arrived = self.arrivals(since)
         own = tuple(
             str(file_of(path))
             for path in self._edits.changed_since(self._edits.state(citation.state))
@@ -91,7 +91,7 @@ class Drift:
 
         return bool(own) and others(self._task.text(citation.text_id)) == others(today.text)
 
-    def _arrivals(self, since: State) -> dict[str, list[Move]]:
+    def arrivals(self, since: State) -> dict[str, list[Move]]:
         """The files whose content came in through HEAD. Before the edits begin, even a local commit is another's."""
         if since.id not in self._arrived:
             worktrees, found = self._edits.worktrees, dict[str, list[Move]]()

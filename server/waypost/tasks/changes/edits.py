@@ -124,6 +124,10 @@ class Edits:
         comparable = run.after.trees.keys() >= self.now.trees.keys()
         return comparable and not self.changed_since(run.after) and not any(map(self.task.journal.plans, during))
 
+    def precedes_edits(self, run: Run) -> bool:
+        """Whether it ran on the files that the task began with."""
+        return not self.worktrees.differences(self.start, run.before) - self._byproducts
+
     def diff_locator(self, repo: str = "") -> str:
         """The locator of all that has changed in a repository since the task's base. Without git, nothing."""
         start, now = self.start.trees.get(repo), self.now.trees.get(repo)

@@ -115,7 +115,9 @@ def _risks(facts: Facts) -> Iterator[Gap]:
 
 def _choices(facts: Facts) -> Iterator[Gap]:
     for note in facts.journal.of("choice"):
-        yield Gap(note.id, f"ask the user: {_gist(note)}", kind="question", question=note.text)
+        checks = [each for each in note.settles if each.partition(":")[0] == "check"]
+        question = f"{note.text} (A yes waives {', '.join(checks)} for this task.)" if checks else note.text
+        yield Gap(note.id, f"ask the user: {_gist(note)}", kind="question", question=question, yes_or_no=bool(checks))
     meter, unknowns = facts.task.meter, facts.journal.of("unknown")
     if not (unknowns and is_held(meter, facts.stop) and meter.extensions >= facts.stop.extensions):
         return

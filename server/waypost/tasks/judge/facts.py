@@ -8,6 +8,7 @@ from waypost.guide.rules.goals import Goal
 from waypost.model.evidence import Freshness
 from waypost.tasks.journal import Journal
 from waypost.tasks.model import Citation, Task
+from waypost.tasks.runs.results import RunResult
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,11 @@ class RunOutcome:
     """The caller may read it."""
     edited_since: tuple[str, ...] = ()
     """For the last run of a command, the files that have changed since it began."""
+    outdated_by: frozenset[str] = frozenset()
+    """The same, with those that the caller may not know of."""
+    result: RunResult = field(default_factory=RunResult)
+    unedited: bool = False
+    """Tests failed in it, and it ran before the task's first edit."""
 
 
 @dataclass(frozen=True)
@@ -85,6 +91,13 @@ class Facts:
     written_masks: tuple[str, ...] = ()
     """The locators of the edited lines on which a mask stands in place of a credential."""
     runs: tuple[RunOutcome, ...] = ()
+    runs_before: tuple[RunOutcome, ...] = ()
+    """Those from before the task, on the worktree that it began with."""
+    waivers: frozenset[str] = frozenset()
+    """The failing tests that the user has accepted for this repository."""
+    unread: tuple[str, ...] = ()
+    """In a review, the changed files that nobody was served."""
+    unread_diffs: tuple[str, ...] = ()
     before_last_edit: frozenset[str] = frozenset()
     """Of the notes that settle an acceptance item, those after which a planned file has changed."""
     reviews: tuple[Review, ...] = ()

@@ -41,6 +41,14 @@ def judge(facts: Facts, *, finish: bool = False) -> Judgement:
     return Judgement(_verdict(task, gaps, finish=finish), tuple(gaps), facts.unplanned if task.stage else ())
 
 
+def gaps_ahead(facts: Facts, gaps: Sequence[Gap]) -> tuple[Gap, ...]:
+    """These gaps, and what the last stage will ask for besides."""
+    last = replace(facts, task=replace(facts.task, stage=len(facts.task.stages) - 1))
+    known = {gap.id for gap in gaps}
+    later = unverified(last) if facts.journal.of("decision", "fact") else ()
+    return (*gaps, *(gap for gap in later if gap.id not in known))
+
+
 def _verdict(task: Task, gaps: Sequence[Gap], *, finish: bool) -> Verdict:
     kinds = {gap.kind for gap in gaps}
     if "stale" in kinds:

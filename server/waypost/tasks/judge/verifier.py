@@ -1,16 +1,15 @@
 """Judges a claim of completion by the diff, the recorded runs and cited evidence, never by what is merely said."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
-from waypost.access.masking import mask
-from waypost.model.locator import escape, file_of
+from waypost.model.locator import file_of
 from waypost.model.text import and_more, clip, plural
 from waypost.render.fence import inline
 from waypost.tasks.journal import within
-from waypost.tasks.judge.facts import Facts, RunOutcome
+from waypost.tasks.judge.checks import check_gaps, check_states
+from waypost.tasks.judge.coverage import unread_gaps
+from waypost.tasks.judge.facts import Facts
 from waypost.tasks.model import Citation, Gap
-from waypost.tasks.runs.commands import command_line, invocation, is_command
 
 _NAMED_FILES = 6
 
@@ -23,9 +22,10 @@ def unverified(facts: Facts) -> list[Gap]:
     if task.in_last_stage or (task.stage and task.stage_name == "implement"):
         gaps += _missing_changes(facts)
     if task.in_last_stage:
-        gaps += _checks(facts) if edits else _unmended(facts)
+        gaps += check_gaps(facts) if edits else _unmended(facts)
         gaps += _acceptance(facts)
         gaps += _review(facts)
+        gaps += unread_gaps(facts)
     return gaps
 
 
@@ -64,40 +64,14 @@ def _missing_changes(facts: Facts) -> Iterator[Gap]:
             yield Gap(f"diff:{note.id}", text, kind="unverified", closed_by="edit")
 
 
-def _checks(facts: Facts) -> Iterator[Gap]:
-    latest = {run.argv: run for run in facts.runs}.values()
-    if not facts.goal.checks and not any(run.passed and run.current for run in latest):
-        last = facts.runs[-1] if facts.runs else None
-        yield _check_gap("check", last, f"waypost run -- {command_line(last.argv) if last else 'COMMAND'}")
-    for name, command in facts.goal.checks:
-        item = f"check:{escape(name)}"
-        if not command:
-            yield _gap(
-                item, "the config gave this check no command, so it cannot pass. Close the task, and tell the user."
-            )
-            continue
-        runs = [run for run in facts.runs if run.folder == "." and is_command(run.argv, mask(command))]
-        last = next((run for run in reversed(runs) if run.current), runs[-1] if runs else None)
-        if not (last and last.passed and last.current):
-            elsewhere = any(run.folder != "." and is_command(run.argv, mask(command)) for run in facts.runs[-1:])
-            gap = _check_gap(item, last, invocation(command))
-            yield replace(gap, text=f"{gap.text} It counts only from the repository's root.") if elsewhere else gap
-
-
-def _check_gap(item: str, last: RunOutcome | None, command: str) -> Gap:
-    run = f"In a shell: {inline([clip(mask(command), 300)])}"
-    if not (last and last.visible):
-        return _gap(item, f"no run has passed on this worktree. {run}")
-    if not last.passed:
-        fault = "failed. Mend that." if last.current else "failed, and nothing has run since the last edit."
-        return _gap(item, f"{last.locator} {fault} {run}", last.locator)
-    edit = f" to {inline(last.edited_since[:_NAMED_FILES])}" if last.edited_since else ""
-    return _gap(item, f"{last.locator} passed, but before the last edit{edit}. {run}")
-
-
 def _unmended(facts: Facts) -> Iterator[Gap]:
     """A gap for a change that names no file to change, while the last thing that it ran still fails."""
-    if len(facts.task.stages) > 1 and facts.runs and not (last := facts.runs[-1]).passed:
+    if (
+        len(facts.task.stages) > 1
+        and facts.runs
+        and not (last := facts.runs[-1]).passed
+        and not (last.result.ran_none and last.result.outcome == "unknown")
+    ):
         text = f"{last.locator} failed, and no decision has touches. Record one and make the change, or close the task."
         yield _gap("check", text, last.locator)
 
@@ -116,7 +90,10 @@ def _acceptance(facts: Facts) -> Iterator[Gap]:
 def _holds(facts: Facts, citation: Citation) -> bool:
     place = citation.place
     if place.scheme == "run":
-        return any(run.locator == place.base and run.passed and run.current for run in facts.runs)
+        # A run whose only failures the user has waived, or is being asked about, shows what else passed in it.
+        met = [each.run for each in check_states(facts) if each.run and each.status in ("passed", "waived", "ask")]
+        ran = [run for run in met if run.current and (run.passed or run.result.passed)]
+        return any(run.locator == place.base for run in (*ran, *(r for r in facts.runs if r.passed and r.current)))
     # A commit empties `git:diff`, and changes nothing that the note saw.
     return place.scheme == "git" or facts.freshness[citation.locator].status not in ("changed", "gone")
 

@@ -42,6 +42,11 @@ class RunResult:
         return 0 < self.failed <= len(self.failing)
 
     @property
+    def lists_every_failure(self) -> bool:
+        """Whether a test that ran and is not in `failing` has passed, and the run went to its end."""
+        return self.outcome == "passed" or (self.names_all and not self.cut_short)
+
+    @property
     def counts(self) -> str:
         """As in `1 failed, 12 passed, 2 skipped`. Gradle and `go test` give no counts when all is well."""
         counted = ((self.failed, "failed"), (self.passed, "passed"), (self.skipped, "skipped"))

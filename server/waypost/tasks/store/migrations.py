@@ -102,6 +102,9 @@ MIGRATIONS = {
         );
         CREATE INDEX queries_by_time ON queries (at);
     """,
+    "waivers/create": """
+        CREATE TABLE waivers (owner TEXT NOT NULL, test TEXT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (owner, test));
+    """,
 }
 
 

@@ -1,0 +1,38 @@
+"""Remembers the user's yes to tests that already failed, and forgets it when they pass."""
+
+import re
+import time
+
+from waypost.tasks.judge.checks import check_states
+from waypost.tasks.judge.facts import Facts
+from waypost.tasks.runs.commands import command_line
+from waypost.tasks.runs.results import RunResult
+from waypost.tasks.store.database import Store
+from waypost.tasks.store.waivers import Waiver, add_waivers, remove_waivers, waivers_of
+
+
+def remember_waivers(store: Store, facts: Facts) -> None:
+    """Store each failing test that the user has waived in this task."""
+    for check in check_states(facts):
+        if check.status == "waived" and check.earlier and check.run and check.answer:
+            result, task = check.run.result, facts.task
+            command, ran = command_line(check.run.argv), result.passed + result.failed
+            about = (command, result.runner, ran, task.id, time.time(), check.answer.via)
+            add_waivers(store, [Waiver(task.owner, test, *about) for test in check.earlier])
+
+
+def lapse_waivers(store: Store, command: str, result: RunResult) -> None:
+    """Forget the waivers of the tests that this run has passed. In doubt it forgets, and the user is asked again."""
+    if result.lists_every_failure:
+        passing = (each for each in waivers_of(store, None) if each.test not in result.failing)
+        if lapsed := [each for each in passing if _has_run(each, command, result)]:
+            remove_waivers(store, lapsed)
+
+
+def _has_run(waiver: Waiver, command: str, result: RunResult) -> bool:
+    """Whether the command is the same, names the test or just its file, or ran as many tests. Few name what passed."""
+    if command == waiver.command:
+        return True
+    file, leaf = re.split(r"::| [›>] ", waiver.test)[0], re.split(r"::|\.| [›>] ", waiver.test)[-1]
+    named = (leaf in command or file in command.split()) and "deselect" not in command and "not " not in command
+    return result.runner == waiver.runner and (named or 0 < waiver.ran <= result.passed + result.failed)
