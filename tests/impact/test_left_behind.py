@@ -211,3 +211,16 @@ def test_a_branch_or_a_commit_is_judged_as_the_worktree_is(repo):
     for query in ("git:diff/main", "git:diff/main..HEAD", "git:HEAD"):
         assert left_behind(project, query) == {"buy": "not updated: lacks card"}, query
     assert project.search("git:diff", mode="impact").summary == "No changes."
+
+
+def test_a_broken_callers_own_test_is_named_and_a_method_of_that_name_is_no_caller(repo):
+    files = {
+        "helpers.py": "def extract(source):\n    return source\n",
+        "info.py": "from helpers import extract\n\ndef read(archive):\n    archive.extract(1)\n    extract(2)\n",
+        "tests/test_info.py": "def test_nothing():\n    assert run()\n",
+    }
+    project = repo(files)
+    project.write("helpers.py", "def extract(source, kind):\n    return source\n")
+    hits = project.search("git:diff", mode="impact").hits
+    assert [(hit.path, hit.start_line) for hit in hits if "not updated" in hit.note] == [("info.py", 5)]
+    assert [hit.note for hit in hits if hit.group == "test"] == ["named after info.py"]

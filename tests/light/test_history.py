@@ -220,3 +220,12 @@ def test_to_a_confined_caller_a_repository_outside_its_scope_does_not_exist(repo
             messages.add(refusal.value.message)
         assert len(messages) == 1, locator
     assert "=== api/a.py added" in reader.read("git:HEAD")[0].text
+
+
+def test_lines_after_a_blame_are_the_files_and_after_a_log_still_its_rows(repo):
+    project = repo({"a.py": "x = 1\ny = 1\n"})
+    project.write("a.py", "x = 1\ny = 2\n")
+    project.commit("Raise y")
+    assert "Raise y" in project.read_one("git:blame/a.py#L2").text
+    row = project.read_one("git:log/a.py#L2")
+    assert "Start" in row.text and "Raise y" not in row.text and "?lines=" in row.flags[0]

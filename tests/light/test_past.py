@@ -81,12 +81,12 @@ def test_a_long_log_of_a_symbol_is_cut_by_entries(project):
     ("written", "meant"),
     [
         ("git:blame/a.py#L3-9", "git:blame/a.py?lines=3-9"),
-        ("git:log/a.py?repo=b#L3@12345678", "git:log/a.py?repo=b&lines=3@12345678"),
+        ("git:blame/a.py?repo=b#L3@12345678", "git:blame/a.py?repo=b&lines=3@12345678"),
         ("git:log#L3-9", "git:log#L3-9"),
         ("git:diff/main#L3-9", "git:diff/main#L3-9"),
     ],
 )
-def test_lines_after_a_files_log_or_blame_are_the_files(written, meant):
+def test_lines_after_a_files_blame_are_the_files(written, meant):
     assert str(with_file_lines(parse_locator(written))) == meant
 
 

@@ -82,7 +82,8 @@ def still_means(target: Target, mention: Mention) -> bool:
     if node.owner_name:
         is_own = receiver in (file.language.selves if file.language else ()) if receiver else file.has("implicit-self")
         in_owner = any(each.owner_name == node.owner_name for each in file.around(mention.line))
-        typed = any(each.type.rpartition(".")[2] == node.owner_name for each in file.bindings.get(receiver, ()))
+        typed = any(each.symbol.leaf == node.owner_name for each in (mention.edge.receivers if mention.edge else ()))
+        typed |= any(node.owner_name in _WORD.findall(each.type) for each in file.bindings.get(receiver, ()))
         return (is_own and in_owner) or typed or node.owner_name in (receiver.rpartition(".")[2], *spelled)
     if receiver and mention.kind is not Kind.IMPORT:
         return receiver.rpartition(".")[2] in place or any(each in place for each in spelled)

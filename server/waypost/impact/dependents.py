@@ -179,7 +179,9 @@ def _calls_on(graph: CallGraph, target: Target, mention: Mention) -> Iterator[Ed
     for call in file.calls_between(mention.line, mention.line):
         if call.name in names or (mention.edge and call == mention.edge.call):
             edge = graph.edge(file, call._replace(arguments=-1, keywords=()))
-            if reaching := graph.reaching(edge, with_owner(graph, target.nodes)):
+            # `archive.extract()` is a method of whatever that variable holds, and no call of a plain function.
+            is_of_value = edge.how == "name" and edge.on_variable and node.symbol.kind == "function"
+            if not is_of_value and (reaching := graph.reaching(edge, with_owner(graph, target.nodes))):
                 yield replace(reaching, call=call)
 
 

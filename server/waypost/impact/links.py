@@ -64,8 +64,8 @@ def _sure_calls(graph: CallGraph, nodes: Sequence[Node], files: Iterable[File]) 
             edge = graph.edge(file, call)
             if edge.how == "resolved" and (reaching := graph.reaching(edge, wanted)):
                 yield reaching
-            if Role.TEST in file.role:
-                break
+                if Role.TEST in file.role:
+                    break
 
 
 def _calling(graph: CallGraph, node: Node) -> list[str]:

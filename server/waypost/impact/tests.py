@@ -15,10 +15,12 @@ from waypost.impact.targets import Asked, Target
 from waypost.index.postings.terms import parts_of, stem
 from waypost.index.snapshot import Selector
 from waypost.model.file_class import FileClass, Role, classify
-from waypost.model.locator import qualified, unqualified
+from waypost.model.locator import printed, qualified, unqualified
 from waypost.model.scope import Scope
 from waypost.model.text import plural
 from waypost.search.graph.graph import CallGraph
+from waypost.search.graph.nodes import File
+from waypost.search.hits import shared_depth
 from waypost.sources.repo import Repo
 
 # Fitted by `benchmarks/impact.py fit`.
@@ -78,6 +80,8 @@ class Candidate:
     words: list[str] = field(default_factory=list)
     """Words of the targets that it may hold, the rarest first."""
     is_changed: bool = False
+    broken: str = ""
+    """The path of a file that it is named after, and that the diff should have updated."""
 
     @property
     def parts(self) -> dict[str, float]:
@@ -95,7 +99,8 @@ class Candidate:
         elif link:
             verbs = {"call": "calls", "guess": "may call", "override": "overrides", "subtype": "extends"}
             reasons.append(f"{verbs.get(link.tie, 'names')} {link.target.name if link.target else link.name}")
-        reasons += ["named after the file"] if self.signals["same_name"] else []
+        if self.signals["same_name"]:
+            reasons.append(f"named after {printed(posixpath.basename(self.broken)) or 'the file'}")
         if self.together > (1 if reasons else 0):
             reasons.append(f"changed with it in {plural(self.together, 'commit')}")
         if not reasons and (word := next((each for each in self.words if each in text), "")):
@@ -138,12 +143,21 @@ def ranked_tests(graph: CallGraph, asked: Asked, links: Sequence[Link], pasts: M
                 each.together = max(each.together, int(value))
             else:
                 each.signals[signal] = max(each.signals[signal], value)
+    for file, test in _of_broken_callers(suites, links):
+        candidate(file.repo, test).signals["same_name"], candidate(file.repo, test).broken = 1.0, file.path
     for repo, suite in suites.items():
         own = [target for (home, _), targets in by_file.items() if home is repo for target in targets]
         for test, (share, words) in _by_words(graph, repo, suite, own).items():
             candidate(repo, test).signals["words"], candidate(repo, test).words = share, words
     _add_priors(graph, list(found.values()))
     return sorted(found.values(), key=lambda each: (-each.score, each.path))
+
+
+def _of_broken_callers(suites: Mapping[Repo, _Suite], links: Sequence[Link]) -> Iterator[tuple[File, str]]:
+    """Each file that the diff should have updated, with each test that is named after it."""
+    for file in dict.fromkeys(each.file for each in links if each.fault and not (each.is_test or each.is_doubtful)):
+        tests = suites[file.repo].by_name.get(_name_terms(file.path), ())
+        yield from ((file, test) for test in sorted(tests, key=lambda test: -shared_depth(test, file.path))[:2])
 
 
 def _add_priors(graph: CallGraph, found: Sequence[Candidate]) -> None:

@@ -34,7 +34,7 @@ from waypost.sources.spans import MAX_CANDIDATES, passage_in
 MAX_LOG_ENTRIES = 100
 # How many commits are looked through to find those that a confined caller may see.
 _MAX_LOG_SCAN = 2000
-_OF_A_FILE = re.compile(r"(?:log|blame)/[^?]*[^?/](?:\?(?!.*\b(?:lines|from)=).*)?", re.DOTALL)
+_OF_A_FILE = re.compile(r"blame/[^?]*[^?/](?:\?(?!.*\b(?:lines|from)=).*)?", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -187,7 +187,10 @@ def _log(query: GitQuery) -> Passage:
         raise missing() if scope.confined else NotFound("No commit touches that path. Read git:diff for new files.")
     if len(clones) > 1:
         found.sort(key=lambda each: -each[1].time)
-    return _of_commits(query, query.locator.whole(), clones, [f"{_row(each)}{folder}" for folder, each in found])
+    passage = _of_commits(query, query.locator.whole(), clones, [f"{_row(each)}{folder}" for folder, each in found])
+    # After a log, `#L10-40` counts its rows, which a reader may take for the file's lines.
+    remarks = ("the whole file's; narrow with #name or ?lines=1-9",) if follow else ()
+    return replace(passage, flags=(*passage.flags, *remarks))
 
 
 def _span_log(query: GitQuery) -> Passage:
@@ -209,8 +212,6 @@ def _span_log(query: GitQuery) -> Passage:
 
 def _blame(query: GitQuery) -> Passage:
     clone, today = _file(query)
-    if (meant := with_file_lines(query.locator)) != query.locator:
-        raise Invalid("Here #L counts the lines of the answer. For those of the file, read:", (str(meant.bare()),))
     locator, ranges = _span(query, today)
     with without_fetching(clone.git):
         found = origins(clone, query.scope, today, ranges)[query.start :]

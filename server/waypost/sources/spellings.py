@@ -15,6 +15,7 @@ from waypost.model.errors import Invalid, NotFound
 from waypost.model.locator import FILE, PACKAGE, Locator, parse_locator, printed, qualified
 from waypost.model.scope import Scope
 from waypost.sources.dependencies.imports import Imports
+from waypost.sources.history import with_file_lines
 from waypost.sources.repo import Repos
 
 _SUFFIX = r"(?P<version>@[0-9a-fA-F]{8,16})?\Z"
@@ -44,7 +45,7 @@ def spellings(text: str, schemes: Container[str], repos: Repos, scope: Scope) ->
             refusal = refusal or error
             continue
         if locator.scheme != FILE and locator.scheme in schemes:
-            yield locator
+            yield with_file_lines(locator)
             break
         if locator.scheme == FILE and locator not in seen:
             seen.add(locator)
