@@ -81,12 +81,11 @@ def conversation(root):
 
 
 def replay(root, send):
-    """The tokens added, and by kind each event's CPU and wall ms. `send` returns an answer and CPU seconds."""
+    """The tokens added, and by kind each event's CPU and wall ms. `send` returns an answer and both times."""
     tokens, costs = 0, defaultdict(list)
     for _, (kind, event) in zip(range(EVENTS), conversation(root), strict=False):
-        began = time.perf_counter()
-        answer, cpu = send({"session_id": "replay", "cwd": str(root), **event})
-        costs[kind].append((1000 * cpu, 1000 * (time.perf_counter() - began)))
+        answer, cpu, wall = send({"session_id": "replay", "cwd": str(root), **event})
+        costs[kind].append((1000 * cpu, 1000 * wall))
         tokens += count_tokens(json.loads(answer or "{}").get("hookSpecificOutput", {}).get("additionalContext", ""))
     every = [each for found in costs.values() for each in found]
     assert len(every) == EVENTS, "The repository has too few Python files."
@@ -100,10 +99,10 @@ def cpu_of(process):
 
 
 def run(command, home, root, event):
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    before, began = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]), time.perf_counter()
     process = start(command, home, root, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
     output = process.communicate(json.dumps(event).encode())[0]
-    return output.decode(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    return output.decode(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before, time.perf_counter() - began
 
 
 def through_server(root, home):
@@ -111,8 +110,9 @@ def through_server(root, home):
         server.call("search_domain", query="warm up")
 
         def send(event):
-            before = cpu_of(server.process)
-            return server.call("hook", **event), cpu_of(server.process) - before
+            before, began = cpu_of(server.process), time.perf_counter()
+            answer, wall = server.call("hook", **event), time.perf_counter() - began
+            return answer, cpu_of(server.process) - before, wall
 
         return replay(root, send)
 

@@ -59,12 +59,17 @@ def unescaped(model):
 
 
 def test_after_compaction_claude_code_has_the_request_the_edits_and_the_checks(begin, converse):
-    project, model = begin(ClaudeCode, files=PROJECT | {"pkg/CLAUDE.md": "Use tabs.\n", "run_tests.sh": "exit 3\n"})
+    more = {"pkg/CLAUDE.md": "Use tabs.\n", "pkg/b.py": "B = 1\n", "run_tests.sh": "exit 3\n"}
+    project, model = begin(ClaudeCode, files=PROJECT | more)
     file = str(project.root / "pkg/a.py")
     model.use("Read", {"file_path": file})
     model.use("Edit", {"file_path": file, "old_string": "1", "new_string": "2"})
     assert model.sent.text.count("Use tabs.") == model.sent.text.count(RULE) == 1
     model.run("sh run_tests.sh")
+    model.run("cd pkg && cat b.py")
+    project.write("pkg/b.py", "B = 2\n")
+    model.run("ls")
+    assert "+B = 2" in model.sent.text
     model.finish()
     model.close()
     compaction = converse(model.client, project.root, "--continue", prompt="/compact")
@@ -98,6 +103,17 @@ def test_waypost_follows_claude_code_into_a_worktree(begin):
     assert "RATE = 2" in (project.root / "pay.py").read_text()
     assert "RATE = 7" in model.call("read_locator", locators=["pay.py"])
     assert "+RATE = 7" in model.call("read_locator", locators=["git:diff"])
+    model.finish()
+
+
+def test_a_subagent_in_a_worktree_of_its_own_is_served_from_it_and_its_lead_is_not(begin):
+    _, model = begin(ClaudeCode)
+    order = {"description": "Edit", "prompt": "Edit.", "isolation": "worktree", "run_in_background": False}
+    model.use("Agent", order | {"subagent_type": "general-purpose"})
+    model.run("sed -i 's/RATE = 2/RATE = 7/' pay.py")
+    assert "RATE = 7" in model.call("read_locator", locators=["pay.py"])
+    model.say("Edited.")
+    assert "RATE = 2" in model.call("read_locator", locators=["pay.py"])
     model.finish()
 
 

@@ -79,6 +79,20 @@ def test_a_new_signature_or_a_removed_name_names_the_callers_left_behind(watched
     assert "api.py#L6 (refund was removed)" in agent.edit("pay.py", "def refund", "def pay_back")
 
 
+def test_a_function_that_it_added_after_another_is_followed_too(watched):
+    agent = watched()
+    agent.edit("pay.py", "* RATE", "* RATE * 2")
+    agent.edit("pay.py", "amount * RATE * 2", "fee(amount)\n\n\ndef fee(amount):\n    return amount")
+    assert "pay.py#L6 (lacks rate)" in agent.edit("pay.py", "def fee(amount)", "def fee(amount, rate)")
+
+
+def test_a_path_is_read_from_the_folder_in_which_its_command_began(watched):
+    agent = watched({"pkg/a.py": "A = 1\n"})
+    agent.ran("cd pkg && cat a.py", "A = 1\n", meanwhile=lambda: setattr(agent, "cwd", agent.cwd / "pkg"))
+    agent.replace("a.py", "1", "2")
+    assert "+A = 2" in agent.ask()
+
+
 def test_conversations_and_subagents_each_hear_only_of_what_they_read(watched):
     lead = watched()
     other, subagent = Watched(lead.project, "s2"), Watched(lead.project, agent="a1")

@@ -9,7 +9,9 @@ import pytest
 
 from support.quick import cli
 from support.watched import Watched
-from waypost import Draft, WaypostError
+from waypost import Draft
+from waypost.tasks.store.tasks import find_task
+from waypost.tasks.view import TaskView
 from waypost.watch import records as stored
 from waypost.watch.summary import find_conversation, record_of, summary
 
@@ -83,15 +85,15 @@ def test_a_claim_is_held_once_without_a_passing_check_since_the_last_edit(watche
     assert agent.stop() == ""
 
 
-def test_what_it_read_with_its_own_tools_can_be_cited_and_what_it_did_not_cannot(watched):
+def test_what_it_read_with_its_own_tools_counts_as_served_in_its_task_and_nothing_more_does(watched):
     agent = watched()
     workspace = agent.project.workspace
     agent.shell("sed -n 4,6p pay.py")
-    task = workspace.start_task("Halve the rate").task
+    task = workspace.start_task("Tidy up").task
     agent.tool("mcp__waypost__record_note", {"task": task})
     workspace.record_note(task, [Draft("fact", "Refunds use RATE", evidence=("pay.py#refund",))])
-    with pytest.raises(WaypostError, match="not served"):
-        workspace.record_note(task, [Draft("fact", "Charges do not", evidence=("pay.py#charge",))])
+    view = TaskView(workspace.store, find_task(workspace.store, task))
+    assert [each.evidence.locator.partition("@")[0] for each in view.served("pay.py")] == ["pay.py#L4-6"]
     assert "Refunds use RATE" in agent.compact()
     assert "Refunds use RATE" not in Watched(agent.project, "s2").compact()
 
@@ -103,12 +105,15 @@ def test_a_new_conversation_gets_nobodys_note_from_a_client_that_ignores_matcher
     assert cli(project, "hook", "compact", given=json.dumps(event)).stdout == ""
 
 
-def test_gemini_hears_after_a_tool_what_was_found_before_it(watched):
+def test_gemini_is_told_after_a_tool_what_it_cannot_hear_before_one(watched):
     agent = watched(RULES)
     call = {"tool_name": "replace", "tool_input": {"file_path": "pkg/a.py"}}
+    agent.read("pay.py")
+    agent.replace("pay.py", "= 2", "= 3")
     assert agent.event("BeforeTool", **call) == ""
     agent.replace("pkg/a.py", "1", "2")
-    assert "in cents" in agent.event("AfterTool", **call)
+    assert "in cents" in (told := agent.event("AfterTool", **call))
+    assert "+RATE = 3" in told
     assert "pkg/a.py" in agent.event("AfterAgent", prompt_response="Done.")
 
 

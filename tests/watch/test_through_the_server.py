@@ -81,6 +81,21 @@ async def test_two_conversations_and_a_subagent_share_no_notes_and_miss_no_rule(
             )
 
 
+async def test_a_codex_subagent_is_known_by_its_thread(repo):
+    project = repo(PROJECT)
+    async with serving(project) as client:
+
+        async def after(thread, command):
+            event = {"hook_event_name": "PostToolUse", "session_id": "lead", "tool_name": "Bash"}
+            event |= {"cwd": str(project.root), "tool_input": {"command": command}}
+            return text_of(await client.call_tool("hook", event, meta={"threadId": thread}))
+
+        await after("child", "cat pay.py")
+        project.write("pay.py", "RATE = 3\n")
+        assert await after("lead", "ls") == "{}"
+        assert "+RATE = 3" in await after("child", "ls")
+
+
 async def test_an_agent_in_a_worktree_is_served_from_it_and_one_without_hooks_is_pointed_there(repo, tmp_path):
     project, tree = repo(PROJECT), tmp_path.resolve() / "fix"
     project.git("worktree", "add", "-q", str(tree))

@@ -40,14 +40,10 @@ def watch(records: Records, conversation: Conversation, event: Event, opener: Op
         return Notices(records, conversation, event, opener(conversation))
 
     key, tracker = conversation.key, Tracker(records, conversation)
-    action = action_of(event.tool, event.arguments, event.cwd or conversation.root)
-    call = event.call or str(zlib.crc32(ascii(sorted(event.arguments.items())).encode()))
-    said = []
-    if event.kind in ("request", "before", "stop"):
-        tracker.forget_calls(every=event.kind != "before")
     if event.kind == "stop":
         from waypost.watch.claims import claims_completion
 
+        tracker.forget_calls(every=True)
         return notices().objection() if not event.held and claims_completion(event.text) else ""
     if event.kind == "loaded":
         records.mark(key, "loaded", os.path.realpath(event.text or ""))
@@ -55,26 +51,45 @@ def watch(records: Records, conversation: Conversation, event: Event, opener: Op
     if event.kind in ("compacting", "compacted"):
         _forget_context(records, conversation)
 
+    call, action = _call_of(records, conversation, event)
+    if event.kind in ("request", "before"):
+        tracker.forget_calls(every=event.kind == "request")
     edits, drift = tracker.sweep(call, action if event.kind == "after" else None)
-    if drift:
-        said.append(notices().drift(drift))
+    said = [notices().drift(drift) if drift else ""]
     if edits := [each for each in edits if not all(is_within(step, each.before.followed) for step in each.steps)]:
         said.append(notices().callers(tracker, edits))
-    if event.kind == "request" and event.text:
-        _record_request(records, key, event.text)
-    elif event.kind == "before":
-        tracker.begin(call, action)
-        paths = [
-            path for path in tracker.paths(action.writes) if records.mark(key, "ruled", f"{conversation.root}/{path}")
-        ]
-        said.append(notices().rules(paths) if paths else "")
-        if "waypost" in event.tool and isinstance(task := event.arguments.get("task"), str) and task.strip():
-            notices().serve_in(task)
-    elif event.kind == "after":
-        _record_call(records, conversation, tracker, event, action)
-    if event.is_heard and event.kind != "compacting" and records.unmark(key, "compacted"):
+    _record(records, conversation, event, call, action)
+    written = tracker.paths(action.writes) if event.is_heard else []
+    if paths := [path for path in written if records.mark(key, "ruled", f"{conversation.root}/{path}")]:
+        said.append(notices().rules(paths))
+    task = event.arguments.get("task") if event.kind == "before" and "waypost" in event.tool else None
+    if isinstance(task, str) and task and (task != conversation.task or records.unserved(conversation, task)):
+        notices().serve_in(task)
+    if event.is_heard and records.unmark(key, "compacted"):
         said.insert(0, notices().recap())
     return _due(records, event, said)
+
+
+def _call_of(records: Records, conversation: Conversation, event: Event) -> tuple[str, Action]:
+    """The id of the event's call, which not every client gives, and what the call does."""
+    call = event.call or str(zlib.crc32(ascii(sorted(event.arguments.items())).encode()))
+    folder = event.cwd or conversation.root
+    # After a command, Claude Code names the folder in which it ended.
+    if re.search(r"\b(?:cd|pushd)\b", str(event.arguments.get("command"))):
+        records.mark(conversation.key, "folder", call, folder)
+        folder = records.marks(conversation.key, "folder")[call][1]
+        if event.kind == "after":
+            records.unmark(conversation.key, "folder", call)
+    return call, action_of(event.tool, event.arguments, folder)
+
+
+def _record(records: Records, conversation: Conversation, event: Event, call: str, action: Action) -> None:
+    if event.kind == "request" and event.text:
+        _record_request(records, conversation.key, event.text)
+    elif event.kind == "before":
+        Tracker(records, conversation).begin(call, action)
+    elif event.kind == "after":
+        _record_result(records, conversation, event, action)
 
 
 def _forget_context(records: Records, conversation: Conversation) -> None:
@@ -95,9 +110,10 @@ def _record_request(records: Records, key: str, text: str) -> None:
         records.add(key, "request", text=mask(text[: 2 * _MAX_REQUEST])[:_MAX_REQUEST])
 
 
-def _record_call(records: Records, conversation: Conversation, tracker: Tracker, event: Event, action: Action) -> None:
+def _record_result(records: Records, conversation: Conversation, event: Event, action: Action) -> None:
     if action.is_shell or not event.failed:
-        tracker.note_reads(action, event.output if action.is_shell or action.searches else None)
+        output = event.output if action.is_shell or action.searches else None
+        Tracker(records, conversation).note_reads(action, output)
     if action.checks:
         from waypost.watch.checks import record_check
 

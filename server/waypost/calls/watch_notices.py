@@ -17,6 +17,7 @@ from waypost.model.locator import FILE, Lines, Locator, parse_locator
 from waypost.model.text import split_lines
 from waypost.render.fit import piece_of
 from waypost.replies.reader import Reader
+from waypost.tasks.citations import was_served
 from waypost.tasks.store.database import Store
 from waypost.tasks.store.tasks import find_task
 from waypost.tasks.tracing import traced
@@ -99,15 +100,12 @@ class Notices:
             return
         self._records.set_task(self._key, task.id)
         delivered: list[Evidence] = []
-        for root, path, *_ in self._records.stamps(self._key) if task.record.status == "open" else ():
-            file = self._records.watched(self._key, root, path)
-            if not file or root != self._conversation.root or file.served_in == task.id or not file.seen:
-                continue
-            lines = split_lines(file.text)
+        paths = self._records.unserved(self._conversation, task.id) if task.record.status == "open" else []
+        for file in filter(None, (self._records.watched(self._key, self._conversation.root, each) for each in paths)):
+            whole, lines = Locator(file.path), split_lines(file.text)
             for start, end in sorted(file.seen, key=lambda each: each[0] - each[1])[:_MAX_SERVED_SPANS]:
-                is_whole = (start, end) == (1, len(lines))
-                passage = reader.open(Locator(path) if is_whole else Locator(path).over(Lines(start, end)))
-                if passage and split_lines(passage.text) == lines[start - 1 : end]:
+                passage = reader.open(whole if (start, end) == (1, len(lines)) else whole.over(Lines(start, end)))
+                if passage and split_lines(passage.text) == lines[start - 1 : end] and not was_served(task, passage):
                     reader.catalog.remember(passage)
                     delivered += piece_of(passage).evidence(reader.scope, "read with the client's own tools")
             self._records.keep(self._key, file._replace(served_in=task.id))

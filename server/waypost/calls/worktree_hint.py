@@ -24,11 +24,11 @@ def worktree_hint(reader: Reader, result: Result | None) -> str:
 
 
 def _is_empty(result: Result) -> bool:
+    """Whether the whole answer is nothing, so that it has room for the line."""
     if isinstance(result, SearchResult):
-        return not result.total and "repo:" not in result.query
+        return not (result.total or result.also or "repo:" in result.query or "dep:" in result.query)
     pieces = result.evidence if isinstance(result, ReadResult) else ()
-    is_missed = isinstance(result, ReadResult) and any(each.code == "not_found" for each in result.errors)
-    return is_missed or any("no changes" in each.flags and "repo" not in each.locator for each in pieces)
+    return bool(pieces) and all("no changes" in each.flags and "repo:" not in each.locator for each in pieces)
 
 
 def _last_used(root: Path) -> float:

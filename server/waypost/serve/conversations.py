@@ -13,6 +13,7 @@ from cachetools import FIFOCache
 from waypost.calls.results import Result, StartResult
 from waypost.calls.watch import enter, watch
 from waypost.calls.watch_notices import WITHOUT_RULES, Opened, note_served
+from waypost.model.errors import WaypostError
 from waypost.watch.events import answer_to, event_of
 from waypost.watch.records import Conversation, Records
 from waypost.workspace import Workspace
@@ -72,6 +73,9 @@ class Conversations:
                 return Opened(workspace.store, workspace.reader())
 
             return json.dumps(answer_to(event, watch(self._records, conversation, event, opened)))
+        except WaypostError:
+            # Such as a wrong root, which the first call of a tool reports.
+            return "{}"
         except Exception:
             _log.exception("A hook failed")
             return "{}"

@@ -113,6 +113,10 @@ class Host:
 
         return await anyio.to_thread.run_sync(answer, abandon_on_cancel=True) if self.is_own else "{}"
 
+    def may_have_moved(self, context: Context) -> bool:
+        """Whether the caller could be in another worktree without the server's knowing."""
+        return self.is_own and not self._conversations.speaker(context.meta or {}).conversation
+
     def note(self, context: Context, workspace: Workspace, result: Result) -> None:
         """Tell the watch what a call has served."""
         self._conversations.note(self._conversations.speaker(context.meta or {}), result, str(workspace.root))

@@ -88,7 +88,7 @@ async def _call_tool(
         nonlocal footer
         footer = _lines(tools[params.name].ignored(given), workspace.caller.footer)
         workspace = workspace.acting_for(replace(workspace.caller, footer=footer), workspace.reader().connection_ledger)
-        hints = host.is_own and not task.startswith(WORKER_PREFIX)
+        hints = host.may_have_moved(context) and not task.startswith(WORKER_PREFIX)
         try:
             result = tools[params.name].call(given, workspace, with_tasks=not (host.light or is_worker))
         except NotFound:

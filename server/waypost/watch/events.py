@@ -86,6 +86,10 @@ def event_of(payload: Mapping[str, Any], client: str = "") -> Event:
     client, arguments = client or _client(payload, name), _decoded(arguments)
     arguments = arguments if isinstance(arguments, dict) else {}
     response = _decoded(payload.get("tool_response", payload.get("tool_output")))
+    file = response.get("file") if isinstance(response, dict) else payload
+    if tool == "Read" and isinstance(file, dict) and file.get("numLines"):
+        # It may have been given fewer lines than it asked for.
+        arguments = arguments | {"limit": file["numLines"]}
     output = "\n".join(filter(None, (_output(response), text("stdout"), text("stderr"), text("error"))))
     failed = name.endswith("Failure") or (isinstance(response, dict) and bool(response.get("error")))
     said = (payload.get(key) for key in ("last_assistant_message", "prompt_response"))

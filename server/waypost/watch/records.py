@@ -163,6 +163,12 @@ class Records:
             return Watched(root, path, stamp, checksum, text, spans, seen, followed, calls, served_in)
         return None
 
+    def unserved(self, conversation: Conversation, task: str) -> list[str]:
+        """The paths of the files with lines that were seen, and that the task has not been told of."""
+        untold = "json_array_length(body, '$[1]') AND json_extract(body, '$[4]') != ?"
+        sql = f"SELECT path FROM files WHERE conversation = ? AND root = ? AND {untold} ORDER BY used"
+        return [path for (path,) in self._run(sql, conversation.key, conversation.root, task)]
+
     def keep(self, key: str, file: Watched) -> None:
         """Store a file, and drop those that were used longest ago if there are too many."""
         text = zlib.compress(file.text.encode("utf-8", "replace"), 1)

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from waypost.model.errors import Ambiguous, NotFound, WaypostError
@@ -20,14 +20,22 @@ _FIRST_REQUEST, _LATER_REQUEST, _LATER_REQUESTS = 1800, 500, 3
 _MAX_NAMES, _MAX_CHECKS = 20, 4
 # A file's time is taken from a coarser clock than a hook's.
 _CLOCK_SLACK = 0.02
+_LISTING_CHANGES = (
+    ("ls-files", "-z", "--others", "--exclude-standard"),
+    ("diff", "-z", "--name-only", "--relative", "HEAD", "--"),
+)
+_GIT_SECONDS = 3
 
 
 @dataclass(frozen=True)
 class Edit:
     path: str
+    """Empty for the secret and denied files."""
     at: float
     """Of the latest."""
     deleted: bool = False
+    elsewhere: bool = False
+    """It was made in another worktree."""
 
 
 @dataclass(frozen=True)
@@ -90,19 +98,19 @@ def record_of(records: Records, conversation: Conversation, repo: Repo) -> Recor
         return repo.gate.shows(path, EVERYTHING)
 
     entries = records.entries(conversation, "edit", with_subagents=True)
-    edits = [Edit(e.body["path"], e.at, e.body["deleted"]) for e in entries if e.body["root"] == conversation.root]
+    edits = [Edit(e.body["path"], e.at, e.body["deleted"], e.body["root"] != conversation.root) for e in entries]
     edits = sorted([*edits, *_edits_by_commands(records, conversation, repo)], key=lambda each: each.at)
     last, stale = edits[-1].at if edits else 0, records.marks(conversation.key, "stale")
     checks = records.entries(conversation, "check", with_subagents=True)
     drift = (each for each in records.entries(conversation, "drift") if shows(each.body["path"]))
-    latest = {each.path if shows(each.path) else "(a file that is not served)": each for each in edits}
+    named = (each if shows(each.path) else replace(each, path="") for each in edits)
     return Record(
         conversation.key,
         conversation.client,
         conversation.started,
         conversation.task,
         tuple(each.body["text"] for each in records.entries(conversation, "request")),
-        tuple(Edit(path, each.at, each.deleted) for path, each in latest.items()),
+        tuple(sorted({(each.path, each.elsewhere): each for each in named}.values(), key=lambda each: each.at)),
         tuple(Check(**each.body, at=each.at, outdated=each.at < last) for each in checks),
         tuple(Drifted(e.body["locator"], e.body["diff"], e.at, e.body["locator"] not in stale) for e in drift),
     )
@@ -114,14 +122,14 @@ def _edits_by_commands(records: Records, conversation: Conversation, repo: Repo)
     windows = [
         (each.body["began"] - _CLOCK_SLACK, each.at) for each in commands if each.body["root"] == conversation.root
     ]
-    edits = []
-    with suppress(WaypostError):
-        listed = repo.git.run("ls-files", "-z", "--others", "--exclude-standard", timeout=3) if windows else b""
-        listed += repo.git.run("diff", "-z", "--name-only", "--relative", "HEAD", "--", timeout=3) if windows else b""
-        for path in map(os.fsdecode, filter(None, listed.split(b"\0"))):
-            with suppress(OSError):
-                at = os.lstat(repo.root / path).st_mtime
-                edits += [Edit(path, at)] if any(began <= at <= ended for began, ended in windows) else []
+    edits, listed = [], b""
+    for arguments in _LISTING_CHANGES if windows else ():
+        with suppress(WaypostError):
+            listed += repo.git.run(*arguments, timeout=_GIT_SECONDS)
+    for path in map(os.fsdecode, filter(None, listed.split(b"\0"))):
+        with suppress(OSError):
+            at = os.lstat(repo.root / path).st_mtime
+            edits += [Edit(path, at)] if any(began <= at <= ended for began, ended in windows) else []
     return edits
 
 
@@ -192,8 +200,8 @@ def summary(record: Record, *, markdown: bool = False) -> str:
 
 
 def _edit_row(edit: Edit) -> str:
-    path = edit.path if edit.path.startswith("(a file") else printed(edit.path)
-    return f"{path} (deleted)" if edit.deleted else path
+    remark = " (deleted)" if edit.deleted else " (in another worktree)" if edit.elsewhere else ""
+    return printed(edit.path) + remark if edit.path else "(a file that is not served)"
 
 
 def _check_row(check: Check) -> str:

@@ -13,11 +13,14 @@ from waypost.watch.records import Conversation, Records, Span, Watched
 _RUNNING_SECONDS = 10
 _MAX_PATHS = 50
 
+Step = tuple[str, int, int, int, int]
+"""As in `model.diffing`, which is loaded only once a file has changed."""
+
 
 class Changed(NamedTuple):
     before: Watched
     after: Watched
-    steps: Sequence[tuple[str, int, int, int, int]]
+    steps: Sequence[Step]
     """The steps of their alignment that are not `equal`."""
 
     @property
@@ -149,9 +152,11 @@ class Tracker:
     def _moved(self, before: Watched, state: State, *, is_own: bool) -> Changed:
         """Store the file as it is now, with each span where its lines have gone."""
         from waypost.model.diffing import alignment
+        from waypost.model.text import split_lines
 
         text = text_of(self._root, before.path, state.data)
-        steps = alignment(*(each.removesuffix("\n").split("\n") if each else [] for each in (before.text, text)))
+        old, new = split_lines(before.text), split_lines(text)
+        steps = alignment(old, new)
         changes = [step for step in steps if step[0] != "equal"]
         written = [(c + 1, d) for _, _, _, c, d in changes] if is_own else []
         kept = [(a + 1, b, c - a) for kind, a, b, c, _ in steps if kind == "equal"]
@@ -161,7 +166,7 @@ class Tracker:
             text=text,
             spans=merged([*(_stretched(each, steps) for each in before.spans), *written]),
             seen=merged((max(a, s) + by, min(b, e) + by) for s, e in before.seen for a, b, by in kept),
-            followed=[_stretched(each, steps) for each in before.followed],
+            followed=[_stretched(each, steps) for each in before.followed if _stays_one(each, changes, old, new)],
             served_in="",
         )
         if state.checksum != ABSENT:
@@ -169,7 +174,7 @@ class Tracker:
         return Changed(before, after, changes)
 
 
-def is_within(step: tuple[str, int, int, int, int], spans: Sequence[Span]) -> bool:
+def is_within(step: Step, spans: Sequence[Span]) -> bool:
     return any(start - 1 <= step[1] and step[2] <= end for start, end in spans)
 
 
@@ -183,12 +188,12 @@ def merged(spans: Iterable[Span]) -> list[Span]:
     return found
 
 
-def _touches(step: tuple[str, int, int, int, int], spans: Sequence[Span]) -> bool:
+def _touches(step: Step, spans: Sequence[Span]) -> bool:
     """Whether the step changes one of these lines, or adds some between two of them."""
     return any(step[1] < end and step[2] >= start for start, end in spans)
 
 
-def _stretched(span: Span, steps: Sequence[tuple[str, int, int, int, int]]) -> Span:
+def _stretched(span: Span, steps: Sequence[Step]) -> Span:
     """The lines that a span has become, with all that took the place of any of its own."""
     start, end = END, 0
     for kind, a, b, c, d in steps:
@@ -197,6 +202,14 @@ def _stretched(span: Span, steps: Sequence[tuple[str, int, int, int, int]]) -> S
             start = min(start, max(a + 1, span[0]) + c - a if is_equal else c + 1)
             end = max(end, min(b, span[1]) + c - a if is_equal else d)
     return start, end
+
+
+def _stays_one(body: Span, changes: Sequence[Step], old: Sequence[str], new: Sequence[str]) -> bool:
+    """Whether a function's body is still that alone. A line that is indented less may begin another definition."""
+    first = next((line for line in old[body[0] - 1 : body[1]] if line.strip()), "")
+    indent = first[: len(first) - len(first.lstrip())]
+    added = (line for step in changes if _touches(step, [body]) for line in new[step[3] : step[4]])
+    return all(line.startswith(indent) for line in added if line.strip())
 
 
 def _expanded(file: str) -> list[str]:

@@ -12,7 +12,9 @@ _BEFORE = f"Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell|mcp__{SERVER_NAME}
 _FIELDS = ("hook_event_name", "session_id", "agent_id", "agent_type", "cwd")
 _CALL_FIELDS = (*_FIELDS, "tool_use_id", "tool_name", "tool_input")
 # A whole result may be a large file or an image.
-_RESULT_FIELDS = tuple(f"tool_response.{each}" for each in ("stdout", "stderr", "interrupted", "backgroundTaskId"))
+_RESULT_FIELDS = tuple(
+    f"tool_response.{each}" for each in ("stdout", "stderr", "interrupted", "backgroundTaskId", "file.numLines")
+)
 
 
 def setup(target: Target) -> Setup:
