@@ -4,10 +4,9 @@ import argparse
 import json
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
-from waypost.model.call import Control, controlled
 from waypost.model.errors import WaypostError
 from waypost.render.failure import failure_fields, failure_text
 
@@ -33,19 +32,31 @@ def fail(args: argparse.Namespace, error: WaypostError) -> int:
 
 
 @contextmanager
-def showing_progress() -> Iterator[None]:
-    """On a terminal, one line on stderr that counts the files as they are indexed, and is wiped at the end."""
+def status_line() -> Iterator[Callable[[str], None]]:
+    """Gives a function that, on a terminal, rewrites one line on stderr. The line is wiped at the end."""
     width = 0
 
-    def show(done: int, total: int) -> None:
+    def show(line: str) -> None:
         nonlocal width
-        line = f"Indexing: {done:,} of {total:,} files"
-        width = max(width, len(line))
-        print(f"\r{line:{width}}", end="", file=sys.stderr, flush=True)
+        if sys.stderr.isatty():
+            width = max(width, len(line))
+            print(f"\r{line:{width}}", end="", file=sys.stderr, flush=True)
 
     try:
-        with controlled(Control(progress=show if sys.stderr.isatty() else None)):
-            yield
+        yield show
     finally:
         if width:
             print(f"\r{'':{width}}\r", end="", file=sys.stderr, flush=True)
+
+
+def indexing(done: int, total: int) -> str:
+    return f"Indexing: {done:,} of {total:,} files"
+
+
+@contextmanager
+def showing_progress() -> Iterator[Callable[[str], None]]:
+    """A status line that counts the files as they are indexed."""
+    from waypost.model.call import Control, controlled
+
+    with status_line() as show, controlled(Control(progress=lambda done, total: show(indexing(done, total)))):
+        yield show

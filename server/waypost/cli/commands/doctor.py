@@ -37,17 +37,21 @@ def _explain_path(args: argparse.Namespace) -> int:
 
 
 def _check_repository(args: argparse.Namespace) -> int:
+    from concurrent.futures import ThreadPoolExecutor
+
     from waypost.guide.setup.doctor import Diagnosis, examine
     from waypost.serve.roundtrip import round_trip
     from waypost.workspace import Workspace
 
-    with Workspace(args.root) as workspace:
+    with Workspace(args.root) as workspace, showing_progress() as show, ThreadPoolExecutor(1) as beside:
         # Whether a doc names symbols that are gone can only be told from a whole index.
-        with showing_progress():
-            workspace.index()
+        workspace.index()
         repo = workspace.repos.main
+        tried = beside.submit(round_trip, repo.root)
+        show("Checking the config")
         survey = workspace.domains.survey(repo, EVERYTHING)
         findings = examine(survey, workspace.reader().catalog)
+        show("Checking the rules and docs")
         findings += [Diagnosis("rules", problem) for problem in workspace.rules.problems()]
         findings += [Diagnosis("store", problem) for problem in [workspace.store.problem()] if problem]
         checked = [
@@ -55,8 +59,10 @@ def _check_repository(args: argparse.Namespace) -> int:
             plural(len(survey.domains), "domain"),
             plural(len(workspace.rules.files(EVERYTHING)), "rule file"),
         ]
+        show("Trying the server")
+        tried.exception()
     try:
-        trip = round_trip(repo.root)
+        trip = tried.result()
         server = f"The server offered {plural(len(trip.tools), 'tool')} and a map of {trip.map_tokens} tokens."
     except WaypostError as error:
         trip, server = None, ""

@@ -2,17 +2,24 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 
 from waypost.guide.authority.declared import facts_of
-from waypost.guide.authority.drift import ask_git, changed_since, last_written
+from waypost.guide.authority.drift import ask_git, last_written
 from waypost.guide.file_cache import FileCache, cached_by_stat
+from waypost.model.file_class import classify
 from waypost.model.locator import Locator, escape
 from waypost.model.markdown import CODE_SPAN, prose_lines, read_front_matter
 from waypost.model.scope import Scope
+from waypost.model.text import Document
 
 # Both keep a command line short enough for Windows.
 MAX_NAMES = 100
 MAX_PATHS = 200
+# Past this many changed files, one search of the whole commit is quicker than many of its parts.
+MAX_CHANGED = 1000
+# Files that are opened for one name. If it is in none of them, git is asked.
+MAX_OPENED = 8
 
 _SYMBOL = re.compile(r"(?:\w+(?:\.|::|#|->))*([A-Za-z_]\w{3,80})(\(.*\))?\Z", re.ASCII)
 # Two words in one name. A single word in backticks is as likely a command, a value or a key.
@@ -40,26 +47,50 @@ def vanished_names(cache: FileCache, path: str, head: str, scope: Scope) -> tupl
     written as a call, or if most of its names are missing.
     """
     names = _names(cache, path)
-    rows = _grep(cache, list(names), "-o", "--untracked") if names else None
+    unseen = _not_in_index(cache, list(names), scope)
+    covers = facts_of(cache, path).declared.covers and not scope.confined
+    base = last_written(cache, path, head) if unseen else ""
+    gone = dict(_former_definitions(cache, unseen, base, scope))
+    # Git has the last word, since it also sees what the index leaves out.
+    doubtful = unseen if covers else list(gone)
+    rows = _grep(cache, doubtful, "-o", "--untracked") if doubtful else None
     if rows is None:
         return ()
-    absent = dict(names)
+    absent = {name: names[name] for name in doubtful}
     for file, name in rows:
         if name in absent and _is_evidence(cache, file, scope):
             cache.status(file)
             del absent[name]
-    gone = dict(_former_definitions(cache, list(absent), last_written(cache, path, head), scope))
-    if facts_of(cache, path).declared.covers and not scope.confined:
+            gone.pop(name, None)
+    if covers:
         mostly = 2 * len(absent) > len(names)
         unplaced = (name for name, called in absent.items() if name not in gone and (called or mostly))
         gone |= {name: Locator(f"text/{escape(name)}", "query") for name in unplaced}
     return tuple(gone.values())
 
 
+def _not_in_index(cache: FileCache, names: list[str], scope: Scope) -> list[str]:
+    """The names that the index does not quickly find in code; all of them while it is not whole."""
+    snapshot = cache.repo.index.latest()
+    if snapshot is None or snapshot.pending:
+        return names
+
+    def is_found(name: str) -> bool:
+        files = (*snapshot.defining(name), *snapshot.containing([name]))
+        code = (file for file in files if snapshot.classify(file).language and _is_evidence(cache, file, scope))
+        return any(_holds(cache.read(file), name) for file in islice(code, MAX_OPENED))
+
+    return [name for name in names if not is_found(name)]
+
+
 @cached_by_stat
 def _lacks(cache: FileCache, file: str, name: str) -> bool:
     document = cache.read(file)
-    return document is not None and not re.search(rf"\b{re.escape(name)}\b", document.text)
+    return document is not None and not _holds(document, name)
+
+
+def _holds(document: Document | None, name: str) -> bool:
+    return document is not None and name in document.text and bool(re.search(rf"\b{re.escape(name)}\b", document.text))
 
 
 def _names(cache: FileCache, path: str) -> dict[str, bool]:
@@ -78,11 +109,12 @@ def _names(cache: FileCache, path: str) -> dict[str, bool]:
 def _former_definitions(
     cache: FileCache, names: Sequence[str], base: str, scope: Scope
 ) -> Iterator[tuple[str, Locator]]:
-    changed = changed_since(cache, base, ["."]) if names and base else []
-    if not changed:
-        return
-    within = changed if len(changed) <= MAX_PATHS else []
-    for place, line in _grep(cache, names, base, "--", *within) or ():
+    options = ("--name-only", "-z", "--no-renames", "--relative", "--diff-filter=a", "--no-ext-diff")
+    listed = ask_git(cache, "diff", *options, base, "--", ".") if names and base else ""
+    changed = [file for file in (listed or "").split("\0")[:-1] if classify(file).kind == "code"]
+    parts = [changed[at : at + MAX_PATHS] for at in range(0, len(changed), MAX_PATHS)]
+    found = (_grep(cache, names, base, "--", *part) or () for part in (parts if len(changed) <= MAX_CHANGED else [[]]))
+    for place, line in chain.from_iterable(found):
         file = place.removeprefix(f"{base}:")
         for name in names:
             if name in line and re.search(_DEFINES.format(name), line[:300]) and _is_evidence(cache, file, scope):
