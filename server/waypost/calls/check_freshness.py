@@ -19,19 +19,27 @@ from waypost.tasks.store.database import Store
 from waypost.tasks.tracing import traced
 from waypost.tasks.view import TaskView
 
+# Checking a search runs it again, which costs as much as checking twenty spans.
+MAX_SEARCHES = 40
+
 
 def check_freshness(store: Store, reader: Reader, locators: Sequence[str] | None, task_id: str) -> FreshnessResult:
     """Say how each locator stands; by default, all that the task or else the connection was served."""
     reader, task = identify_if_any(store, reader, task_id, judging=True)
     with traced(store, task, "check_freshness", why=reader.caller.why) as trace:
+        older: set[str] = set()
         if locators:
             asked = checked_batch(locators, MAX_REMEMBERED)
         else:
-            asked = _manifest(task) if task else reader.ledger.served()
+            served = _manifest(task) if task else reader.ledger.served()
+            older.update([each for each in served if each.startswith("query:")][:-MAX_SEARCHES])
+            asked = [each for each in served if each not in older]
         with reader.batch(asked):
             items = [reader.check(locator) for locator in asked]
         reply = light_reply(reader, ReadingLimit(reader, task) if task else None, Budget.asked(None), asked)
         reply.notice(_summary(items))
+        if older:
+            reply.notice(f"Not checked: {len(older)} more from older searches. Pass a search's locator to check it.")
         if notable := sorted((item for item in items if item.status != "fresh"), key=lambda item: item.holds):
             reply.say(_listed(reply, notable))
         return FreshnessResult(trace.finish(reply)[0], all(item.holds for item in items), tuple(items))
