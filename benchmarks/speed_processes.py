@@ -50,6 +50,15 @@ def peak_mb(process: subprocess.Popen) -> float:
     return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1]) * 1024 / MEGABYTE
 
 
+def cpu_seconds(process: subprocess.Popen) -> float:
+    """The CPU time that the process and all below it have used so far."""
+    seconds = 0.0
+    for each in _tree(process):
+        with suppress(psutil.Error):
+            seconds += sum(each.cpu_times()[:4])
+    return seconds
+
+
 @contextmanager
 def metered(process: subprocess.Popen):
     """The cost of a program from its start to the end of the block, which must wait for it to exit."""

@@ -17,10 +17,10 @@ from waypost.index.store import database, tables
 
 BUILD = """
 import sys, pathlib
-from waypost.index.builder import scheduler
+from waypost.index.builder import backlog, scheduler
 from waypost.sources.repo import Repo
 
-scheduler.JOB_FILES, scheduler.BATCH_BYTES = 8, 1
+backlog.JOB_FILES, scheduler.BATCH_BYTES = 8, 1
 write = scheduler.write
 scheduler.write = lambda *given: print("writing", flush=True) or write(*given)
 index = Repo(pathlib.Path(sys.argv[1])).index

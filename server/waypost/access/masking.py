@@ -1,9 +1,12 @@
 """Replaces recognisable credentials in a text, keeping its line count."""
 
 import re
+import threading
 from collections.abc import Iterator
 
-from waypost.model.text import MASK
+from cachetools import LRUCache
+
+from waypost.model.text import MASK, version_of
 
 Span = tuple[int, int]
 
@@ -104,13 +107,42 @@ _RANDOM_LETTER_RUN = 2.6
 _RANDOM_VOWELS = 0.3
 
 
+# From this length on, what was found in a text is kept, so that a log is scanned only where it has grown.
+_LONG_TEXT = 1 << 20
+# No pattern but a Kubernetes Secret's looks this far beyond its line.
+_REACH = 2 * _LONGEST_KEY
+# By the opening of a text: the length and version of all of it, and its credentials.
+_scanned: LRUCache[str, tuple[int, str, list[Span]]] = LRUCache(16)
+_scanned_lock = threading.Lock()
+
+
 def mask(text: str) -> str:
     pieces, position = [], 0
-    for start, end in sorted(_credentials(text)):
+    is_long = len(text) >= _LONG_TEXT and "kind: Secret" not in text
+    for start, end in _credentials_in_long(text) if is_long else sorted(_credentials(text)):
         if start >= position:
             pieces += [text[position:start], MASK]
         position = max(position, end)
     return "".join(pieces) + text[position:]
+
+
+def _credentials_in_long(text: str) -> list[Span]:
+    """The credentials in order. If the text continues one that was scanned before, only its end is scanned."""
+    opening = version_of(text[:_REACH])
+    with _scanned_lock:
+        length, version, spans = _scanned.get(opening, (0, "", []))
+    settled = _line_before(text, length) if version_of(text[:length]) == version else 0
+    begin = _line_before(text, settled)
+    found = sorted((begin + start, begin + end) for start, end in _credentials(text[begin:]))
+    spans = [span for span in spans if span[0] < settled] + [span for span in found if span[0] >= settled]
+    with _scanned_lock:
+        _scanned[opening] = len(text), version_of(text), spans
+    return spans
+
+
+def _line_before(text: str, offset: int) -> int:
+    """The start of a line that is out of reach of the line at `offset`."""
+    return text.rfind("\n", 0, max(0, text.rfind("\n", 0, offset) - _REACH)) + 1
 
 
 def _credentials(text: str) -> Iterator[Span]:

@@ -35,7 +35,13 @@ BANNER_REACH = 1500
 LONG_LINE = 2000
 # A definition that someone typed starts on a line shorter than this.
 _TYPED_LINE = 300
-_LONG_LINE = re.compile(f"^.{{{LONG_LINE},}}", re.MULTILINE)
+# A smaller file costs little, whatever it holds.
+_ENCODED_FILE = 16_000
+_SAMPLES = 64
+_ENCODED_RUN = re.compile(r"[\w+/=-]{70}", re.ASCII)
+_SAMPLE_LENGTH = 200
+# As long as a line of wrapped base64.
+_BASE64 = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{76,}")
 
 
 def has_banner(text: str) -> bool:
@@ -53,13 +59,26 @@ def has_source_map(text: str) -> bool:
     return text.startswith(_MAP_MARKS, text.rfind("\n", 0, len(text) - 1) + 1)
 
 
+def is_encoded(text: str) -> bool:
+    """Whether most of the text is base64 or the like, as in a recorded download. It looks at evenly spaced samples."""
+    if len(text) < _ENCODED_FILE:
+        return False
+    starts = range(0, len(text), len(text) // _SAMPLES)
+    return 4 * sum(_ENCODED_RUN.search(text, at, at + _SAMPLE_LENGTH) is not None for at in starts) > 3 * len(starts)
+
+
+def without_base64(text: str) -> str:
+    """The text without its runs of base64, whose pieces look like words and are none. Lines keep their numbers."""
+    return _BASE64.sub("=", text) if len(text) >= _ENCODED_FILE else text
+
+
 def is_minified(text: str, symbols: Sequence[Symbol] = ()) -> bool:
     """Whether most of the text stands in lines that nobody could have typed, and is no data beside ordinary code."""
     # Such lines pull the mean up, and the mean is far cheaper to take.
     if len(text) < max(LONG_LINE, 60 * text.count("\n")):
         return False
-    if 2 * sum(len(line) for line in _LONG_LINE.findall(text)) <= len(text):
-        return False
     lines = text.split("\n")
+    if 2 * sum(length for length in map(len, lines) if length >= LONG_LINE) <= len(text):
+        return False
     defining = [symbol.line for symbol in symbols if symbol.kind in _WRITTEN_KINDS]
     return 2 * sum(len(lines[line - 1]) < _TYPED_LINE for line in set(defining)) <= len(defining)

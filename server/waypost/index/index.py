@@ -3,17 +3,17 @@
 import math
 import sqlite3
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 
 from waypost.access.gate import Gate
 from waypost.access.git import Git
 from waypost.index.builder.allocator import release_memory
-from waypost.index.builder.analysis import content_key, lines_only
+from waypost.index.builder.analysis import DEFERRED, MAX_PARSED_CHARACTERS, content_key, lines_only, parse_within_limits
 from waypost.index.builder.pool import ParserPool
 from waypost.index.builder.scheduler import Scheduler
 from waypost.index.files.classes import language_in
 from waypost.index.files.entry import Entry, IndexStatus
-from waypost.index.parsing import parser_key
 from waypost.index.snapshot import Snapshot
 from waypost.index.state import IndexState
 from waypost.index.store import tables
@@ -70,6 +70,10 @@ class Index:
         self._scheduler.wait(ticket, max(wait, EDIT_SECONDS) if small else wait)
         return self._state.publish()
 
+    def hasten(self, paths: Sequence[str]) -> None:
+        """Has a running build take these files next, in this order."""
+        self._scheduler.backlog.advance(paths)
+
     def latest(self) -> Snapshot | None:
         """The last snapshot taken, which may be out of date. It costs nothing."""
         return self._state.latest
@@ -77,12 +81,14 @@ class Index:
     def parse(self, document: Document) -> Parse:
         """The parse of exactly this text, whether or not its file is listed."""
         language = language_in(self._configs.at(), document.path)
-        if not parser_key(document.path, language):
-            return Parse()
+        if len(document.text) > MAX_PARSED_CHARACTERS:
+            return parse_within_limits(document.path, document.text, language)
         contents, key = self._state.contents, content_key(document, Overrules(language=language))
         try:
             found = tables.find_blob(contents.store.connection(), key)
-            parse = (contents.parse(found[0]) if found else None) or contents.cached(key)
+            parse = contents.parse(found[0]) if found else None
+            if parse is None or parse.problem == DEFERRED:
+                parse = contents.cached(key)
         except sqlite3.DatabaseError as error:
             self._state.replace(contents.store, error)
             parse = None
@@ -125,11 +131,17 @@ class Index:
         snapshot = self._state.publish()
         store, sweeping = snapshot.contents.store, self._state.worktree.watcher.problem
         unparsed = tables.unparsed_blobs(store.connection())
-        notes = (store.problem, self._scheduler.problem, sweeping and f"Each search checks every file, as {sweeping}.")
+        notes = (
+            store.problem,
+            self._scheduler.problem,
+            sweeping and f"Each search checks every file, as {sweeping}.",
+            "Large files that are still being written are searched with no index." if snapshot.growing else "",
+        )
+        pending = len(snapshot.pending) + len(snapshot.growing)
         return IndexStatus(
             files=len(snapshot.paths),
-            indexed=len(snapshot.paths) - len(snapshot.pending) - sum(map(len, snapshot.skipped.values())),
-            pending=len(snapshot.pending),
+            indexed=len(snapshot.paths) - pending - sum(map(len, snapshot.skipped.values())),
+            pending=pending,
             generated=sum(entry.generated for entry in snapshot.entries.values()),
             skipped=snapshot.skipped,
             left_out={reason: len(paths) for reason, paths in snapshot.left_out.items()},

@@ -43,6 +43,8 @@ class Snapshot:
     entries: Mapping[str, Entry] = field(repr=False)
     pending: frozenset[str]
     """Files that are listed but not yet indexed."""
+    growing: frozenset[str]
+    """Files too large to rank that are still being written. No call waits for them; exact search reads them."""
     skipped: Mapping[str, tuple[str, ...]] = field(repr=False)
     """Listed files that have no text, by reason."""
     left_out: Mapping[str, tuple[str, ...]] = field(repr=False)
@@ -111,7 +113,7 @@ class Snapshot:
         blobs = self.contents.trigrams.with_text(self.connection(), list(literals)) if self.holders else None
         if blobs is None:
             return [path for path in self.paths if not self.entries[path].skipped]
-        return self._paths(blobs, self.pending)
+        return self._paths(blobs, self.pending | self.growing)
 
     def _paths(self, blobs: Iterable[int], more: Iterable[str] = ()) -> list[str]:
         holders = self.holders

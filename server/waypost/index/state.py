@@ -121,6 +121,7 @@ class IndexState:
                 select=old.select if old and paths is old.paths else selector(self._gate.name, paths),
                 entries=worktree.entries.copy(),
                 pending=frozenset(worktree.pending),
+                growing=frozenset(worktree.growing),
                 skipped=_skipped(old, worktree.entries, changed),
                 left_out=left_out,
                 holders=worktree.holders.copy(),

@@ -17,6 +17,7 @@ _HIGH_RUN = re.compile(rb"[\x80-\xff]+")
 _DECLARATION = re.compile(rb"[^\n]*(?:coding|charset)[^\n]*", re.IGNORECASE)
 # As far as a browser looks for a declared encoding.
 _DECLARATION_BYTES = 1024
+_MARKS = tuple("\ufeff".encode(each) for each in ("utf-16-le", "utf-16-be", "utf-32-be"))
 
 
 def decode(data: bytes, *, is_text: bool = False) -> tuple[str, tuple[str, ...]]:
@@ -61,7 +62,11 @@ def _has_stray_nuls(head: bytes) -> bool:
 
 def _wide_encoding(head: bytes) -> str:
     """Returns UTF-16 or UTF-32 if that explains the NULs in the data, or nothing."""
-    name, _ = _detect(start := head[:512])
+    start = head[:512]
+    # Nearly all binary files fail here, which spares them chardet. In any width, seven NULs hold a NUL character.
+    if not start.startswith(_MARKS) and not (start.count(0) * 3 > len(start) and b"\0" * 7 not in start):
+        return ""
+    name, _ = _detect(start)
     if name in ("utf-16", "utf-32"):
         return name
     # With no byte order mark it must be mostly ASCII, for chardet takes a table of small numbers for UTF-16 too.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from waypost.access.loading import load_document
 from waypost.index.files.entry import UNREADABLE, Entry, FileRecord, skip_reason
-from waypost.index.generated import has_banner, has_source_map, is_minified
+from waypost.index.generated import has_banner, has_source_map, is_encoded, is_minified, without_base64
 from waypost.index.parsing import language_of, parse_text, parser_key
 from waypost.index.store.packing import pack_parse
 from waypost.index.store.tables import Content
@@ -19,6 +19,9 @@ from waypost.model.text import Document
 
 # A syntax tree takes up to a hundred times its text. The largest files that people maintain have about 3 MB.
 MAX_PARSED_CHARACTERS = 4_000_000
+DEFERRED = "its keys are found when it is read"
+"""The `Parse.problem` that is stored for data that a tool wrote."""
+_DATA_FORMATS = ("json", "yaml")
 
 
 class Analysis(NamedTuple):
@@ -83,8 +86,13 @@ def _content(document: Document, overrules: Overrules, given_up: str) -> Content
     from waypost.index.store.filters import name_signature, text_signature
 
     path, text, language = document.path, document.text, overrules.language
-    parse = lines_only(path, given_up, language) if given_up else parse_within_limits(path, text, language)
-    bulk = len(text) > MAX_PARSED_CHARACTERS or (overrules.generated is not False and is_minified(text, parse.symbols))
+    guessing, bulk = overrules.generated is not False, len(text) > MAX_PARSED_CHARACTERS
+    name = language_of(path, language)
+    if guessing and not bulk and name in _DATA_FORMATS and (is_encoded(text) or is_minified(text)):
+        parse, bulk = Parse(name, problem=DEFERRED), True
+    else:
+        parse = lines_only(path, given_up, language) if given_up else parse_within_limits(path, text, language)
+        bulk = bulk or (guessing and is_minified(text, parse.symbols))
     return Content(
         generated=bulk or has_banner(text) or has_source_map(text),
         unparsed="" if parse.language else parse.problem,
@@ -92,5 +100,5 @@ def _content(document: Document, overrules: Overrules, given_up: str) -> Content
         trigrams=text_signature(text),
         defined=name_signature(symbol.leaf for symbol in parse.symbols),
         called=name_signature(call.name for call in parse.calls),
-        postings=None if bulk else extract(text, parse),
+        postings=None if bulk else extract(without_base64(text) if name in _DATA_FORMATS else text, parse),
     )

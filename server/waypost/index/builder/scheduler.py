@@ -1,6 +1,7 @@
 """The background thread that hands pending files to the parsers in batches, and stores what they send back."""
 
 import logging
+import math
 import queue
 import sqlite3
 import threading
@@ -12,16 +13,16 @@ from pathlib import Path
 
 from waypost.index.builder.allocator import release_memory
 from waypost.index.builder.analysis import Analysis
+from waypost.index.builder.backlog import JOB_FILES, Backlog
 from waypost.index.builder.parser_process import Files
 from waypost.index.builder.pool import ParserPool, build_process_count
 from waypost.index.files.entry import FileRecord
-from waypost.index.parsing import language_of
 from waypost.index.state import IndexState
 from waypost.index.store import tables
 from waypost.index.store.database import IndexStore
 from waypost.model.call import checkpoint, report_progress
 from waypost.model.errors import Unavailable
-from waypost.model.file_class import Overrules, Role, classify
+from waypost.model.file_class import classify
 
 # Up to here a change is an edit, which a call waits for. Past it, it is a build.
 SMALL_FILES = 100
@@ -32,8 +33,6 @@ POLL_SECONDS = 0.2
 STUCK_SECONDS = 20
 # The store is tidied after every build, and after edits once in so many new texts.
 TIDY_EVERY = 64
-# Enough to keep a parser busy between messages; fewer files than this do not repay starting a second one.
-JOB_FILES = 32
 # Large transactions are cheaper, but nothing in one can be searched, or survives a kill, until it ends.
 BATCH_BYTES = 6 << 20
 BATCH_SECONDS = 1.0
@@ -49,6 +48,7 @@ class Scheduler:
     def __init__(self, root: Path, state: IndexState, pool: ParserPool) -> None:
         self.problem = ""
         """Why the last pass failed."""
+        self.backlog = Backlog()
         self._root, self._state, self._pool = root, state, pool
         self._progress = threading.Condition(state.lock)
         self._requested = self._served = 0
@@ -139,9 +139,10 @@ class Scheduler:
         """Indexes the pending files, and returns how many texts were new to the store."""
         with self._progress:
             worktree = self._state.worktree
-            files = sorted(((path, worktree.entries[path].overrules) for path in worktree.pending), key=_priority)
+            pending = {path: worktree.entries[path] for path in worktree.pending}
+        self.backlog.fill(pending)
         added = 0
-        with closing(analyse_in_batches(self._pool, store, self._root, files)) as batches:
+        with closing(analyse_in_batches(self._pool, store, self._root, self.backlog)) as batches:
             for batch in batches:
                 self._state.offer(store, write(store, self._root, batch))
                 added += sum(each.content is not None for each in batch)
@@ -181,19 +182,11 @@ class Scheduler:
             lock.release()
 
 
-def _priority(file: tuple[str, Overrules]) -> tuple[bool, str]:
-    """Sorts source first, so that an early search has most of what it is likely to want."""
-    path, overrules = file
-    found = classify(path, overrules)
-    return not language_of(path, overrules.language) or not found.is_own or Role.TEST in found.role, path
-
-
 def analyse_in_batches(
-    pool: ParserPool, store: IndexStore, root: Path, files: Files
+    pool: ParserPool, store: IndexStore, root: Path, jobs: Backlog
 ) -> Generator[list[Analysis], None, None]:
-    jobs = [files[start : start + JOB_FILES] for start in range(0, len(files), JOB_FILES)][::-1]
     results: _Results = queue.Queue(WAITING_JOBS)
-    lanes = min(build_process_count(), len(jobs))
+    lanes = min(build_process_count(), math.ceil(len(jobs) / JOB_FILES))
     examine = partial(pool.examine, root, store=store.file)
     for _ in range(lanes):
         threading.Thread(target=_feed, args=(examine, jobs, results), name="waypost-feed", daemon=True).start()
@@ -221,21 +214,14 @@ def analyse_in_batches(
             lanes -= results.get() is None
 
 
-def _feed(examine: Callable[[Files], list[Analysis]], jobs: list[Files], results: _Results) -> None:
+def _feed(examine: Callable[[Files], list[Analysis]], jobs: Backlog, results: _Results) -> None:
     try:
-        while job := _next(jobs):
+        while job := jobs.take():
             results.put(examine(job))
     except Exception as error:
         results.put(error)
     finally:
         results.put(None)
-
-
-def _next(jobs: list[Files]) -> Files:
-    try:
-        return jobs.pop()
-    except IndexError:
-        return []
 
 
 def write(store: IndexStore, root: Path, analyses: Sequence[Analysis]) -> dict[str, FileRecord]:

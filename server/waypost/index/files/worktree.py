@@ -2,11 +2,12 @@
 
 import os
 import stat
+import time
 from collections.abc import Iterable, Mapping
 
 from waypost.access.gate import Gate
 from waypost.access.git import Git
-from waypost.index.builder.analysis import load
+from waypost.index.builder.analysis import MAX_PARSED_CHARACTERS, load
 from waypost.index.files.classes import Classifier
 from waypost.index.files.entry import UNREADABLE, Entry, FileRecord
 from waypost.index.files.inotify import Watcher
@@ -15,6 +16,8 @@ from waypost.model.stamps import stamp_of
 
 # A file that was touched but kept its size is compared here. After a mass touch, the parsers do the rest.
 MAX_COMPARED = 200
+# A log that has been quiet for this long is worth indexing again.
+SETTLED_SECONDS = 60
 
 
 class Worktree:
@@ -28,6 +31,8 @@ class Worktree:
         self.holders: dict[int, tuple[str, ...]] = {}
         """The paths that have each blob."""
         self.pending: set[str] = set()
+        self.growing: dict[str, float] = {}
+        """Large files that are not indexed while they keep changing, each with the time of its last write."""
         self.changed: set[str] = set()
         """Paths whose entry has changed; whoever publishes them empties this."""
         self.unsaved: set[str] = set()
@@ -67,6 +72,8 @@ class Worktree:
             self._remove(flipped - self.listing.files)
             for path in (flipped | events.touched | self._unwatched) & self.listing.files:
                 self._check(path, written=path in events.touched)
+        for path in [path for path, written in self.growing.items() if _has_settled(written)]:
+            self._set(path, Entry(self.entries[path].size))
         if self._classifier_outdated or self.classifier.config.key != self.listing.config.key:
             self._reclassify()
         self._identity = identity
@@ -86,7 +93,7 @@ class Worktree:
                 self._set(path, Entry(self.entries[path].size))
 
     def take_unsaved(self) -> dict[str, FileRecord | None]:
-        paths, self.unsaved = self.unsaved - self.pending, set()
+        paths, self.unsaved = self.unsaved.difference(self.pending, self.growing), set()
         return {
             path: FileRecord(self.entries[path], self._stamps[path], path in self._racy)
             if path in self.entries
@@ -144,7 +151,12 @@ class Worktree:
             if (same_stamp or self._comparisons <= MAX_COMPARED) and self._is_unchanged(path, entry):
                 return
         self._classifier_outdated |= Classifier.is_outdated_by(path, came_or_went=entry is None)
+        grows = entry is not None and (entry.size != status.st_size or path in self.growing)
         self._put(path, FileRecord(Entry(status.st_size), stamp, racy=False))
+        if grows and status.st_size > MAX_PARSED_CHARACTERS and not _has_settled(status.st_mtime):
+            self.entries[path] = self.entries[path]._replace(generated=True)
+            self.pending.remove(path)
+            self.growing[path] = status.st_mtime
 
     def _is_unchanged(self, path: str, entry: Entry) -> bool:
         now, _ = load(self._root, path, entry.overrules, entry.version)
@@ -178,6 +190,7 @@ class Worktree:
 
     def _set(self, path: str, entry: Entry) -> None:
         old = self.entries.get(path)
+        self.growing.pop(path, None)
         if entry.overrules != (overrules := self.classifier.overrules(path)):
             entry = Entry(entry.size, overrules=overrules)
         self.entries[path] = entry
@@ -193,3 +206,7 @@ class Worktree:
                 self.holders[old.blob] = others
         if entry.blob is not None:
             self.holders[entry.blob] = (*self.holders.get(entry.blob, ()), path)
+
+
+def _has_settled(written: float) -> bool:
+    return abs(time.time() - written) > SETTLED_SECONDS

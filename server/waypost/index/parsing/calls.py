@@ -52,10 +52,17 @@ class CallCollector:
         """Take the match if it is about calls."""
         source = self._source
         if nodes := captures.get("call"):
+            data = source.data
             receiver, listed = captures.get("receiver"), captures.get("arguments")
-            passed = arguments_in(listed[0], source.data, self._language) if listed else UNCOUNTED
+            passed = arguments_in(listed[0], data, self._language) if listed else UNCOUNTED
             start, end = nodes[0].byte_range
-            self._add(start, end, receiver[0] if receiver else None, passed)
+            # Most of a file's matches are `receiver.name(…)`, which is spared the steps below.
+            if receiver and (name := data[start:end].decode("utf-8", "replace")).isidentifier():
+                first, last = receiver[0].byte_range
+                written = _receiver_in(data[first:last]) if last - first < _RECEIVER_BYTES else "?"
+                self._calls[start] = _call((name, source.line_at(start), written, *passed, False))
+            else:
+                self._add(start, end, receiver[0] if receiver else None, passed)
         elif nodes := captures.get("local"):
             self.locals[source.text(*nodes[0].byte_range)].append(nodes[0])
         elif nodes := captures.get("computed"):

@@ -1,7 +1,8 @@
 """Turns one file's text into its postings: which term occurs how often in which unit."""
 
 import re
-from array import array
+import struct
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -44,6 +45,7 @@ _BRANCH = re.compile(rb"\n *+(?:if|elif|elsif|else if|unless|for|foreach|while|c
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 # Bounds a parser process's memory at about 25 MB.
 _CACHED_WORDS = 150_000
+_pack = struct.Struct("=Q").pack
 
 
 class Extract(NamedTuple):
@@ -58,12 +60,17 @@ class _WordKeys(dict[bytes, bytes]):
         if len(self) >= _CACHED_WORDS:
             self.clear()
         text = word.decode()
-        keys = array("Q", map(key_of, word_terms(text)))
-        if not keys:
-            keys.append(key_of(text.lower()) | _SILENT)
-        keys[0] |= _LEADS
-        packed = self[word] = keys.tobytes()
+        if terms := word_terms(text):
+            packed = _pack(key_of(terms[0]) | _LEADS) + b"".join(map(_packed_key, terms[1:]))
+        else:
+            packed = _pack(key_of(text.lower()) | _SILENT | _LEADS)
+        self[word] = packed
         return packed
+
+
+@lru_cache(maxsize=1 << 14)
+def _packed_key(part: str) -> bytes:
+    return _pack(key_of(part))
 
 
 _word_keys = _WordKeys()

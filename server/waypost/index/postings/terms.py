@@ -62,7 +62,10 @@ def word_terms(word: str) -> list[str]:
         return _foreign_terms(word)
     if len(word) > MAX_WORD:
         return []
-    parts = [word.lower()] if word.isalpha() and word[1:].islower() else parts_of(word)
+    if word.isalpha() and word[1:].islower():
+        return [term] if (term := _part_term(word.lower())) else []
+    is_snake_case = word.islower() and word.replace("_", "").isalpha()
+    parts = word.replace("_", " ").split() if is_snake_case else parts_of(word)
     terms = list(filter(None, map(_part_term, parts)))
     return [stem("".join(parts)), *terms] if len(parts) > 1 else terms
 
@@ -83,6 +86,10 @@ def _part_term(part: str) -> str:
 
 def _foreign_terms(word: str) -> list[str]:
     """Returns a non-ASCII word's terms: pairs and ideographs in unspaced scripts, else folded and unaccented."""
+    plain = _ACCENT.sub("", unicodedata.normalize("NFKD", word))
+    # Most are letters alone, in a script with spaces.
+    if plain.isalpha() and max(plain) < "\u1100":
+        return word_terms(plain) if plain.isascii() else [plain.casefold()] if len(plain) <= MAX_WORD else []
     terms: list[str] = []
     for position, run in enumerate(_UNSPACED_RUN.split(unicodedata.normalize("NFKC", word))):
         if position % 2:

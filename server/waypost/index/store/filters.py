@@ -16,8 +16,8 @@ MAX_FILL = 0.4
 MIN_BITS, MAX_BITS = 1 << 6, 1 << 20
 # More trigrams than this rule out nothing more.
 MAX_PROBES = 64
-# Bounds the memory that hashing a very large file takes.
-CHUNK = 1 << 20
+# Hashing this much at a time stays within the processor's cache.
+CHUNK = 1 << 16
 _MULTIPLIER = np.uint32(0x9E3779B1)
 
 

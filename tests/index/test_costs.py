@@ -1,0 +1,113 @@
+"""What would cost much is done first, later or only in part, and the answers stay true."""
+
+import base64
+import os
+import random
+
+import pytest
+
+from waypost.access import masking
+from waypost.calls import check_freshness
+from waypost.index.builder.backlog import Backlog
+from waypost.index.files import worktree
+from waypost.index.files.entry import Entry
+from waypost.model.scope import EVERYTHING
+from waypost.search.ranked import first_minute
+
+TOKEN = "ghp_" + "a1B2c3D4e5" * 4
+
+
+def encoded(size):
+    return base64.encodebytes(random.Random(1).randbytes(size)).decode().replace("\n", "\n    ")
+
+
+def test_a_recorded_download_is_not_ranked_but_is_searched_and_read_by_key(repo):
+    project = repo({"tape.yaml": f"request:\n  uri: /lighthouse\nbody:\n  data: !!binary |\n    {encoded(30_000)}\n"})
+    project.write("app.py", "lighthouse = 1\n")
+    assert [hit.path for hit in project.search("lighthouse").hits] == ["app.py"]
+    assert {hit.path for hit in project.search("lighthouse", mode="text").hits} == {"app.py", "tape.yaml"}
+    assert "uri: /lighthouse" in project.read("tape.yaml#request").text
+
+
+def test_the_words_around_some_base64_are_still_ranked_at_their_lines(repo):
+    filler = "".join(f"key{n}: some plain words\n" for n in range(700))
+    project = repo({"api.yaml": f"logo: |\n    {encoded(6000)}\n{filler}beacon:\n  a: 1\n  b: lighthouse\n  c: 3\n"})
+    assert [hit.symbol for hit in project.search("lighthouse beacon").hits] == ["beacon"]
+
+
+def test_a_build_takes_what_is_wanted_then_source_and_data_last():
+    backlog = Backlog()
+    backlog.advance(["tests/test_b.py", "gone.py"])
+    paths = ["vendor/x.py", "data.json", "docs/a.md", "tests/test_b.py", "src/z.py"]
+    backlog.fill(dict.fromkeys(paths, Entry(10)))
+    assert [path for path, _ in backlog.take()] == [
+        "tests/test_b.py",
+        "src/z.py",
+        "docs/a.md",
+        "data.json",
+        "vendor/x.py",
+    ]
+    assert backlog.take() == []
+
+
+def test_a_query_during_a_build_asks_for_the_files_with_its_words(repo, monkeypatch):
+    files = {f"m{n}.py": "def order(): pass\n" for n in range(5)}
+    project = repo(files | {"z.py": "def refund_queries(order): pass\n", "tests/test_z.py": "refund = query = 1\n"})
+    main, asked = project.workspace.repos.main, []
+    main.index.status()
+    monkeypatch.setattr(first_minute, "LARGE_BUILD", 2)
+    monkeypatch.setattr(main.index, "snapshot", main.index.latest)
+    monkeypatch.setattr(main.index, "hasten", asked.extend)
+    assert first_minute.hasten_build(main, "where is the refund query", EVERYTHING)
+    assert asked == ["z.py", "tests/test_z.py"]
+
+
+@pytest.mark.usefixtures("either_way")
+def test_a_growing_log_is_searched_as_it_is_and_indexed_once_it_is_quiet(repo, monkeypatch):
+    monkeypatch.setattr(worktree, "MAX_PARSED_CHARACTERS", 100)
+    project = repo({"app.py": "def serve(): pass\n", "out.txt": "started\n" * 20})
+    index = project.workspace.repos.main.index
+    index.build()
+    for word in ("zeppelin", "quagmire"):
+        with open(project.root / "out.txt", "a") as stream:
+            stream.write(f"{word} {TOKEN}\n")
+        assert (index.snapshot().growing, index.snapshot().pending) == ({"out.txt"}, set())
+        assert [hit.path for hit in project.search(word, mode="text").hits] == ["out.txt"]
+    assert not project.search(TOKEN, mode="text").hits
+    assert "still being indexed" not in project.search("serve").text
+    monkeypatch.setattr(worktree, "SETTLED_SECONDS", -1)
+    assert index.snapshot(60).entries["out.txt"].blob
+    assert not index.snapshot().growing
+
+
+def test_a_growing_log_that_is_removed_is_forgotten(repo, monkeypatch):
+    monkeypatch.setattr(worktree, "MAX_PARSED_CHARACTERS", 10)
+    project = repo({"out.txt": "started\n"})
+    project.workspace.index()
+    project.write("out.txt", "started\n" * 3)
+    assert project.workspace.index().pending == 1
+    os.remove(project.root / "out.txt")
+    assert project.workspace.index().pending == 0
+
+
+def test_a_text_that_grows_is_masked_as_if_it_were_new(monkeypatch):
+    chance, text = random.Random(2), "log\n" * 200
+    key = f"-----BEGIN PRIVATE KEY-----\n{encoded(90)}\n-----END PRIVATE KEY-----\n"
+    lines = ["plain line\n" * 9, f"{TOKEN}\n", "password:\n  'x8Kq2mZ7vB4nL1pR'\n", key, "y" * 700 + f" {TOKEN} "]
+    whole = text + "".join(chance.choices(lines, k=150))
+    texts = [whole[:end] for end in range(len(text), len(whole), 97)]
+    texts.append(texts[-1].replace("plain line", TOKEN, 1))
+    expected = list(map(masking.mask, texts))
+    monkeypatch.setattr(masking, "_LONG_TEXT", 0)
+    monkeypatch.setattr(masking, "_REACH", 400)
+    assert list(map(masking.mask, texts)) == expected
+
+
+def test_a_bare_check_runs_only_the_latest_searches_again_and_says_so(repo, monkeypatch):
+    monkeypatch.setattr(check_freshness, "MAX_SEARCHES", 1)
+    project = repo({"a.py": "alpha = beta = gamma = 1\n"})
+    for word in ("alpha", "beta", "gamma"):
+        project.search(word, mode="text")
+    result = project.workspace.check_freshness()
+    assert [each.locator.partition("@")[0] for each in result.items if "query:" in each.locator] == ["query:text/gamma"]
+    assert "Not checked: 2 more from older searches" in result.text
