@@ -41,7 +41,7 @@ def _run_command(argv: Sequence[str] | None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    args = build_parser().parse_args(argv)
+    args = build_parser(_reading_command(sys.argv[1:] if argv is None else argv)).parse_args(argv)
     try:
         status: int = args.run(args)
         sys.stdout.flush()
@@ -66,7 +66,14 @@ def _drop_output() -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def build_parser() -> "argparse.ArgumentParser":
+def _reading_command(argv: Sequence[str]) -> str:
+    """The command, if it is one that a server may answer. Its parser alone is then worth building."""
+    while argv and argv[0] in ("--json", "--root"):
+        argv = argv[2:] if argv[0] == "--root" else argv[1:]
+    return argv[0] if argv and argv[0] in ("search", "read", "map", "fresh") else ""
+
+
+def build_parser(only: str = "") -> "argparse.ArgumentParser":
     import pkgutil
 
     from waypost.cli import commands
@@ -81,9 +88,9 @@ def build_parser() -> "argparse.ArgumentParser":
     add_common_options(parser)
     parser.set_defaults(root=None, json=False)
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for found in pkgutil.iter_modules(commands.__path__):
-        module = import_module(f"{commands.__name__}.{found.name}")
-        command = subparsers.add_parser(found.name, help=module.__doc__, description=module.__doc__)
+    for name in [only] if only else (found.name for found in pkgutil.iter_modules(commands.__path__)):
+        module = import_module(f"{commands.__name__}.{name}")
+        command = subparsers.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.configure(command)
         add_common_options(command)
         command.set_defaults(run=module.run)

@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
 from waypost.model.errors import WaypostError
-from waypost.render.failure import failure_fields, failure_text
 
 _ERROR = 2
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -25,9 +24,16 @@ def emit(args: argparse.Namespace, text: str, fields: Mapping[str, object]) -> N
 
 
 def fail(args: argparse.Namespace, error: WaypostError) -> int:
+    # Here and below: a command that a server answers would spend longer on these imports than on its work.
+    from waypost.render.failure import failure_fields, failure_text
+
+    return report_failure(args, failure_text(error), failure_fields(error))
+
+
+def report_failure(args: argparse.Namespace, text: str, fields: Mapping[str, object]) -> int:
     if args.json:
-        emit(args, "", failure_fields(error))
-    print(failure_text(error), file=sys.stderr)
+        emit(args, "", fields)
+    print(text, file=sys.stderr)
     return _ERROR
 
 

@@ -27,6 +27,7 @@ from waypost.render.failure import failure_text
 from waypost.render.tokens import count_tokens
 from waypost.serve.conversations import Conversations, Speaker
 from waypost.serve.grants import Bearers, Grant, caller_for, without_paths
+from waypost.serve.listener import Listener
 from waypost.tasks.store.tasks import find_task
 from waypost.tasks.store.tokens import WORKER_PREFIX
 from waypost.workers.scopes import lost_scope
@@ -71,6 +72,7 @@ class Host:
         self._workspace: Workspace | None = None
         self._worktrees: LRUCache[str, Workspace] = LRUCache(_OPEN_WORKTREES)
         self._conversations = Conversations()
+        self._listener = Listener()
         self._lock = threading.Lock()
 
     def warm_up(self) -> None:
@@ -78,6 +80,8 @@ class Host:
         with suppress(WaypostError):
             for repo in self.workspace().repos.all():
                 repo.index.start()
+            if self.is_own and not self._others:
+                self._listener.open(self.workspace())
             count_tokens("")
             self._scopes()
             release_memory()
@@ -88,6 +92,7 @@ class Host:
             return self._workspace
 
     def close(self) -> None:
+        self._listener.close()
         with self._lock:
             for workspace in filter(None, (self._workspace, *self._worktrees.values())):
                 workspace.close()

@@ -2,8 +2,7 @@
 
 import argparse
 
-import waypost
-from waypost.cli.output import emit, showing_progress
+from waypost.cli.reading import run_reading
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -13,9 +12,4 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    with waypost.Workspace(args.root) as workspace, showing_progress():
-        if any(locator.startswith("query:ranked/") for locator in args.locators):
-            workspace.index()
-        result = workspace.check_freshness(args.locators)
-    emit(args, result.text, result.fields())
-    return 0 if result.fresh else 1
+    return run_reading(args, "fresh", locators=args.locators)

@@ -2,8 +2,7 @@
 
 import argparse
 
-import waypost
-from waypost.cli.output import emit
+from waypost.cli.reading import run_reading
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -11,7 +10,4 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    with waypost.Workspace(args.root) as workspace:
-        result = workspace.read([args.folder])
-    emit(args, result.text, result.fields())
-    return 0
+    return run_reading(args, "read", locators=[args.folder])

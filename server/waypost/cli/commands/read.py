@@ -2,10 +2,8 @@
 
 import argparse
 
-import waypost
 from waypost.cli.options import add_budget
-from waypost.cli.output import emit, showing_progress
-from waypost.model.modes import EXACT_MODES, MODES
+from waypost.cli.reading import run_reading
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -14,10 +12,4 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    with waypost.Workspace(args.root) as workspace, showing_progress():
-        # A command has no later call that a background build could serve.
-        if any(each.partition(":")[0] in set(MODES) - set(EXACT_MODES) for each in args.locators):
-            workspace.index()
-        result = workspace.read(args.locators, budget=args.budget)
-    emit(args, result.text, result.fields())
-    return 1 if result.errors else 0
+    return run_reading(args, "read", locators=args.locators, budget=args.budget)

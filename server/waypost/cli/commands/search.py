@@ -3,11 +3,10 @@
 import argparse
 import sys
 
-import waypost
 from waypost.cli.options import add_budget
-from waypost.cli.output import emit, showing_progress
+from waypost.cli.reading import run_reading
 from waypost.model.encoding import decode
-from waypost.model.modes import EXACT_MODES, MAX_QUERY_LENGTH, MODES
+from waypost.model.modes import MAX_QUERY_LENGTH, MODES
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -24,17 +23,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     query = decode(sys.stdin.buffer.read(4 * MAX_QUERY_LENGTH + 8))[0] if args.query == ["-"] else " ".join(args.query)
-    with waypost.Workspace(args.root) as workspace, showing_progress():
-        # A command has no later call that a background build could serve, so it waits for the whole index.
-        if args.mode not in EXACT_MODES or args.also:
-            workspace.index()
-        result = workspace.search(
-            query, also=args.also, domain=args.domain, mode=args.mode, limit=args.limit, budget=args.budget
-        )
-    explained = [
-        f"{hit.score:7.2f} {hit.locator}: {', '.join(f'{name} {value:+.2f}' for name, value in hit.parts.items())}"
-        for hit in result.hits
-        if args.explain and hit.score is not None
-    ]
-    emit(args, "\n".join((result.text, *explained)), result.fields())
-    return 1 if result.errors else 0
+    options = {name: getattr(args, name) for name in ("also", "domain", "mode", "limit", "budget")}
+    return run_reading(args, "search", explain=args.explain, query=query, **options)

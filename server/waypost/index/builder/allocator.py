@@ -1,6 +1,5 @@
 """Sets how the process allocates, collects and gives back memory."""
 
-import ctypes
 import gc
 import sys
 import time
@@ -18,6 +17,8 @@ _MMAP_THRESHOLD, _ARENA_MAX = -3, -8
 
 def release_memory() -> None:
     """Returns freed memory to the system. Only glibc needs asking: it keeps tens of megabytes after a build."""
+    import ctypes
+
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)
 
@@ -38,6 +39,8 @@ def collect_seldom() -> None:
 
 def keep_heap_small() -> None:
     """Sets glibc to one heap, with large buffers outside it. Call it in Waypost's own process, before any thread."""
+    import ctypes
+
     if sys.platform == "linux" and (set_option := getattr(ctypes.CDLL(None), "mallopt", None)):
         set_option(_ARENA_MAX, 1)
         set_option(_MMAP_THRESHOLD, LARGE_BUFFER)
