@@ -82,11 +82,11 @@ def pasts_of(graph: CallGraph, asked: Asked) -> dict[str, Past]:
 
 
 def _likeliest(tests: Sequence[Candidate]) -> list[Candidate]:
-    """The best few, after those that the diff itself changes; and those of the callers that it breaks."""
+    """The best few, after those that the diff itself changes; and those named after its callers."""
     others = [each for each in tests if not each.is_changed]
     changed = [each for each in tests if each.is_changed][:TESTS]
     count = max(TESTS - len(changed), _OTHER_TESTS)
-    return [*changed, *others[:count], *[each for each in others[count:] if each.broken][:TESTS]]
+    return [*changed, *others[:count], *[each for each in others[count:] if each.caller][:TESTS]]
 
 
 def _partners(graph: CallGraph, asked: Asked, pasts: Mapping[str, Past], tests: Sequence[Candidate]) -> list[Partner]:

@@ -20,7 +20,6 @@ from waypost.model.scope import Scope
 from waypost.model.text import plural
 from waypost.search.graph.graph import CallGraph
 from waypost.search.graph.nodes import File
-from waypost.search.hits import shared_depth
 from waypost.sources.repo import Repo
 
 # Fitted by `benchmarks/impact.py fit`.
@@ -80,8 +79,8 @@ class Candidate:
     words: list[str] = field(default_factory=list)
     """Words of the targets that it may hold, the rarest first."""
     is_changed: bool = False
-    broken: str = ""
-    """The path of a file that it is named after, and that the diff should have updated."""
+    caller: str = ""
+    """The path of a calling file that it is named after."""
 
     @property
     def parts(self) -> dict[str, float]:
@@ -99,8 +98,9 @@ class Candidate:
         elif link:
             verbs = {"call": "calls", "guess": "may call", "override": "overrides", "subtype": "extends"}
             reasons.append(f"{verbs.get(link.tie, 'names')} {link.target.name if link.target else link.name}")
-        if self.signals["same_name"]:
-            reasons.append(f"named after {printed(posixpath.basename(self.broken)) or 'the file'}")
+        if self.signals["same_name"] or self.caller:
+            named = "the file" if self.signals["same_name"] else printed(posixpath.basename(self.caller))
+            reasons.append(f"named after {named}")
         if self.together > (1 if reasons else 0):
             reasons.append(f"changed with it in {plural(self.together, 'commit')}")
         if not reasons and (word := next((each for each in self.words if each in text), "")):
@@ -143,8 +143,8 @@ def ranked_tests(graph: CallGraph, asked: Asked, links: Sequence[Link], pasts: M
                 each.together = max(each.together, int(value))
             else:
                 each.signals[signal] = max(each.signals[signal], value)
-    for file, test in _of_broken_callers(suites, links):
-        candidate(file.repo, test).signals["same_name"], candidate(file.repo, test).broken = 1.0, file.path
+    for file, test in _of_callers(suites, links, asked):
+        candidate(file.repo, test).caller = file.path
     for repo, suite in suites.items():
         own = [target for (home, _), targets in by_file.items() if home is repo for target in targets]
         for test, (share, words) in _by_words(graph, repo, suite, own).items():
@@ -153,11 +153,16 @@ def ranked_tests(graph: CallGraph, asked: Asked, links: Sequence[Link], pasts: M
     return sorted(found.values(), key=lambda each: (-each.score, each.path))
 
 
-def _of_broken_callers(suites: Mapping[Repo, _Suite], links: Sequence[Link]) -> Iterator[tuple[File, str]]:
-    """Each file that the diff should have updated, with each test that is named after it."""
-    for file in dict.fromkeys(each.file for each in links if each.fault and not (each.is_test or each.is_doubtful)):
-        tests = suites[file.repo].by_name.get(_name_terms(file.path), ())
-        yield from ((file, test) for test in sorted(tests, key=lambda test: -shared_depth(test, file.path))[:2])
+def _of_callers(suites: Mapping[Repo, _Suite], links: Sequence[Link], asked: Asked) -> Iterator[tuple[File, str]]:
+    """Each file that calls a target, with the nearest test that is named after it. For a diff, only those it breaks."""
+    sure = (each for each in links if each.distance == 1 and not (each.is_test or each.is_doubtful))
+    for file in dict.fromkeys(each.file for each in sure if each.fault or (each.tie == "call" and not asked.diffs)):
+        if tests := suites[file.repo].by_name.get(_name_terms(file.path)):
+            yield file, max(tests, key=lambda test: _shared_folders(test, file.path))
+
+
+def _shared_folders(one: str, other: str) -> int:
+    return len(set(one.split("/")[:-1]) & set(other.split("/")[:-1]))
 
 
 def _add_priors(graph: CallGraph, found: Sequence[Candidate]) -> None:

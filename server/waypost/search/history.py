@@ -4,8 +4,9 @@ import os
 import re
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ from waypost.search.exact.layouts import snippet_around
 from waypost.search.exact.matching import Literal
 from waypost.search.exact.scan import scan
 from waypost.search.findings import Findings, Hit, Request
+from waypost.sources.blame import reason_of
 from waypost.sources.clones import Clone, all_clones, clones_for, no_history
 from waypost.sources.commits import Commit, blob_sizes, blobs, described, is_shallow, without_fetching
 from waypost.sources.repo import Repo
@@ -36,6 +38,8 @@ _MAX_HOLDERS = 40
 # Few enough commits for one run of git to end well within the time.
 _BATCH = 300
 _PAGE = 20
+# So few commits come with the start of their messages.
+_WITH_REASONS = 4
 _PLAIN_START = re.compile(r"(?:/(?!\.\.?(?:/|\Z))[\w .@+-]+(?=/|\Z))+", re.ASCII)
 
 
@@ -194,12 +198,13 @@ def find_history(repos: Sequence[Repo], request: Request) -> Findings:
         why = f"at {MAX_HISTORY_HITS} changes" if len(found) >= MAX_HISTORY_HITS else f"after {HISTORY_SECONDS:.0f} s"
         summary += f" Incomplete: stopped {why}, having searched {whole}not all older commits. Pass a domain."
     shallow = any(is_shallow(clone.git) for clone in clones)
+    reasons = {each.hit.note: reason_of(each.commit) for each in found if commits <= _WITH_REASONS}
     return Findings(
         summary=summary + (" The clone is shallow: older commits are missing." if shallow else ""),
         total=len(hits),
         page=lambda start, stop: hits[start:stop],
         digest="\n".join(f"{printed(hit.path)}: {hit.group} {hit.snippet[0][1]}" for hit in hits),
-        layouts=(lambda page: _by_commit(page, with_text=True), lambda page: _by_commit(page, with_text=False)),
+        layouts=(partial(_by_commit, reasons, with_text=True), partial(_by_commit, {}, with_text=False)),
         limit=_PAGE,
         exhaustive=all(far) and not shallow,
     )
@@ -215,10 +220,10 @@ def _folders(repo: Repo, scope: Scope) -> list[str]:
     return ["."]
 
 
-def _by_commit(hits: Sequence[Hit], *, with_text: bool) -> str:
+def _by_commit(reasons: Mapping[str, str], hits: Sequence[Hit], *, with_text: bool) -> str:
     rows = []
     for heading, run in groupby(hits, key=lambda hit: hit.note):
-        rows.append(heading)
+        rows += [heading, f" {reasons[heading]}"] if reasons.get(heading) else [heading]
         for hit in run:
             place = f" {'+' if hit.group == 'added' else '-'} {printed(hit.path)}:{hit.start_line}"
             rows.append(f"{place}: {hit.snippet[0][1]}" if with_text else place)

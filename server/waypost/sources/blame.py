@@ -49,9 +49,12 @@ class Origin(NamedTuple):
 
     @property
     def reason(self) -> str:
-        """The start of the message's body, on one line and without trailers."""
-        body = self.commit.message.partition("\n\n")[2] if self.commit else ""
-        return clip(" ".join(_NO_REASON.sub("", body).split()), _BODY_LENGTH)
+        return reason_of(self.commit) if self.commit else ""
+
+
+def reason_of(commit: Commit) -> str:
+    """The start of the message's body, on one line and without trailers."""
+    return clip(" ".join(_NO_REASON.sub("", commit.message.partition("\n\n")[2]).split()), _BODY_LENGTH)
 
 
 def committed_document(clone: Clone, path: str) -> Document | None:
