@@ -38,6 +38,7 @@ CONSTANTS = {
     "`limit`": "model.modes.MAX_LIMIT",
     "`domain`": "model.modes.MAX_DOMAIN_LENGTH",
     "Items in `domain`, or in a worker's `scope`": "guide.domains.argument.MAX_TERMS",
+    "Installed packages in `domain`": "guide.domains.argument.MAX_PACKAGES",
     "Glob": "model.globs.MAX_GLOB_LENGTH",
     "Patterns that a glob's braces give": "model.globs.MAX_EXPANSIONS",
     "`**` in a glob": "model.globs.MAX_DEEP_WILDCARDS",

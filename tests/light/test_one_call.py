@@ -125,12 +125,12 @@ def test_words_that_only_look_like_a_question_about_a_name_are_ranked(project):
     assert project.search("who calls voucher").query.startswith("query:ranked/")
 
 
-def test_a_skeleton_has_conditions_calls_and_exits_and_sheds_the_deepest_first(project):
+def test_a_skeleton_has_conditions_calls_and_exits_and_sheds_repeated_calls_first(project):
     text = project.read("pay/settle.py#L305-345?skeleton").text
     assert "if order.paid:" in text and "raise VoucherExpired" in text and "total_329" in text
     assert "Say so" not in text and "logger" not in text
-    small = project.read("pay/settle.py#L305-345?skeleton", budget=200).text
-    assert "if order.paid:" in small and "raise VoucherExpired" not in small and "cut" in small
+    small = project.read("pay/settle.py#settle?skeleton", budget=200).text
+    assert "if order.paid:" in small and "raise VoucherExpired" in small and "total_329" not in small and "cut" in small
 
 
 def test_matches_that_do_not_fit_are_counted_and_can_be_read_on(project):

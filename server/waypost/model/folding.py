@@ -69,25 +69,32 @@ def _kind_of(text: str) -> LineKind:
     return "call" if _CALL.search(text) else "other"
 
 
-def skeleton(lines: Sequence[str], numbers: Sequence[int], heads: Collection[int]) -> list[range]:
-    """Of the lines with these numbers: the `heads`, calls, exits and the conditions around them, shallowest first.
+def skeleton(lines: Sequence[str], numbers: Sequence[int], heads: Collection[int]) -> list[set[int]]:
+    """Of the lines with these numbers: each of the `heads`, calls and exits, with the conditions that lead to it.
 
-    A call that only builds a string or a list is left out, and so is a condition that then guards nothing.
+    The most telling come first: the heads, the first call of each name, and then the shallowest. A call that only
+    builds a string or a list is left out.
     """
-    bones: list[tuple[int, int, range]] = []
-    below = -1
-    for number, kind in reversed(list(zip(numbers, kinds_of([lines[each - 1] for each in numbers]), strict=True))):
+    bones: list[tuple[int, int, set[int]]] = []
+    open_blocks: list[tuple[int, set[int]]] = []
+    seen: set[str] = set()
+    for number, kind in zip(numbers, kinds_of([lines[each - 1] for each in numbers]), strict=True):
         text, depth = lines[number - 1][:400], indent_of(lines[number - 1])
-        acts = not all(map(_BUILDING.fullmatch, _CALLED.findall(text)))
-        if number in heads or (kind == "condition" and (acts or below > depth or _EXIT.search(text))):
-            bones.append((depth, 0, head_of(lines, number, numbers[-1])))
-        elif kind == "exit" or (kind == "call" and acts):
-            bones.append((depth, 1, range(number, number + 1)))
-        else:
+        if kind in ("blank", "comment", "closer"):
             continue
-        # The branches before an `else` say when it is taken, and a `switch` what its cases are about.
-        below = depth + bool(_BRANCH.match(text.strip()))
-    return [each for *_, each in sorted(bones, key=lambda bone: (bone[0], bone[1], bone[2].start))]
+        # A branch keeps its block open: the conditions before an `else` say when it is taken.
+        floor = depth + 1 if _BRANCH.match(text.strip()) or text.lstrip()[0] in ")]" else depth
+        open_blocks = [each for each in open_blocks if each[0] < floor]
+        own = set(head_of(lines, number, numbers[-1])) if number in heads or kind == "condition" else {number}
+        called = {name for name in _CALLED.findall(text) if not _BUILDING.fullmatch(name)}
+        is_exit = kind == "exit" or (kind == "condition" and _EXIT.search(text))
+        if number in heads or is_exit or (called and kind != "logging"):
+            rank = 0 if number in heads else 1 if called - seen else 2
+            bones.append((rank, len(open_blocks), own.union(*(each for _, each in open_blocks))))
+            seen |= called
+        if kind == "condition":
+            open_blocks.append((depth, own))
+    return [each for *_, each in sorted(bones, key=lambda bone: bone[:2])]
 
 
 def enclosers(lines: Sequence[str], first: int, line: int) -> list[int]:

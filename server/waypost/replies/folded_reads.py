@@ -7,7 +7,7 @@ from waypost.model.errors import Invalid, NotFound, TooLarge
 from waypost.model.evidence import Passage
 from waypost.model.folding import skeleton
 from waypost.model.locator import Lines
-from waypost.model.symbols import FUNCTION_KINDS
+from waypost.model.symbols import FUNCTION_KINDS, VALUE_KINDS
 from waypost.model.text import plural
 from waypost.render.budget import Budget
 from waypost.render.fit import Piece, fit, folded
@@ -59,17 +59,16 @@ def fit_around(passage: Passage, matches: Sequence[int], room: Budget) -> Piece 
 
 
 def fit_skeleton(passage: Passage, room: Budget, label: str = "skeleton") -> Piece | None:
-    """Signatures, conditions, calls and exits. If not all fit, the deepest go first."""
+    """Signatures, conditions, calls and exits. If not all fit, repeats and the deepest go first."""
     file = SourceFile(passage)
-    bones = skeleton(
-        file.lines, passage.line_numbers if passage.text else [], {each.line for each in file.parse.symbols}
-    )
+    heads = {each.line for each in file.parse.symbols if each.kind not in VALUE_KINDS}
+    bones = skeleton(file.lines, passage.line_numbers if passage.text else [], heads)
     if not bones:
         return fit(passage, room)
 
     def piece(count: int) -> Piece:
         left_out = len(bones) - count
-        cut = f"cut: {left_out} deeper lines need a larger budget or a range" if left_out else ""
+        cut = f"cut: {left_out} more calls and exits need a larger budget or a range" if left_out else ""
         return folded(passage, {number for lines in bones[:count] for number in lines}, label, cut, mark_gaps=False)
 
     count = room.most(min(len(bones), max(room.tokens, 0)), lambda count: piece(count).text)
