@@ -90,7 +90,7 @@ class Workspace:
             FILE: PathResolver(self.repos, self.resources),
             "git": History(self.repos),
             "query": queries,
-            "run": Runs(store),
+            "run": Runs(store, self.root),
             "stage": Stages(store),
             "memory": Memories(store, reader),
             "report": Reports(store, reader),

@@ -23,6 +23,7 @@ from waypost.replies.reply import Reply
 from waypost.replies.searches import fit_searches, lines_of, put_found
 from waypost.search.findings import Hit
 from waypost.tasks.changes.edits import Edits
+from waypost.tasks.stage_scope import stage_domain
 from waypost.tasks.store.database import Store
 from waypost.tasks.store.runs import last_passed
 from waypost.tasks.wording import first_step
@@ -53,7 +54,7 @@ def bootstrap(store: Store, reader: Reader, edits: Edits, sources: Sequence[str]
     rules, procedure = reader.as_pinned(briefing.rules), reader.as_pinned(briefing.procedure)
     spans = [*direct.given, *direct.named]
     light = any(each.source_type in ("code", "config", "diff") for each in spans) or bool(direct.named)
-    search, failure = (None, "") if light else _search(reader, record.goal, direct)
+    search, failure = (None, "") if light else _search(reader, record.goal, direct, stage_domain(task))
     candidates = [passage for hit in (search.page.hits if search else ()) if (passage := reader.open(hit.locator))]
 
     run = last_passed(store)
@@ -95,10 +96,10 @@ def _revision(reader: Reader, edits: Edits) -> str:
     return f"At {inline([clip(place, 60)])}{dirty}. " if tree.head else ""
 
 
-def _search(reader: Reader, goal: str, direct: DirectSources) -> tuple[Search | None, str]:
+def _search(reader: Reader, goal: str, direct: DirectSources, domain: str) -> tuple[Search | None, str]:
     text = "\n".join((goal, *(each.text[:_REQUIREMENT_LENGTH] for each in direct.given[:2] if len(goal) < _LONG_GOAL)))
     try:
-        listing = reader.search(SearchQuery(text), _DEPTH)
+        listing = reader.search(SearchQuery(text, domain=domain), _DEPTH)
     except WaypostError as error:
         return None, f"The search for the goal failed: {explanation(error)}"
     page = page_of(listing, _DEPTH, reader)

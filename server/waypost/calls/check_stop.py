@@ -17,6 +17,8 @@ from waypost.replies.reader import Reader
 from waypost.replies.reply import Reply
 from waypost.tasks.changes.edits import Edits
 from waypost.tasks.changes.pulled import pulled_reads
+from waypost.tasks.changes.record import keep_diffs
+from waypost.tasks.judge.checks import waived_rows
 from waypost.tasks.judge.facts import Facts
 from waypost.tasks.judge.verdict import Judgement, gaps_ahead, judge
 from waypost.tasks.meter import REMINDER_INTERVAL, counted, is_reminder_due
@@ -101,6 +103,9 @@ def check_stop(
         if facts.task.status == "open":
             _hold(store, walk.edits, walk.judgement, verdict, reminded=reminds)
         else:
+            if len(record.stages) > 1 or task.journal.plans_edits:
+                waived = list(waived_rows(facts)) if facts.journal.plans_edits else []
+                trace.arguments |= {"change": keep_diffs(store, reader, walk.edits), "waived": waived}
             learn(store, reader, walk.edits)
 
         trace.outcome = verdict
@@ -247,6 +252,8 @@ def _reply(store: Store, reader: Reader, walk: _Walk, *, reminds: bool, done: bo
     if verdict in ("done", "unverified", "closed"):
         reply.say(relayed(task.journal))
     reply.say(workers_line(reader, task))
+    if facts.edited:
+        reply.offer(Recall(store, reader, task).for_touched(facts.edited), reply.room.part(3))
     if task.runs and task.runs[-1].status and record.status == "open":
         reply.offer(Recall(store, reader, task).for_failed_run(), reply.room.part(3))
     return reply

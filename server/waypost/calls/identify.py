@@ -15,6 +15,7 @@ from waypost.tasks.changes.state import Worktrees
 from waypost.tasks.checkouts import follow, refusal
 from waypost.tasks.model import Task
 from waypost.tasks.reading_limit import ReadingLimit
+from waypost.tasks.runs.handover import take_runs
 from waypost.tasks.store.database import Store
 from waypost.tasks.store.tasks import find_task, no_such_task, visible_tasks
 from waypost.tasks.store.tokens import WORKER_PREFIX
@@ -42,6 +43,7 @@ def identify(store: Store, reader: Reader, given: str, *, judging: bool = True) 
         record = own
     else:
         raise no_such_task()
+    take_runs(store, reader.repos.main.root)
     lag = follow(store, reader.repos, record) if record.status == "open" else ""
     if lag and judging:
         raise refusal(lag)

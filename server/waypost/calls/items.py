@@ -126,7 +126,7 @@ class Opener:
         self._searches += 1
         if self._searches > MAX_SEARCHES:
             raise Invalid(f"One call runs at most {MAX_SEARCHES} searches. Send this one again.")
-        listing = None
+        listing, query = None, self.limit.narrowed(query) if self.limit else query
         if exact := meant_by(query):
             with suppress(NotFound, Ambiguous, Invalid):
                 found = self.reader.search(exact, most)

@@ -1,6 +1,7 @@
 """What the commands `task`, `memory` and `report` do with the store."""
 
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import asdict
 from datetime import UTC, datetime
 from typing import Any
@@ -19,13 +20,17 @@ from waypost.tasks.changes.edits import Edits
 from waypost.tasks.consent import consent
 from waypost.tasks.judge.verdict import Judgement, judge
 from waypost.tasks.model import EXTEND, WAIVE, Draft, Task
+from waypost.tasks.runs.handover import take_runs
 from waypost.tasks.runs.outcomes import questions_for_user
 from waypost.tasks.store.database import Store
 from waypost.tasks.store.migrations import FORMAT
 from waypost.tasks.store.tasks import remove_task, visible_tasks
+from waypost.tasks.store.waivers import Waiver, remove_waivers, waivers_of
 from waypost.tasks.view import TaskView
 from waypost.tasks.wording import gap_line
 from waypost.tasks.working_note import heading, whole_note
+from waypost.watch.records import Records
+from waypost.watch.summary import Record, find_conversation, record_of
 
 
 def summary(task: Task) -> dict[str, Any]:
@@ -114,11 +119,29 @@ def delete_task(store: Store, reader: Reader, task: TaskView) -> None:
 
 def report_on(store: Store, reader: Reader, wanted: str | None, findings: Sequence[str] | None = None) -> Report:
     """The report on a task, by its id or as `last`; with None, across the caller's latest."""
+    take_runs(store, reader.repos.main.root)
     if wanted is None or wanted.strip().lower() == "last":
         task = next(iter(visible_tasks(store, reader.caller)), None) if wanted else None
     else:
         task = identify(store, reader, wanted, judging=False)[1].record
     return build_report(store, reader, task, findings)
+
+
+def conversation_record(reader: Reader, wanted: str) -> Record:
+    """What a watched conversation did: the one whose id begins so, or with nothing the latest."""
+    repo = reader.repos.main
+    with closing(Records()) as records:
+        return record_of(records, find_conversation(records, str(repo.root), wanted), repo)
+
+
+def waivers_for(store: Store, caller: Caller, forget: Sequence[str] = ()) -> list[Waiver]:
+    """The failing tests that the caller has waived, once those in `forget` are taken back."""
+    known = waivers_of(store, caller.user)
+    if not set(forget) <= {each.test for each in known}:
+        raise NotFound("No such test is waived, and nothing was changed. waypost task waivers lists them.")
+    if forget:
+        remove_waivers(store, [each for each in known if each.test in forget])
+    return [each for each in known if each.test not in forget]
 
 
 def forget_memories(store: Store, caller: Caller, ids: Sequence[str] | None) -> list[str]:

@@ -64,6 +64,8 @@ def record_note(store: Store, reader: Reader, task_id: str, drafts: Sequence[Dra
             reply.say(f"Reading is open again: extension {meter.extensions} of {stop.extensions}.")
         new = {note.id for note in notes if note.kind in ("unknown", "choice")}
         reply.say(*remarks[:10], missing_text([gap for gap in gaps if gap.id not in new], reply.room.part(2)))
+        if touches := [path for note in notes for path in note.touches]:
+            reply.offer(Recall(store, reader, task).for_touched(touches), reply.room.part(2))
         if attempts := [note for note in notes if note.kind == "attempt"]:
             reply.say(going_in_circles(task.runs_shown_to(reader.scope), task.journal.of("attempt")))
             reply.offer(Recall(store, reader, task).for_attempt(attempts[-1]), reply.room)

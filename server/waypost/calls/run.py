@@ -1,6 +1,7 @@
 """Runs a user's command with its output passed through, and records what it did."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -10,7 +11,6 @@ import time
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
@@ -20,13 +20,12 @@ from waypost.memory.table import alike, memories_of
 from waypost.model.errors import WaypostError
 from waypost.tasks.changes.state import Worktrees
 from waypost.tasks.model import Task
-from waypost.tasks.runs.commands import command_line, needs_shell
+from waypost.tasks.runs.commands import command_line, needs_shell, without_assignments
 from waypost.tasks.runs.failures import failing_again, signature
+from waypost.tasks.runs.handover import is_sandboxed, keep_run, leave_run, take_runs
 from waypost.tasks.runs.results import plain, read_result
-from waypost.tasks.runs.waivers import lapse_waivers
 from waypost.tasks.store.database import Store
-from waypost.tasks.store.retention import prune_runs
-from waypost.tasks.store.runs import Run, add_run, runs_since
+from waypost.tasks.store.runs import Run, runs_since
 from waypost.tasks.store.tasks import tasks_of
 
 # Of a longer log, the start and the end are kept: each this many bytes.
@@ -35,17 +34,25 @@ KEPT_BYTES = 1024 * 1024
 _NOT_FOUND, _NOT_EXECUTABLE, _SIGNALLED = 127, 126, 128
 # A daemon that the command left behind holds its pipes open, and is not waited for longer than this.
 _DRAIN_SECONDS = 1.0
+# A file's time is taken from a coarser clock.
+_CLOCK_SLACK = 0.02
+_NAMES_LENGTH = 4000
+_AFTER_EXIT_0 = {"passed": "passed", "failed": "failed, by its summary", "unknown": "ran no test, which is no pass"}
 
 
 def run_and_record(root: Path, argv: Sequence[str]) -> tuple[int, str]:
     """Run the command, even if it cannot be recorded. Returns its exit status, and a line on what was recorded."""
-    log, tasks = _Log(), []
+    log, tasks, sandboxed = _Log(), [], False
     with suppress(WaypostError), closing(Store(root)) as store:
-        tasks = tasks_of(store, None, only_open=True)
-    worktrees = Worktrees({name: each for task in tasks for name, each in _roots(task, root)} | {"": str(root)})
+        sandboxed = is_sandboxed(store)
+        tasks = [] if sandboxed else tasks_of(store, None, only_open=True)
+    others = _trusted_roots(root) if sandboxed else {name: each for task in tasks for name, each in _roots(task, root)}
+    worktrees = Worktrees({**others, "": str(root)})
     before, started = worktrees.capture(), time.time()
     status = _execute(argv, log)
     seconds, output = time.time() - started, mask(plain(log.text()))
+    if not read_result(output, status).runner:
+        output = mask(_junit_reports(argv, started)) + output
     result = read_result(output, status)
     folder = Path.cwd().resolve()
     run = Run(
@@ -58,18 +65,18 @@ def run_and_record(root: Path, argv: Sequence[str]) -> tuple[int, str]:
         before,
         worktrees.capture(),
     )
+    outcome = run.outcome if status else _AFTER_EXIT_0[result.outcome]
     try:
+        if sandboxed:
+            leave_run(root, run, output)
+            return status, f"run:last {outcome}. The task store is read-only here, so the next Waypost call records it."
         with closing(Store(root)) as store:
-            run = replace(run, id=add_run(store, run, output))
-            prune_runs(store)
-            lapse_waivers(store, command_line(run.argv), result)
+            take_runs(store, root)
+            run = keep_run(store, run, output)
             again = failing_again(runs_since(store, max(task.started_at for task in tasks))) if tasks else ""
             pointer = _pointer_to_memory(store, run, output) if status else ""
     except WaypostError as error:
         return status, f"not recorded. {error.message}"
-    outcome = (
-        run.outcome if status else {"unknown": "ran no test, which is no pass"}.get(result.outcome, result.outcome)
-    )
     remarks = (f"{run.locator} {outcome}.", again and f"{again} Try another cause.", pointer)
     return status, " ".join(filter(None, remarks))
 
@@ -87,6 +94,27 @@ def _roots(task: Task, root: Path) -> Iterator[tuple[str, str]]:
             if task.roots[""] != str(root):
                 folder = os.path.normpath(root / os.path.relpath(folder, task.roots[""]))
         yield name, folder
+
+
+def _trusted_roots(root: Path) -> dict[str, str]:
+    """The other repositories, by the config, where the open tasks cannot be asked."""
+    from waypost.sources.repo import Repos
+
+    with suppress(WaypostError), closing(Repos(root)) as repos:
+        return {repo.name: str(repo.root) for repo in repos.all()}
+    return {}
+
+
+def _junit_reports(argv: Sequence[str], started: float) -> str:
+    """The JUnit XML that the command wrote to a file that it names, as in `--junitxml=out.xml`."""
+    for name in re.findall(r"[^\s=\"']+\.xml\b", " ".join(argv)[:_NAMES_LENGTH]):
+        with suppress(OSError, ValueError):
+            file = Path(name)
+            if file.is_file() and file.stat().st_mtime >= started - _CLOCK_SLACK and file.stat().st_size <= KEPT_BYTES:
+                text = file.read_text(encoding="utf-8").replace("\0", "")
+                if read_result(text, None).runner == "junit":
+                    return f"{text}\n"
+    return ""
 
 
 def _pointer_to_memory(store: Store, run: Run, output: str) -> str:
@@ -135,8 +163,14 @@ def _execute(argv: Sequence[str], log: _Log) -> int:
     shell = len(argv) == 1 and not shutil.which(argv[0]) and (" " in argv[0] or needs_shell(argv[0]))
     # Windows finds `npm.cmd` only this way.
     command = argv[0] if shell else [shutil.which(argv[0]) or argv[0], *argv[1:]] if os.name == "nt" else argv
+    variables: dict[str, str] = {}
+    if shell and os.name == "nt":
+        variables, command = without_assignments(argv[0])
     try:
-        child = subprocess.Popen(command, shell=shell, stdout=subprocess.PIPE, stderr=subprocess.PIPE, bufsize=0)
+        pipe = subprocess.PIPE
+        child = subprocess.Popen(
+            command, shell=shell, env={**os.environ, **variables}, stdout=pipe, stderr=pipe, bufsize=0
+        )
     except OSError as error:
         message = f"{argv[0]}: {error.strerror}\n"
         sys.stderr.write(message)

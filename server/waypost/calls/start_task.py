@@ -30,6 +30,7 @@ from waypost.tasks.judge.facts import Facts
 from waypost.tasks.judge.verdict import Judgement, judge
 from waypost.tasks.model import Task
 from waypost.tasks.pinned_config import files_at, files_today, pin, unpin
+from waypost.tasks.runs.handover import take_runs
 from waypost.tasks.store.database import Store
 from waypost.tasks.store.tasks import add_task, find_task, keep_state, remove_task, update_task
 from waypost.tasks.store.trace import last_call
@@ -84,6 +85,7 @@ def start_task(store: Store, reader: Reader, request: TaskRequest, budget: int |
         raise not_for_workers()
     if not request.goal.strip():
         raise Invalid("Pass goal to begin a task, or task=last to resume one.")
+    take_runs(store, reader.repos.main.root)
     worktrees = Worktrees({repo.name: repo.root for repo in reader.repos.all()})
     task = TaskView(store, _open_task(store, reader, worktrees, request))
     try:

@@ -124,6 +124,7 @@ def _goal(place: Place, name: str, entry: Mapping[str, Any]) -> GoalSpec:
         stages=tuple(entry.get("stages", ())),
         checks=tuple(entry.get("checks", ())),
         review=entry.get("review", False),
+        scopes=dict(entry.get("scopes", {})),
     )
 
 

@@ -154,6 +154,7 @@ class Goal(Section):
     procedure: PathText = Field("", description="The team's fixed steps, served unabridged.")
     stages: NameList = Field([], description="The task's stages, such as discover, implement, verify.")
     checks: NameList = Field([], description="Names from `checks` that must have passed.")
+    scopes: dict[Name, Name] = Field({}, description="For a stage, the name from `scopes` that it reads within.")
     review: bool = Field(False, description="The task needs an independent reviewer's verdict.")
 
 

@@ -61,6 +61,8 @@ class GoalSpec:
     """Empty where the config names none."""
     checks: tuple[str, ...] = ()
     review: bool = False
+    scopes: Mapping[str, str] = field(default_factory=dict)
+    """A scope's name, by stage."""
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from waypost.tasks.runs.failures import signature
 
@@ -42,6 +42,11 @@ _STOCK = frozenset(
     "maximum memory modulo ms nil no none nonetype not null object of ok operand or out passed pointer raise range "
     "received recursion runtime s size skipped slice stack status str strictly string subscriptable test tests the "
     "timed to total true tuple type undefined unsupported values warning warnings was with zero".split()
+)
+# With these, compilers and runtimes tell of any name that is missing.
+_ABOUT_NAMES = frozenset(
+    "attribute cannot defined directory file find from has import key module name named properties property read "  # noqa: SIM905
+    "reading scope such symbol this value variable".split()
 )
 # Only so much of a log or a note is looked at, and only so many marks are kept.
 _LINE_LENGTH, _PARAGRAPH_LENGTH, _MAX_MARKS = 400, 4000, 20
@@ -108,8 +113,30 @@ def likeness(one: Cause, other: Cause) -> str:
     return LIKENESSES[2] if any(_is_same_symbol(a, b) for a in one.symbols for b in other.symbols) else ""
 
 
-LIKENESSES = ("the same error", "the same failing check", "the same symbol")
+def resemblance(one: Cause, other: Cause) -> str:
+    """Their likeness; or else whether they are one mistake, made with another key or name.
+
+    Then two errors differ in one word, and either the rest is telling, or they come from one check or function.
+    """
+    if how := likeness(one, other):
+        return how
+    rests = [rest for a in one.errors for b in other.errors if (rest := _but_for_a_name(a, b)) is not None]
+    raised = {each for each in one.symbols if each.startswith("#")}.intersection(other.symbols)
+    placed = raised or any(_is_same_name(a, b) for a in one.checks for b in other.checks)
+    return LIKENESSES[3] if any(placed or set(rest) - _STOCK - _ABOUT_NAMES for rest in rests) else ""
+
+
+LIKENESSES = ("the same error", "the same failing check", "the same symbol", "the same mistake with another name")
 """The surest first."""
+
+
+def _but_for_a_name(one: str, other: str) -> list[str] | None:
+    """The words that two errors of one type share, if just one differs."""
+    ours, theirs = _parts(one), _parts(other)
+    if ours[0] != theirs[0] or ours[0] in ("?", "AssertionError") or len(ours) != len(theirs):
+        return None
+    shared = [a for a, b in zip(ours[1:], theirs[1:], strict=True) if a == b]
+    return shared if len(shared) == len(ours) - 2 else None
 
 
 def _error(found: re.Match[str], message: str) -> str:

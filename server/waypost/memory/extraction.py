@@ -1,5 +1,6 @@
 """Turns a task's journal into memories. Texts are selected and never rewritten."""
 
+import re
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -7,7 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
-from waypost.memory.causes import Cause
+from waypost.memory.causes import Cause, likeness, of_prose
 from waypost.memory.episodes import Episode, episodes_of, symbols_among
 from waypost.memory.table import Memory, MemoryKind, keep_memories, unlearned
 from waypost.model.errors import WaypostError
@@ -67,7 +68,8 @@ class Extraction:
     def lessons(self) -> list[Lesson]:
         facts = (self._fact(note) for note in self._task.journal.of("fact")[-MAX_OF_KIND:])
         episodes = map(self._episode, episodes_of(self._task, self._runs)[-MAX_OF_KIND:])
-        return [each for each in (*episodes, *facts, self._procedure()) if each]
+        leftovers = map(self._leftover, self._task.journal.of("next", "unknown")[-MAX_OF_KIND:])
+        return [each for each in (*episodes, *facts, *leftovers, self._procedure()) if each]
 
     def _fact(self, note: Note) -> Lesson | None:
         """A fact that rests on files. What only a run or a diff showed could never be retired, so it is not kept."""
@@ -112,30 +114,68 @@ class Extraction:
 
     def _fixes(self, episode: Episode) -> list[Note]:
         """The decisions whose files changed before the failure went away; of those, the ones that it prompted."""
-        changed = self._edits.edited
-        if episode.failures:
-            then = episode.later[0].before if episode.later else self._edits.now
-            changed = self._edits.worktrees.differences(episode.failures[-1].after, then)
+        changed = self._changed_by_fix(episode)
         made = [
             note for note in self._task.journal.of("decision") if any(within(path, note.touches) for path in changed)
         ]
         return ([note for note in made if episode.began <= note.at <= episode.ended] or made)[-_PARTS:]
 
+    def _changed_by_fix(self, episode: Episode) -> set[str]:
+        """The files that changed between the last failure and the next run of its command."""
+        if not episode.failures:
+            return self._edits.edited
+        then = episode.later[0].before if episode.later else self._edits.now
+        return self._edits.worktrees.differences(episode.failures[-1].after, then)
+
     def _reasons(self, episode: Episode, fixes: Sequence[Note]) -> list[Note]:
-        """An episode's causes: what settles an attempt; else what was found meanwhile; else what the fix rested on."""
+        """An episode's causes: the notes that speak of its failure; else those about the code that its fix changed."""
         journal = self._task.journal
         found = [note for note in journal.notes.values() if note.kind in ("fact", "inference")]
         # A fact about the faulty code is often replaced once that is mended, and is still the cause.
         withdrawn = {key for note in found if note.at <= episode.ended for key in note.settles}
         found = [note for note in found if note.id not in withdrawn]
-        attempts = {note.id for note in episode.attempts}
-        basis = {each.locator for note in fixes for each in note.evidence}
+        attempts, failures = {note.id for note in episode.attempts}, {run.locator for run in episode.failures}
+        meanwhile = [note for note in found if episode.began <= note.at <= episode.ended and not _accepts(note)]
+        # A decision from before the failure rested on its facts for other reasons.
+        prompted = (each for note in fixes if note.at >= episode.began for each in note.evidence)
+        basis = {each.locator for each in prompted if each.place.scheme == FILE}
+        mended = self._changed_by_fix(episode) if fixes else set()
+
+        def tells_of_it(note: Note) -> bool:
+            said = of_prose(note.text)
+            return bool(likeness(said, episode.cause)) or any(each.place.base in failures for each in note.evidence)
+
+        def cites_mended_code(note: Note) -> bool:
+            cited = (each for each in note.evidence if each.place.scheme == FILE and each.place.path in mended)
+            return any(not self._reader.check(each.locator).holds for each in cited)
+
         choices = (
             [note for note in found if attempts.intersection(note.settles)],
-            [note for note in found if episode.began <= note.at <= episode.ended and not _accepts(note)],
-            [note for note in found if any(each.locator in basis for each in note.evidence)],
+            list(filter(tells_of_it, meanwhile)),
+            list(filter(cites_mended_code, meanwhile)),
+            [
+                note
+                for note in found
+                if note.at <= episode.ended and any(each.locator in basis for each in note.evidence)
+            ],
         )
         return next(filter(None, choices), [])[-_PARTS:]
+
+    def _leftover(self, note: Note) -> Lesson | None:
+        """An open `next` or `unknown`, with the code that it cites or names; else with the code of the whole task."""
+        journal, edits = self._task.journal, self._edits
+        # In a task that was done, the edits that followed a next step have most likely taken it.
+        if note.kind == "next" and self._task.record.status == "done" and edits.changed_since(edits.state(note.state)):
+            return None
+        named = (self._reader.open(each) for each in re.findall(r"[\w./-]+\.\w+", note.text)[:_ANCHORS])
+        files = (each for each in named if each and each.locator.scheme == FILE)
+        texts = (
+            self._as_cited([note])
+            or {str(each.versioned): each.text for each in files}
+            or self._final_code(journal.of("decision"))
+            or self._as_cited(journal.of("fact", "decision"))
+        )
+        return self._lesson("leftover", note.id, [(note.kind, note.text)], texts, [note]) if texts else None
 
     def _procedure(self) -> Lesson | None:
         decisions = [note for note in self._task.journal.of("decision") if note.touches]

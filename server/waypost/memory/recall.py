@@ -11,12 +11,14 @@ from waypost.memory.table import Memory, MemoryKind, alike, memories_of
 from waypost.model.evidence import Passage
 from waypost.model.locator import FILE, Locator, overlap, parse_locator
 from waypost.replies.reader import Reader
+from waypost.tasks.journal import within
 from waypost.tasks.model import Note
 from waypost.tasks.redaction import Redactor
 from waypost.tasks.store.database import Store
+from waypost.tasks.store.recalls import was_recalled
 from waypost.tasks.view import TaskView
 
-MAX_EPISODES, MAX_FACTS = 2, 3
+MAX_EPISODES, MAX_FACTS, MAX_LEFTOVERS = 2, 3, 3
 # Each candidate costs a look at the disk, and a much-changed file may have hundreds of retired facts.
 _MAX_CHECKED = 40
 
@@ -29,6 +31,7 @@ class Recall:
     """It sees only the memories of the same user, under the same scope."""
 
     def __init__(self, store: Store, reader: Reader, task: TaskView) -> None:
+        self._store = store
         self._reader = reader
         self._task = task
         self._redactor = Redactor(reader.repos, reader.scope)
@@ -58,11 +61,20 @@ class Recall:
             cause |= of_output(command, output)
         yield from self._for_failure(cause | Cause(symbols=symbols_among(each.locator for each in direct)), "the goal")
         spans = [each for each in (*direct, *hits) if each.locator.scheme == FILE]
+        yield from self.for_touched(each.locator.path for each in spans)
         facts = islice(self._about("fact", spans), MAX_FACTS)
         yield from ((each.passage(), "remembered about the code in the pack") for each in facts)
         if not task.goal.procedure and len(task.record.stages) > 1:
             steps = islice(self._about("procedure", spans), 1)
             yield from ((each.passage(), "how this code was last changed") for each in steps)
+
+    def for_touched(self, paths: Iterable[str]) -> Iterator[Offer]:
+        """What ended tasks left open about these files, folders or globs. Each is brought to one task only."""
+        touches = tuple(paths)
+        near = (each for each in self._of("leftover") if touches and any(within(path, touches) for path in each.paths))
+        untold = (each for each in near if not was_recalled(self._store, each.locator))
+        for each in islice(self._standing(untold), MAX_LEFTOVERS):
+            yield each.passage("left open"), "left open about this code"
 
     def _for_failure(self, cause: Cause, occasion: str) -> Iterator[Offer]:
         found = alike(cause, self._memories)

@@ -29,7 +29,7 @@ class MemoryStatus:
         """Whether its code has changed too much. An episode never retires: a failure returns when a fix is undone."""
         if self.memory.kind == "fact":
             return not all(each.holds for each in self.anchors)
-        return self.memory.kind == "procedure" and {each.status for each in self.anchors} == {"gone"}
+        return self.memory.kind != "episode" and {each.status for each in self.anchors} == {"gone"}
 
     @property
     def day(self) -> str:

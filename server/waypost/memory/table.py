@@ -6,13 +6,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Literal
 
-from waypost.memory.causes import LIKENESSES, Cause, likeness
+from waypost.memory.causes import LIKENESSES, Cause, resemblance
 from waypost.model.text import encodable
 from waypost.tasks.model import Task
 from waypost.tasks.store.database import Store
 from waypost.tasks.store.tasks import with_tuples
 
-MemoryKind = Literal["fact", "episode", "procedure"]
+MemoryKind = Literal["fact", "episode", "procedure", "leftover"]
 
 
 @dataclass(frozen=True)
@@ -111,5 +111,5 @@ def _memory(body: str) -> Memory:
 
 def alike(cause: Cause, memories: Iterable[Memory]) -> list[tuple[Memory, str]]:
     """The episodes that share a cause, each with what it shares. The surest first, then those that were solved."""
-    found = [(each, how) for each in memories if each.kind == "episode" and (how := likeness(cause, each.cause))]
+    found = [(each, how) for each in memories if each.kind == "episode" and (how := resemblance(cause, each.cause))]
     return sorted(found, key=lambda pair: (LIKENESSES.index(pair[1]), not pair[0].worked))

@@ -24,6 +24,11 @@ class Measure:
     definition: str
     blind_spots: str
 
+    @property
+    def is_empty(self) -> bool:
+        """Whether it counted nothing at all."""
+        return not any(self.counts.values())
+
 
 @dataclass(frozen=True)
 class _Definition:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import get_args
 
 from waypost.metrics.advice import Advice, advice_for
+from waypost.metrics.change import Change, change_of
 from waypost.metrics.definitions import Measure, measures_of
 from waypost.metrics.review import judge_given
 from waypost.metrics.timeline import Branch, Decision, Gate, Step, decisions, gates, timeline, worker_tree
@@ -53,6 +54,7 @@ class Report:
 
 @dataclass(frozen=True)
 class TaskReport(Report):
+    change: Change
     timeline: tuple[Step, ...]
     decisions: tuple[Decision, ...]
     gates: tuple[Gate, ...]
@@ -76,6 +78,7 @@ def build_report(store: Store, reader: Reader, wanted: Task | None, findings: Se
         set_findings(store, wanted.id, [judge_given(trace, each) for each in findings])
     return TaskReport(
         **vars(_report([trace], advice, len(everything))),
+        change=change_of(trace),
         timeline=tuple(timeline(trace)),
         decisions=tuple(decisions(trace)),
         gates=tuple(gates(trace)),

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
 from waypost.metrics.advice import MIN_TASKS
+from waypost.metrics.change import Change, Ran
 from waypost.metrics.report import Report, TaskReport
 from waypost.metrics.timeline import Branch
 from waypost.model.diffing import unified
 from waypost.model.text import clip, plural
 from waypost.render.fence import fence
 
-_DETAILS, _DIFF_LINES, _LINE_LENGTH = 10, 12, 200
+_DETAILS, _DIFF_LINES, _CHANGE_LINES, _LINE_LENGTH = 10, 12, 40, 200
 
 
 def as_text(report: Report) -> str:
@@ -19,6 +20,13 @@ def as_text(report: Report) -> str:
     if isinstance(report, TaskReport):
         sections = {
             "Task": sections.pop("Tasks"),
+            "Change": _change(report.change),
+            "Runs": (
+                f"{each.locator} {each.outcome}: {each.command}  {run_result(each)}".rstrip()
+                for each in report.change.runs
+            ),
+            **({"Waived or not needed": iter(report.change.waived)} if report.change.waived else {}),
+            **({"Went stale": iter(report.change.stale)} if report.change.stale else {}),
             **sections,
             "Timeline": _timeline(report),
             "Decisions": _decisions(report),
@@ -32,6 +40,11 @@ def as_text(report: Report) -> str:
     sections["Advice"] = iter(advice or [no_advice(report)])
     bodies = {title: [f"  {_one_line(row)}" for row in rows] or ["  None."] for title, rows in sections.items()}
     return fence("\n\n".join("\n".join((title, *rows)) for title, rows in bodies.items()), "unverified report")
+
+
+def run_result(run: Ran) -> str:
+    """A run's counts and failing tests."""
+    return ": ".join(filter(None, (run.counts, ", ".join(run.failing))))
 
 
 def clock(seconds: float) -> str:
@@ -59,12 +72,25 @@ def _tasks(report: Report) -> Iterator[str]:
         yield f"{task.id}  {task.status:9}  {day(task.started_at)}  {task.goal}  ({cost})"
 
 
+def _change(change: Change) -> Iterator[str]:
+    for file in change.files:
+        rows = file.diff.splitlines()
+        yield f"{file.path} {file.summary}".rstrip()
+        yield from (f"    {clip(row, _LINE_LENGTH)}" for row in rows[:_CHANGE_LINES])
+        if len(rows) > _CHANGE_LINES:
+            yield f"    ({plural(len(rows) - _CHANGE_LINES, 'more line')}, in --html)"
+
+
 def _measures(report: Report) -> Iterator[str]:
     for number, each in enumerate(report.measures.values(), 1):
+        if each.is_empty:
+            continue
         yield f"{number}. {each.title:28} {each.figure:15} {each.summary}"
         yield from (f"     {detail}" for detail in each.details[:_DETAILS])
         if len(each.details) > _DETAILS:
             yield f"     and {len(each.details) - _DETAILS} more, in --json"
+    if empty := [each.title.lower() for each in report.measures.values() if each.is_empty]:
+        yield f"Nothing to count: {', '.join(empty)}."
 
 
 def _tokens(report: Report) -> Iterator[str]:
@@ -107,5 +133,6 @@ def _workers(branches: Sequence[Branch], indent: str) -> Iterator[str]:
 
 def _definitions(report: Report) -> Iterator[str]:
     for number, each in enumerate(report.measures.values(), 1):
-        yield f"{number}. {each.definition}"
-        yield f"   Blind spots: {each.blind_spots}"
+        if not each.is_empty:
+            yield f"{number}. {each.definition}"
+            yield f"   Blind spots: {each.blind_spots}"

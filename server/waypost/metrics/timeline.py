@@ -31,6 +31,10 @@ _ITEMS = {
     "edits": "an edit was unplanned",
     "diff": "a planned edit was missing",
     "check": "no passing run",
+    "waive": "tests had failed before the first edit",
+    "unread": "changed files were unread",
+    "pulled": "code that was read had changed",
+    "scope": "a read was outside the stage's scope",
     "review": "no accepting review",
     "barren": "reads served nothing new",
     "repeat": "a fifth read of one span",
@@ -132,7 +136,7 @@ def timeline(trace: Trace) -> list[Step]:
     for run in trace.runs:
         stage = max((call.stage + (call.outcome == "advanced") for call in trace.lead if call.at <= run.at), default=0)
         asked = trace.redactor.text(clip(command_line(run.argv), _ASKED_LENGTH))
-        seconds, outcome = _since(trace, run.at), "failed" if run.status else "passed"
+        seconds, outcome = _since(trace, run.at), trace.task.result_of(run).outcome
         steps.append(Step(f"run-{run.id}", seconds, trace.task.record.stages[stage], "", run.locator, asked, outcome))
     return sorted(steps, key=lambda step: step.seconds)
 
@@ -190,7 +194,7 @@ def _step(trace: Trace, call: Call) -> Step:
     given = call.arguments
     named = given.get("locators") or given.get("sources") or ()
     asked = given.get("query") or given.get("question") or (named if isinstance(named, str) else ", ".join(named))
-    flags = [each for each in ("finish", "close") if given.get(each)] + [
+    flags = [each for each in ("done", "finish", "close") if given.get(each)] + [
         each for each in call.events if each == "resume"
     ]
     mode = f"{given['mode']}: " if given.get("mode", "ranked") != "ranked" else ""

@@ -6,13 +6,17 @@ from dataclasses import replace
 from waypost.model.errors import Invalid, Stopped, WaypostError
 from waypost.model.evidence import Freshness, Passage
 from waypost.model.locator import FILE, parse_locator
+from waypost.model.text import clip
 from waypost.render.budget import MIN_BUDGET, Budget
+from waypost.render.fence import inline
 from waypost.render.tokens import count_tokens
+from waypost.replies.queries import SearchQuery
 from waypost.replies.reader import Reader
 from waypost.tasks.changes.edits import Edits
 from waypost.tasks.meter import MAX_REPEATS, counted, is_reminder_due, why_closed
 from waypost.tasks.model import Task
 from waypost.tasks.runs.failures import tried
+from waypost.tasks.stage_scope import is_outside_stage, stage_domain, within_stage
 from waypost.tasks.store.database import Store
 from waypost.tasks.store.tasks import update_task
 from waypost.tasks.store.trace import source_of
@@ -28,6 +32,7 @@ _REASONS = {
     "barren": "{stop.barren_reads} calls in a row served nothing new.",
     "repeat": "This span was served four times and has not changed.",
     "why": "Half of this stage's tokens are spent. Call again with why: the decision that this could change.",
+    "scope": "That reaches outside the scope of this stage. Keep to {domain}, or go on to the next stage.",
     "allowance": "Your tokens are spent. Call submit_report with what you have.",
 }
 _NEXT = {
@@ -67,11 +72,17 @@ class ReadingLimit:
         if record.status != "open":
             return ""
         reason = why_closed(record.meter, stop)
+        if not reason and is_outside_stage(self._reader, self._task, passage):
+            reason = "scope"
         if not reason and self._repeats(passage) >= MAX_REPEATS:
             reason = "repeat"
         if not reason and 2 * record.meter.spent > stop.tokens and not self._reader.caller.why.strip():
             reason = "why"
         return "" if reason and self._stays_readable(passage, freshness) else reason
+
+    def narrowed(self, query: SearchQuery) -> SearchQuery:
+        """The query within the stage's scope, if it has one."""
+        return within_stage(self._task, query)
 
     def warning(self, passages: Iterable[Passage]) -> str:
         """A line for the reply if one of these is being served for the last time."""
@@ -80,13 +91,15 @@ class ReadingLimit:
 
     def error(self, reason: str) -> WaypostError:
         """The failure of one item of a batch."""
-        text = _REASONS[reason].format(stop=self._task.config.stop)
+        text = _REASONS[reason].format(
+            stop=self._task.config.stop, domain=inline([clip(stage_domain(self._task), 200)])
+        )
         return Invalid(text) if reason == "why" else Stopped(text)
 
     def refusal(self, reason: str) -> WaypostError:
         """The failure of a call of which nothing was served: why, what to do next, and what was tried."""
         task, error = self._task, self.error(reason)
-        if reason in ("why", "allowance"):
+        if reason in ("why", "allowance", "scope"):
             return error
         left = task.config.stop.extensions - task.record.meter.extensions
         more = f"({left} left)" if left > 0 else "(none is left, so check_stop will then ask the user)"

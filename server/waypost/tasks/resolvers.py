@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
 from waypost.access.loading import missing
 from waypost.model.caller import Caller
@@ -17,6 +18,7 @@ from waypost.tasks.checkouts import lag_of, refusal
 from waypost.tasks.model import Task
 from waypost.tasks.runs.commands import command_line
 from waypost.tasks.runs.failures import extract, failing_lines
+from waypost.tasks.runs.handover import take_runs
 from waypost.tasks.store.database import Store
 from waypost.tasks.store.runs import find_run
 from waypost.tasks.store.tasks import find_task, no_such_task, seals_of, visible_tasks
@@ -29,11 +31,13 @@ _LISTED_TASKS = 20
 
 
 class Runs:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, root: Path) -> None:
         self._store = store
+        self._root = root
 
     def resolve(self, locator: Locator, caller: Caller) -> Passage:
         _require_listed(locator, caller.scope)
+        take_runs(self._store, self._root)
         number = locator.target.isascii() and locator.target.isdigit() and len(locator.target) < 16
         found = find_run(self._store, int(locator.target) if number else None)
         if not found or not (number or locator.target == "last"):

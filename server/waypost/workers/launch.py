@@ -36,7 +36,10 @@ def how_to_start(caller: Caller, root: Path, token: str, brief: str) -> str:
         return f"Start it as the subagent {SUBAGENT}, with exactly this prompt:\n{prompt}"
     if client == "codex":
         command = _command_line(_codex(root, token, prompt))
-        return f"A subagent would share your server. Run this in a shell instead, with network access:\n{command}"
+        return (
+            "A subagent would share your server. Run this in a shell instead. Ask to run it outside the sandbox, "
+            f"since a nested Codex cannot start inside one:\n{command}"
+        )
     return f"Start an agent whose only tools are those of `waypost serve --worker {token}`. Its prompt:\n{prompt}"
 
 

@@ -17,6 +17,7 @@ _ACTIONS = {
     "show": "a task's working note, and what it lacks",
     "answer": "settle a question that waits for you",
     "extend": "let a task that was stopped read on",
+    "waivers": "the failing tests that you have accepted for this repository",
     "export": "a task's journal, sealed stages, runs and trace, as JSON",
     "remove": "delete a task with its journal and trace",
 }
@@ -26,6 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(all=False)
     actions = add_actions(parser, _ACTIONS)
     actions["list"].add_argument("--all", action="store_true", help="ended tasks too")
+    actions["waivers"].add_argument("--forget", nargs="+", default=(), metavar="TEST", help="take your yes back")
     for name in ("show", "extend", "export"):
         actions[name].add_argument("task", nargs="?", default="last", metavar="TASK", help="its id (default: last)")
     for name in ("answer", "remove"):
@@ -36,7 +38,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     with waypost.Workspace(args.root) as workspace:
-        (_list if args.action == "list" else _act)(args, workspace)
+        {"list": _list, "waivers": _waivers}.get(args.action, _act)(args, workspace)
     return 0
 
 
@@ -52,6 +54,14 @@ def _list(args: argparse.Namespace, workspace: "Workspace") -> None:
     ]
     nothing = "There are no tasks." if args.all else "No task is open. --all lists those that have ended."
     emit(args, "\n".join(rows) or nothing, {"tasks": [summary(task) for task in tasks]})
+
+
+def _waivers(args: argparse.Namespace, workspace: "Workspace") -> None:
+    from waypost.calls.manage import waivers_for
+
+    found = waivers_for(workspace.store, workspace.caller, args.forget)
+    rows = [f"{datetime.fromtimestamp(each.at):%Y-%m-%d}  {each.task}  by {each.via}  {each.test}" for each in found]
+    emit(args, "\n".join(rows) or "No test is waived.", {"waivers": [vars(each) for each in found]})
 
 
 def _act(args: argparse.Namespace, workspace: "Workspace") -> None:

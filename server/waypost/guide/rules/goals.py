@@ -30,6 +30,8 @@ class Goal:
     review: bool
     check_paths: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """For a check that is needed only after an edit in certain files, their globs. `!` excludes."""
+    scopes: Mapping[str, str] = field(default_factory=dict)
+    """The name of the scope that a stage reads within."""
 
 
 def goals_of(config: Config) -> list[Goal]:
@@ -59,4 +61,5 @@ def _goal(name: str, config: Config) -> Goal:
         tuple((check, config.checks.get(check, "")) for check in checks),
         own.review,
         config.check_paths,
+        own.scopes,
     )

@@ -12,6 +12,7 @@ from waypost.config.trust import reaches
 from waypost.guide.domains.argument import near_domains
 from waypost.guide.domains.domain import matching
 from waypost.guide.domains.survey import Survey
+from waypost.guide.rules.goals import goal_named
 from waypost.index.parsing import language_names
 from waypost.model.errors import WaypostError
 from waypost.model.locator import printed
@@ -115,6 +116,12 @@ def _dead_references(survey: Survey, file: ConfigFile) -> Iterator[Diagnosis]:
             if check not in checks:
                 where = file.where("goals", name, "checks", position)
                 yield Diagnosis("reference", f"{where}: no check is called `{check}`. Add it under `checks`.")
+        for stage, wanted in goal.get("scopes", {}).items():
+            where, config = file.where("goals", name, "scopes", stage), survey.snapshot.config
+            if wanted not in config.scopes:
+                yield Diagnosis("reference", f"{where}: no scope is called `{wanted}`. Add it under `scopes`.")
+            if name in config.goals and stage not in goal_named(name, config).stages:
+                yield Diagnosis("reference", f"{where}: the goal has no stage `{stage}`. Name one of its `stages`.")
     for name, scope in file.data.get("scopes", {}).items():
         if not scope.get("domains") and all(glob.startswith("!") for glob in scope.get("paths", ())):
             yield Diagnosis("reference", f"{file.where('scopes', name)}: it holds nothing. Give it domains or paths.")

@@ -125,8 +125,8 @@ class Edits:
         return comparable and not self.changed_since(run.after) and not any(map(self.task.journal.plans, during))
 
     def precedes_edits(self, run: Run) -> bool:
-        """Whether it ran on the files that the task began with."""
-        return not self.worktrees.differences(self.start, run.before) - self._byproducts
+        """Whether it ran on the files that the task began with, or that have only arrived through HEAD since."""
+        return self.worktrees.differences(self.start, run.before) <= self._byproducts | (self.changed - self.edited)
 
     def diff_locator(self, repo: str = "") -> str:
         """The locator of all that has changed in a repository since the task's base. Without git, nothing."""

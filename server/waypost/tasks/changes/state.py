@@ -25,7 +25,7 @@ ABSENT = ""
 # What tools leave behind where nobody has told git to ignore it.
 _LITTER = frozenset({
     ".DS_Store", ".coverage", ".git", ".gradle", ".hypothesis", ".mypy_cache", ".nox", ".pytest_cache", ".ruff_cache",
-    ".tox", ".venv", "__pycache__", "node_modules",
+    ".tox", ".venv", ".waypost-runs", "__pycache__", "node_modules",
 })  # fmt: skip
 # A larger file is data, and is known by its size and time.
 _MAX_HASHED_BYTES = 16 * 1024 * 1024
