@@ -98,7 +98,7 @@ def test_a_refused_note_loses_neither_the_others_nor_its_own_text(lead):
         lead.project.workspace.record_note(lead.task, drafts)
     assert "n2 inference: It is 30 days" in lead.resume().text
     lead.read(MAY_REFUND)
-    lead.note("fact", "It is 30 days", MAY_REFUND)
+    assert lead.project.workspace.record_note(lead.task, drafts).ids == ("n4",)
     assert "inference" not in lead.resume().text
 
 

@@ -129,6 +129,7 @@ def _record(
         ids = [note.id for note in notes]
         trace.arguments |= {"ids": ids, "via": "agent"}
         if refusal:
+            trace.events.append("refused")
             raise refusal
         trace.events += ["extension"] if task.record.meter.extensions > edits.task.record.meter.extensions else []
         trace.arguments["batch"] = batch

@@ -49,6 +49,7 @@ def record_note(store: Store, reader: Reader, task_id: str, drafts: Sequence[Dra
         ids = tuple(note.id for note in notes)
         trace.arguments |= {"ids": ids, "state": edits.now.id}
         if refusal:
+            trace.events.append("refused")
             raise refusal
 
         gaps = judgement.gaps if judgement else ()

@@ -22,6 +22,7 @@ def as_markdown(report: TaskReport) -> str:
         "Went stale meanwhile": list(map(_code, change.stale)),
     }
     verdict = "Waypost verified it as done" if task.status == "done" else f"It is {task.status}, and not verified"
+    verdict += ", with the exceptions below" if change.waived and task.status == "done" else ""
     parts = [f"Task {task.id}: {_code(task.goal)}. {verdict}."]
     for title, rows in sections.items():
         more = [f"and {len(rows) - _MAX_ROWS} more"] if len(rows) > _MAX_ROWS else []

@@ -37,6 +37,8 @@ MAX_LISTED = 100
 # Other calls can only get in first so many times before one has to ask what is going on.
 _ATTEMPTS = 20
 _LISTED_IDS = 120
+# Between a refusal and the mended batch come a few reads.
+_RESENT_WITHIN = 4
 _NOTE_ID = re.compile(r"[na]\d+\Z")
 _SYNONYMS = {"question": "unknown", "guess": "inference", "hypothesis": "inference", "finding": "fact", "todo": "next"}
 
@@ -59,6 +61,7 @@ def record(
     if len(drafts) > MAX_NOTES:
         raise TooLarge(f"One call takes at most {MAX_NOTES} notes. Split them over several calls.")
     task = edits.task
+    drafts = _without_resent(task, drafts)
     for _ in range(_ATTEMPTS):
         batch = _Batch(store, reader, edits.of(task), via, closing=closing)
         batch.add(drafts)
@@ -71,6 +74,15 @@ def record(
                 return Recorded(task, batch.notes, batch.remarks, batch.refusal)
         task = task.reloaded(task.record)
     raise Stale("Other calls keep adding to this task's journal. Nothing was recorded: send the notes again.")
+
+
+def _without_resent(task: TaskView, drafts: Sequence[Draft]) -> Sequence[Draft]:
+    """The drafts without those that the last call recorded although it failed. An agent may send all of it again."""
+    failed = (call for call in task.latest_calls(_RESENT_WITHIN) if "refused" in call.events)
+    notes = (task.journal.live.get(each) for call in failed for each in call.arguments.get("ids", ()))
+    kept = {(note.kind, note.text) for note in notes if note and (note.kind != "decision" or note.evidence)}
+    new = [each for each in drafts if each.settles or (each.kind, mask(each.text.strip())) not in kept]
+    return new or drafts
 
 
 class _Batch:
