@@ -35,6 +35,15 @@ def test_the_words_around_some_base64_are_still_ranked_at_their_lines(repo):
     assert [hit.symbol for hit in project.search("lighthouse beacon").hits] == ["beacon"]
 
 
+def test_a_large_fixture_is_ranked_by_lines_and_read_by_key(repo):
+    text = "".join(f"key{n}: some plain words\n" for n in range(200)) + "beacon:\n  a: 1\n  b: lighthouse\n  c: 3\n"
+    project = repo({"tests/tape.yaml": text, "api.yaml": text})
+    snapshot = project.workspace.repos.main.index.snapshot(60)
+    assert snapshot.defining("beacon") == ["api.yaml"]
+    assert [hit.path for hit in project.search("lighthouse", domain="tests").hits] == ["tests/tape.yaml"]
+    assert "b: lighthouse" in project.read("tests/tape.yaml#beacon").text
+
+
 def test_a_build_takes_what_is_wanted_then_source_and_data_last():
     backlog = Backlog()
     backlog.advance(["tests/test_b.py", "gone.py"])

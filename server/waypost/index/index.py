@@ -78,8 +78,11 @@ class Index:
         """The last snapshot taken, which may be out of date. It costs nothing."""
         return self._state.latest
 
-    def parse(self, document: Document) -> Parse:
-        """The parse of exactly this text, whether or not its file is listed."""
+    def parse(self, document: Document, *, deferred: bool = True) -> Parse:
+        """The parse of exactly this text, whether or not its file is listed.
+
+        Without `deferred`, a data file whose keys the build left for later is given without them.
+        """
         language = language_in(self._configs.at(), document.path)
         if len(document.text) > MAX_PARSED_CHARACTERS:
             return parse_within_limits(document.path, document.text, language)
@@ -87,7 +90,7 @@ class Index:
         try:
             found = tables.find_blob(contents.store.connection(), key)
             parse = contents.parse(found[0]) if found else None
-            if parse is None or parse.problem == DEFERRED:
+            if parse is None or (deferred and parse.problem == DEFERRED):
                 parse = contents.cached(key)
         except sqlite3.DatabaseError as error:
             self._state.replace(contents.store, error)

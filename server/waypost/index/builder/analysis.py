@@ -12,7 +12,7 @@ from waypost.index.parsing import language_of, parse_text, parser_key
 from waypost.index.store.packing import pack_parse
 from waypost.index.store.tables import Content
 from waypost.model.errors import WaypostError
-from waypost.model.file_class import Overrules
+from waypost.model.file_class import Overrules, Role, classify
 from waypost.model.stamps import MISSING, is_racy, stamp_of
 from waypost.model.symbols import Parse
 from waypost.model.text import Document
@@ -20,7 +20,9 @@ from waypost.model.text import Document
 # A syntax tree takes up to a hundred times its text. The largest files that people maintain have about 3 MB.
 MAX_PARSED_CHARACTERS = 4_000_000
 DEFERRED = "its keys are found when it is read"
-"""The `Parse.problem` that is stored for data that a tool wrote."""
+"""The `Parse.problem` that is stored for data that a tool wrote, and for large fixtures."""
+# JSON and YAML among the tests are mostly recordings from this many characters on.
+LARGE_FIXTURE = 4000
 _DATA_FORMATS = ("json", "yaml")
 
 
@@ -39,7 +41,14 @@ class Analysis(NamedTuple):
 def content_key(document: Document, overrules: Overrules) -> str:
     # A minified text has postings only where the team says that people wrote it.
     ranked = " ranked" if overrules.generated is False else ""
-    return f"{document.version} {parser_key(document.path, overrules.language)}{ranked}"
+    fixture = " fixture" if _is_large_fixture(document, overrules) else ""
+    return f"{document.version} {parser_key(document.path, overrules.language)}{ranked}{fixture}"
+
+
+def _is_large_fixture(document: Document, overrules: Overrules) -> bool:
+    path = document.path
+    is_data = len(document.text) >= LARGE_FIXTURE and language_of(path, overrules.language) in _DATA_FORMATS
+    return is_data and Role.TEST in classify(path, overrules).role
 
 
 def load(root: Path, path: str, overrules: Overrules, known: str | None = None) -> tuple[FileRecord, Document | None]:
@@ -90,6 +99,8 @@ def _content(document: Document, overrules: Overrules, given_up: str) -> Content
     name = language_of(path, language)
     if guessing and not bulk and name in _DATA_FORMATS and (is_encoded(text) or is_minified(text)):
         parse, bulk = Parse(name, problem=DEFERRED), True
+    elif not bulk and _is_large_fixture(document, overrules):
+        parse = Parse(name, problem=DEFERRED)
     else:
         parse = lines_only(path, given_up, language) if given_up else parse_within_limits(path, text, language)
         bulk = bulk or (guessing and is_minified(text, parse.symbols))

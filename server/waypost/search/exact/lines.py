@@ -74,7 +74,7 @@ def _line_hits(found: Scan, start: int, stop: int) -> list[Hit]:
             # A file that is read a second time may have gone since the first.
             with suppress(WaypostError, TimeoutError):
                 document, matches = found.read(file)
-                parse = file.repo.index.parse(document)
+                parse = file.repo.index.parse(document, deferred=not found.is_echo(file))
                 shown = matches[max(0, start - position) : stop - position]
                 hits += [_line_hit(file.repo, document, parse, match, echo=found.is_echo(file)) for match in shown]
         position += file.lines
