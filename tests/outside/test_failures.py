@@ -179,6 +179,7 @@ def test_each_vendors_way_to_state_a_rate_limit_is_understood(monkeypatch):
     for status, headers, text, seconds in (
         (403, {"x-ratelimit-remaining": "0", "x-ratelimit-reset": str(now + 90)}, "", 90),
         (403, {}, "You have exceeded a secondary rate limit", 60),
+        (403, {"x-ratelimit-remaining": "41", "x-ratelimit-reset": str(now + 3420)}, "secondary rate limit", 60),
         (429, {"ratelimit-reset": str(now + 30)}, "", 30),
         (429, {"x-ratelimit-reset": datetime.fromtimestamp(now + 120, UTC).isoformat()}, "", 120),
         (503, {"retry-after": formatdate(now + 45, usegmt=True)}, "", 45),

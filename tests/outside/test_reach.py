@@ -75,7 +75,7 @@ def test_a_trusted_url_alone_gets_none_of_the_users_credentials(standin, shop, m
         ("figma", "", {}, "https://api.figma.com", True),
         ("github", "https://api.github.com.example.com", {}, None, False),
         ("github", "http://api.github.com", {}, None, False),
-        ("github", "https://git.example.com/api/v3", {"GH_HOST": "git.example.com"}, None, True),
+        ("github", "https://git.example.com/api/v3", {"GH_HOST": "git.example.com"}, None, False),
         ("github", "", {"GH_HOST": "github.com"}, "https://api.github.com", True),
         ("gitlab", "", {"GITLAB_HOST": "git.example.com"}, "https://gitlab.com/api/v4", False),
         ("jira", "https://tools.example.com/~al", {"JIRA_URL": "https://tools.example.com/jira"}, None, False),

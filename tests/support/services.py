@@ -84,7 +84,8 @@ def gitlab():
     }
     jobs = [{"stage": "test", "name": "unit", "status": "failed", "failure_reason": "script_failure"}]
     return {f"/api/v4/projects/acme%2Fweb%2Fshop{path}": reply for path, reply in routes.items()} | {
-        "/api/v4/projects/12/pipelines/3/jobs": jobs
+        "/api/v4/projects/12/pipelines/3/jobs": jobs,
+        "/api/v4/projects/12/pipelines/3/bridges": [],
     }
 
 

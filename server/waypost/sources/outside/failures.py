@@ -60,6 +60,13 @@ def login_page(site: Site) -> Refused:
     )
 
 
+def locked_out(site: Site) -> Refused:
+    return Refused(
+        f"{site.title} turned the account away without checking its credentials, as it does after failed sign-ins. "
+        "Ask the user to sign in once in a browser, and answer its CAPTCHA."
+    )
+
+
 def unreadable(site: Site, what: str) -> Unavailable:
     return Unavailable(f"{site.title} sent {what}. Check that sources.{site.name}.url is its API base, and try again.")
 
@@ -76,6 +83,9 @@ def pause_asked(status: int, headers: Mapping[str, str], text: str) -> float | N
     if status != 429 and not (status == 403 and (spent or retry)) and not (status == 503 and retry):
         return None
     reset = headers.get("x-ratelimit-reset") or headers.get("ratelimit-reset", "")
+    # With requests left, this is another limit than the one whose end the header gives.
+    if headers.get("x-ratelimit-remaining", "0") != "0":
+        reset = ""
     seconds = retry if retry is not None else _seconds_until(reset)
     return min(DEFAULT_PAUSE if seconds is None else seconds, _MAX_PAUSE)
 

@@ -49,7 +49,9 @@ def file_part(path: str, old_path: str, status: str, patch: str | None) -> Part:
     return Part(path, title, patch or absent, (path, old_path))
 
 
-def checks_item(item_id: object, commit: str, checks: Sequence[CheckRun], parts: tuple[Part, ...] = ()) -> Item:
+def checks_item(
+    item_id: object, commit: str, checks: Sequence[CheckRun], parts: tuple[Part, ...] = (), remarks: Sequence[str] = ()
+) -> Item:
     """Lists checks as an item, failures first. It has no times or run numbers, so it changes only with an outcome."""
     ordered = sorted(checks, key=lambda check: (check.outcome in _HARMLESS, check))
     counts = Counter(check.outcome for check in ordered)
@@ -60,5 +62,7 @@ def checks_item(item_id: object, commit: str, checks: Sequence[CheckRun], parts:
     ]
     body = "\n".join(rows)
     title = f"{plural(len(checks), 'check')} on {commit[:12]}"
-    facts = tuple(f"{count} {outcome}" for outcome, count in counts.items())
-    return Item(str(item_id), f"{commit}.{version_of(body)}", title, body, facts, parts, kind="checks")
+    facts = (*remarks, *(f"{count} {outcome}" for outcome, count in counts.items()))
+    return Item(
+        str(item_id), f"{commit}.{version_of(body + ''.join(remarks))}", title, body, facts, parts, kind="checks"
+    )

@@ -21,7 +21,7 @@ from waypost.sources.outside.source import Source
 MAX_TEXT_LENGTH = 8 * 1024 * 1024
 _LINE_LENGTH = 500
 # Raise it when a source, a converter or the masking would give other text for the same revision.
-FORMAT = 1
+FORMAT = 2
 
 # How long a call waits. The look-up then goes on, and leaves its result in the cache for the next call.
 PATIENCE_SECONDS = 8.0

@@ -38,6 +38,7 @@ class Service:
         credential: Callable[[str], Mapping[str, str]],
         reaches: Callable[[str], bool],
         advice: Callable[[int], str],
+        slowness: int = 1,
     ) -> None:
         self.earlier: cache.Conditions = {}
         """The requests that fetched the cached copy."""
@@ -49,6 +50,7 @@ class Service:
         self._credential = credential
         self._reaches = reaches
         self._advice = advice
+        self._slowness = slowness
         self._answers: dict[str, Response] = {}
         self._transport: Transport | None = None
 
@@ -119,8 +121,11 @@ class Service:
         if pause is not None:
             cache.pause(limit, time.time() + pause)
             raise failures.rate_limited(site, pause, self._advice(429))
-        # Atlassian's servers treat a bad token as no token, and own up only in this header.
-        if status >= 400 and "FAILED" in response.headers.get("x-seraph-loginreason", ""):
+        # Atlassian's servers treat a bad token as no token, and own up only in these headers.
+        login = response.headers.get("x-seraph-loginreason", "")
+        if status >= 400 and "AUTHENTICATION_DENIED" in login:
+            raise failures.locked_out(site)
+        if status >= 400 and ("FAILED" in login or (site.token and response.headers.get("x-ausername") == "anonymous")):
             status = 401
         if not (200 <= status < 300 or (status == 304 and condition)):
             raise failures.status_error(site, status, self._advice(status))
@@ -145,7 +150,7 @@ class Service:
         from waypost.sources.outside.transport import Transport
 
         credential = self._credential_for(url)
-        self._transport = self._transport or Transport(self._site.title)
+        self._transport = self._transport or Transport(self._site.title, self._slowness)
         self.waiting_since = time.monotonic()
         response = self._transport.get(url, {**self._headers, **condition, **credential})
         self.waiting_since = None

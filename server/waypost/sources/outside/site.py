@@ -27,18 +27,14 @@ class Site:
     token: str = field(default="", repr=False)
 
     @classmethod
-    def of(
-        cls, title: str, url: str, spec: SourceSpec, default_url: str, usual: tuple[str, ...], url_env: tuple[str, ...]
-    ) -> "Site":
+    def of(cls, title: str, url: str, spec: SourceSpec, usual: tuple[str, ...] | None) -> "Site":
         """Returns the site with the credential that may go to it.
 
-        A repository chooses `url`, so a credential follows it there only if the trust prompt named the variable. The
-        usual variables go where the vendor, or the user's own environment, says that they belong.
+        A repository chooses `url`, so a credential follows it there only if the trust prompt named the variable.
+        `usual` are the variables that belong at `url`; None if neither the vendor nor the user names that host.
         """
-        # Where the user names a host, the token is that host's, and is kept even from the vendor.
-        homes = [home for name in url_env for home in _as_urls(os.environ.get(name, "").strip())] or [default_url]
-        at_home = any(is_under(url, home) for home in homes)
-        names = (spec.token_env,) if spec.token_env else usual if at_home else ()
+        at_home = usual is not None
+        names = (spec.token_env,) if spec.token_env else usual or ()
         variable = next((name for name in names if os.environ.get(name, "").strip()), names[0] if names else "")
         return cls(spec.name, title, url, at_home, variable, os.environ.get(variable, "").strip() if variable else "")
 
@@ -55,7 +51,9 @@ class Site:
         )
 
 
-def _as_urls(place: str) -> list[str]:
+def urls_in(variable: str) -> list[str]:
+    """The URLs that an environment variable stands for, whether it holds a URL or a host."""
+    place = os.environ.get(variable, "").strip()
     return [place] if "://" in place else [f"https://{place}", f"https://api.{place}"] if place else []
 
 

@@ -13,10 +13,11 @@ from waypost.config.settings import SourceSpec
 from waypost.model.errors import Unavailable
 from waypost.sources.outside.item import Item
 from waypost.sources.outside.service import Service
-from waypost.sources.outside.site import Site, is_under
+from waypost.sources.outside.site import Site, is_under, urls_in
 
 ENTRY_POINTS = "waypost.sources"
-_NETWORK = ("HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy", "SSL_CERT_FILE", "SSL_CERT_DIR")
+_PROXIES = ("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY")
+_NETWORK = (*_PROXIES, *map(str.lower, _PROXIES), "SSL_CERT_FILE", "SSL_CERT_DIR")
 
 
 @dataclass(frozen=True)
@@ -46,18 +47,26 @@ class Source(ABC):
     url_env: ClassVar[tuple[str, ...]] = ()
     headers: ClassVar[tuple[tuple[str, str], ...]] = ()
     """Sent with every request."""
+    slowness: ClassVar[int] = 1
+    """How many times longer than other services it may take to begin an answer."""
 
     def __init__(self, settings: SourceSpec) -> None:
         self.settings = settings
         self.url = self.base_url((settings.url or self.default_url).rstrip("/"))
-        self.site = Site.of(self.title, self.url, settings, self.default_url, self.token_env, self.url_env)
-        self.service = Service(self.site, dict(self.headers), self.credential, self.reaches, self.advice)
+        self.site = Site.of(self.title, self.url, settings, self.usual_variables())
+        self.service = Service(self.site, dict(self.headers), self.credential, self.reaches, self.advice, self.slowness)
         self.known: Item | None = None
         """The cached copy of what is being looked up."""
 
     @classmethod
     def variables(cls) -> tuple[str, ...]:
         return (*cls.token_env, *cls.url_env)
+
+    def usual_variables(self) -> tuple[str, ...] | None:
+        """The credential's variables that belong at `url`; None if neither the vendor nor the user names that host."""
+        # Where the user names a host, the token is that host's, and is kept even from the vendor.
+        homes = [home for name in self.url_env for home in urls_in(name)] or [self.default_url]
+        return self.token_env if any(is_under(self.url, home) for home in homes) else None
 
     @abstractmethod
     def locate(self, text: str) -> str | None:

@@ -36,8 +36,9 @@ class Response:
 class Transport:
     """An HTTP client with no redirects, cookies or retries. Proxies and CAs come from the environment."""
 
-    def __init__(self, title: str) -> None:
+    def __init__(self, title: str, slowness: int = 1) -> None:
         self._title = title
+        self._silence = SILENCE_SECONDS * slowness
         try:
             context = _tls(os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))
         except OSError:
@@ -53,8 +54,9 @@ class Transport:
         # The library's messages may quote a header, so none is passed on.
         try:
             return self._get(url, headers)
-        except httpx2.TimeoutException:
-            cause = f"did not answer within {SILENCE_SECONDS:.0f} s. Go on without it, and try again later."
+        except httpx2.TimeoutException as error:
+            waited = self._silence if isinstance(error, httpx2.ReadTimeout) else SILENCE_SECONDS
+            cause = f"did not answer within {waited:.0f} s. Go on without it, and try again later."
         except httpx2.ProxyError:
             cause = "was refused by the proxy. Ask the user to check HTTPS_PROXY and NO_PROXY."
         except httpx2.ConnectError as error:
@@ -69,11 +71,10 @@ class Transport:
         self._client.close()
 
     def _get(self, url: str, headers: Mapping[str, str]) -> Response:
-        deadline = time.monotonic() + REPLY_SECONDS
-        limits = {"timeout": httpx2.Timeout(SILENCE_SECONDS).as_dict()}
+        limits = {"timeout": httpx2.Timeout(SILENCE_SECONDS, read=self._silence).as_dict()}
         request = httpx2.Request("GET", url, headers={"Accept-Encoding": "gzip", **headers}, extensions=limits)
         response = self._client.send(request, stream=True)
-        content = bytearray()
+        content, deadline = bytearray(), time.monotonic() + REPLY_SECONDS
         try:
             for chunk in response.iter_bytes():
                 content += chunk

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
-from urllib.parse import quote, unquote_plus, urlsplit
+from urllib.parse import parse_qs, quote, unquote_plus, urlsplit
 
 from waypost.sources.outside import failures
 from waypost.sources.outside.atlassian import Atlassian
@@ -15,13 +15,17 @@ from waypost.sources.outside.service import MAX_PAGES, Query
 
 CLOUD, DATA_CENTER = "cloud", "data-center"
 
+# On Data Center, a personal space's key is its owner's user name.
+_SPACE = r"(?:~[\w.-]+|[\w-]+)"
 _TARGET = re.compile(
-    r"(?P<page>(?P<blog>blog/)?(?P<id>[0-9]{1,19})|(?P<space>~?[\w-]+)/(?P<title>[^/#]+))(?P<comments>/comments)?"
+    rf"(?P<page>(?P<blog>blog/)?(?P<id>[0-9]{{1,19}})|(?P<space>{_SPACE})/(?P<title>[^/#]+))(?P<comments>/comments)?"
 )
 _PAGE = re.compile(r"/spaces/[^/]+/(?:pages/(?:edit(?:-v2)?/)?|(blog)/(?:\d{4}/\d\d/\d\d/)?)(\d+)|[?&]pageId=(\d+)")
 _TINY = re.compile(r"(?:/wiki)?/x/([A-Za-z0-9_-]{1,11})(?:[?#]|\Z)")
-_TITLED = re.compile(r"(?:/wiki)?/display/(~?[\w-]+/[^/?#]+)(?:[?#]|\Z)")
+_TITLED = re.compile(rf"(?:/wiki)?/display/({_SPACE}/[^/?#]+)(?:[?#]|\Z)")
 _COMMENT = re.compile(r"focusedCommentId=(\d+)")
+# `version.by` is whoever edited a comment last, so its author comes from `history`.
+_SERVER_COMMENT = "body.storage,version,history,ancestors,extensions.inlineProperties,extensions.resolution"
 
 
 class Confluence(Atlassian):
@@ -51,6 +55,8 @@ class Confluence(Atlassian):
             target = str(int.from_bytes(digits, "little"))
         elif found := _TITLED.match(path):
             target = found[1]
+        elif "/viewpage.action?" in path and {"spaceKey", "title"} <= (query := parse_qs(urlsplit(path).query)).keys():
+            target = f"{query['spaceKey'][0]}/{quote(query['title'][0], safe='')}"
         else:
             return None
         comment = _COMMENT.search(path)
@@ -120,14 +126,19 @@ class Confluence(Atlassian):
                     comment,
                     _cloud_byline(comment, f'on "{passage}"' if passage else "", comment.get("resolutionStatus", "")),
                 )
-                for reply in self._results(f"/api/v2/{kind}/{int(comment['id'])}/children", query):
-                    yield reply, _cloud_byline(reply, f"reply to comment-{comment['id']}")
+                yield from self._replies(kind, comment, query)
+
+    def _replies(self, kind: str, comment: Any, query: Query, depth: int = 0) -> Iterator[tuple[Any, str]]:
+        if depth > MAX_PAGES:
+            raise self.service.too_many_pages()
+        for reply in self._results(f"/api/v2/{kind}/{int(comment['id'])}/children", query):
+            yield reply, _cloud_byline(reply, f"reply to comment-{comment['id']}")
+            yield from self._replies(kind, reply, query, depth + 1)
 
     def _server_comments(self, path: str) -> Iterator[tuple[Any, str]]:
-        query: Query = {"expand": "body.storage,version", "depth": "all", "limit": 100}
+        query: Query = {"expand": _SERVER_COMMENT, "depth": "all", "limit": 100}
         for comment in self._results(f"{path}/child/comment", query):
-            version = comment.get("version") or {}
-            yield comment, byline((version.get("by") or {}).get("displayName"), version.get("when"))
+            yield comment, _server_byline(comment)
 
     def _results(self, path: str, query: Query) -> Iterator[Any]:
         for _ in range(MAX_PAGES):
@@ -148,6 +159,17 @@ def _path(number: str, cloud: bool, blog: bool) -> str:
 def _cloud_byline(comment: Any, *remarks: str) -> str:
     version = comment.get("version") or {}
     return byline(version.get("authorId"), version.get("createdAt"), *remarks)
+
+
+def _server_byline(comment: Any) -> str:
+    version, history, more = (comment.get(key) or {} for key in ("version", "history", "extensions"))
+    author = history.get("createdBy") or version.get("by") or {}
+    passage = (more.get("inlineProperties") or {}).get("originalSelection")
+    remarks = (f'on "{passage}"', (more.get("resolution") or {}).get("status", "")) if passage else ()
+    # A reply is younger than what it answers, so the nearest ancestor has the highest id.
+    if above := [int(each["id"]) for each in comment.get("ancestors") or () if each.get("type") == "comment"]:
+        remarks = (f"reply to comment-{max(above)}", "")
+    return byline(author.get("displayName"), history.get("createdDate") or version.get("when"), *remarks)
 
 
 def _anchors(title: str, body: str) -> dict[str, str]:

@@ -24,6 +24,8 @@ class Figma(Source):
     example = "figma:FILE_KEY/1-2 with the node-id from its URL, or paste the URL."
     default_url = "https://api.figma.com"
     token_env = ("FIGMA_TOKEN", "FIGMA_API_KEY")
+    # It loads a whole file before it answers, and a request that is dropped still spends a rationed read.
+    slowness = 8
 
     _touched = ""
     """When the file was last touched, as the check before this fetch was told."""

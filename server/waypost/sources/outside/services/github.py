@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
+from waypost.sources.outside.failures import HttpNotFound, Refused
 from waypost.sources.outside.forge import FULL_PAGES, CheckRun, Forge, checks_item, file_part
 from waypost.sources.outside.item import Item, Part, byline, listed
 from waypost.sources.outside.markup.markdown import without_comments
-from waypost.sources.outside.site import host_of, is_loopback, origin, path_below
+from waypost.sources.outside.site import host_of, is_loopback, is_under, origin, path_below, urls_in
 
 _REPOSITORY = r"([\w-]+/(?!\.+[/#])[\w.-]+)"
 _LOCATOR = re.compile(
@@ -19,6 +21,7 @@ _PART_NAMES = {"issuecomment-": "comment", "pullrequestreview-": "review", "disc
 _TABS = {"/files": "/diff", "/changes": "/diff", ".diff": "/diff", ".patch": "/diff", "/checks": "/checks"}
 # Each costs a request, and a build that fails everywhere fails for one reason.
 _MAX_ANNOTATED_RUNS = 5
+_SERVER_TOKENS = ("GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN")
 
 
 class GitHub(Forge):
@@ -28,6 +31,20 @@ class GitHub(Forge):
     token_env = ("GH_TOKEN", "GITHUB_TOKEN")
     url_env = ("GITHUB_API_URL", "GH_HOST")
     headers = (("Accept", "application/vnd.github+json"), ("X-GitHub-Api-Version", "2022-11-28"))
+
+    @classmethod
+    def variables(cls) -> tuple[str, ...]:
+        return (*super().variables(), *_SERVER_TOKENS)
+
+    def usual_variables(self) -> tuple[str, ...] | None:
+        """Follows `gh`, for which GH_TOKEN is GitHub's own cloud's, and an Enterprise Server has other variables."""
+        api, hosts = urls_in("GITHUB_API_URL"), urls_in("GH_HOST")
+        # A workflow's token belongs to the server that runs it, which GITHUB_API_URL names.
+        homes = [*api, *filter(_is_cloud, hosts)] or [self.default_url]
+        usual = self.token_env if any(is_under(self.url, home) for home in homes) else ()
+        if not _is_cloud(self.url) and any(is_under(self.url, home) for home in (*api, *hosts)):
+            return (*_SERVER_TOKENS, *usual)
+        return usual or None
 
     def locate(self, text: str) -> str | None:
         found = _LOCATOR.fullmatch(text)
@@ -46,6 +63,10 @@ class GitHub(Forge):
             return None
         part = _part_name(found[4] or "")
         return f"{found[1]}#{found[2]}" + (f"#{part}" if part else _TABS.get((found[3] or "").rstrip("/"), ""))
+
+    def unchanged(self, target: str, known: Item) -> bool:
+        # A refused request has no ETag to ask by, and today's token may be let in.
+        return not known.marks.get("partial") and super().unchanged(target, known)
 
     def fetch(self, target: str) -> Item:
         repository, _, rest = target.partition("#")
@@ -77,7 +98,8 @@ class GitHub(Forge):
         facts = ["issue", " as ".join(filter(None, (issue["state"], issue.get("state_reason"))))]
         if "pull_request" in issue:
             pull = self.service.json(f"{base}/pulls/{number}")
-            state = "merged" if pull.get("merged_at") else "draft" if pull.get("draft") else pull["state"]
+            state = "draft" if pull.get("draft") and pull["state"] == "open" else pull["state"]
+            state = "merged" if pull.get("merged_at") else state
             branches = f"{pull['head']['ref']} at {pull['head']['sha'][:12]} into {pull['base']['ref']}"
             facts = ["pull request", state, branches, f"see github:{target}/diff and /checks"]
             dated += self._reviews(f"{base}/pulls/{number}")
@@ -109,7 +131,12 @@ class GitHub(Forge):
             yield _remark("inline", each, each["created_at"], place, reply)
 
     def _checks(self, pull_id: int, base: str, commit: str) -> Item:
-        runs = self.service.pages(f"{base}/commits/{commit}/check-runs", FULL_PAGES, key="check_runs")
+        try:
+            runs = self.service.pages(f"{base}/commits/{commit}/check-runs", FULL_PAGES, key="check_runs")
+        except Refused:
+            if partial := self._without_check_runs(pull_id, base, commit):
+                return partial
+            raise
         # The combined state is `pending` when there is no status at all, so only the single ones count.
         statuses = self.service.pages(f"{base}/commits/{commit}/status", FULL_PAGES, key="statuses")
         checks = [
@@ -117,7 +144,7 @@ class GitHub(Forge):
                 CheckRun(run["name"], run["conclusion"] or run["status"], _output(run).get("title") or "")
                 for run in runs
             ),
-            *(CheckRun(each["context"], each["state"], each.get("description") or "") for each in statuses),
+            *map(_status, statuses),
         ]
         failed = [run for run in runs if run["conclusion"] == "failure" and _output(run).get("annotations_count")]
         findings: dict[str, list[str]] = {}
@@ -128,6 +155,33 @@ class GitHub(Forge):
                     findings.setdefault(each["path"], []).append(row)
         parts = tuple(Part(path, "", "\n".join(rows), (path,)) for path, rows in findings.items())
         return checks_item(pull_id, commit, checks, parts)
+
+    def _without_check_runs(self, pull_id: int, base: str, commit: str) -> Item | None:
+        """The workflow runs and statuses, for a token that may not read check runs, as no fine-grained one may."""
+        runs = self._if_allowed(f"{base}/actions/runs", "workflow_runs", head_sha=commit)
+        statuses = self._if_allowed(f"{base}/commits/{commit}/status", "statuses")
+        if runs is None and statuses is None:
+            return None
+        latest = {(run["workflow_id"], run["event"]): run for run in sorted(runs or (), key=lambda run: run["id"])}
+        checks = [CheckRun(f"workflow {run['name']}", run["conclusion"] or run["status"]) for run in latest.values()]
+        hidden = "check runs" + (" or workflow runs" if runs is None else " or statuses" if statuses is None else "")
+        remark = f"incomplete: this token may not read {hidden} (a classic token may)"
+        item = checks_item(pull_id, commit, [*checks, *map(_status, statuses or ())], remarks=[remark])
+        return replace(item, marks={"partial": "yes"})
+
+    def _if_allowed(self, path: str, key: str, **query: str) -> list[Any] | None:
+        try:
+            return self.service.pages(path, {**FULL_PAGES, **query}, key=key)
+        except (Refused, HttpNotFound):
+            return None
+
+
+def _is_cloud(url: str) -> bool:
+    return f".{host_of(url)}".endswith((".github.com", ".ghe.com"))
+
+
+def _status(entry: Any) -> CheckRun:
+    return CheckRun(entry["context"], entry["state"], entry.get("description") or "")
 
 
 def _part_name(anchor: str) -> str:

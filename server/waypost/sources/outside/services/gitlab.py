@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
 from typing import Any
 from urllib.parse import quote
 
-from waypost.sources.outside.failures import HttpNotFound
+from waypost.sources.outside.failures import HttpNotFound, Refused
 from waypost.sources.outside.forge import FULL_PAGES, CheckRun, Forge, checks_item, file_part
 from waypost.sources.outside.item import Item, Part, byline, listed
 from waypost.sources.outside.markup.markdown import without_comments
@@ -20,6 +21,8 @@ _PAGE = re.compile(
 )
 _MERGE_REQUEST = re.compile(r"(?<![\w/:.!-])(\w[\w.-]*+(?:/[\w.-]++)+)?!([1-9]\d*)\b")
 _TABS = {"/diffs": "/diff", ".diff": "/diff", ".patch": "/diff", "/pipelines": "/checks"}
+# For a minute after an update, a new comment does not move `updated_at`. The rest allows for GitLab's own clocks.
+_SETTLING = timedelta(seconds=90)
 
 
 class GitLab(Forge):
@@ -44,7 +47,8 @@ class GitLab(Forge):
 
     def from_url(self, url: str) -> str | None:
         found = _PAGE.fullmatch(path_below(url, *self.web_roots()) or "")
-        if not found:
+        # `groups` is a reserved name, under which a group's own items, such as epics, are found.
+        if not found or found[1].startswith("groups/"):
             return None
         merge = found[2] == "merge_requests"
         tab = _TABS.get((found[4] or "").rstrip("/"), "") if merge else ""
@@ -57,7 +61,9 @@ class GitLab(Forge):
 
     def unchanged(self, target: str, known: Item) -> bool:
         """Compares the item's own time stamp, since GitLab promises no ETags."""
-        return known.kind != "checks" and _revision(self.service.json(self._paths(target)[1])) == known.revision
+        if known.kind == "checks" or known.marks.get("unsettled") or (known.marks.get("partial") and self.site.token):
+            return False
+        return _revision(self.service.json(self._paths(target)[1])) == known.revision
 
     def fetch(self, target: str) -> Item:
         project, path = self._paths(target)
@@ -76,9 +82,27 @@ class GitLab(Forge):
             listed("milestone", [(entry.get("milestone") or {}).get("title", "")]),
         ]
         body = without_comments(entry.get("description") or "") or "(no description)"
-        return Item(
-            entry["id"], _revision(entry), entry["title"], body, tuple(facts), comments=self._notes(path), kind="ticket"
-        )
+        marks = {} if self._is_settled(path, entry) else {"unsettled": "yes"}
+        try:
+            notes = self._notes(path)
+        except Refused:
+            # Even a public item's comments want a sign-in. Those that were read before must not seem deleted.
+            if self.site.token or (self.known and self.known.comments):
+                raise
+            notes, marks = None, {"partial": "yes"}
+            facts.append("comments not read: GitLab wants a token for them")
+        revision, title = _revision(entry), entry["title"]
+        return Item(entry["id"], revision, title, body, tuple(facts), comments=notes, kind="ticket", marks=marks)
+
+    def _is_settled(self, path: str, entry: Any) -> bool:
+        """Whether any comment after this reply will show in `updated_at`. GitLab's clock decides, if it is given."""
+        from email.utils import parsedate_to_datetime
+
+        try:
+            now = parsedate_to_datetime(self.service.get(path).headers.get("date", "")).astimezone(UTC)
+        except ValueError:
+            now = datetime.now(UTC)
+        return now - datetime.fromisoformat(entry["updated_at"]) > _SETTLING
 
     def _paths(self, target: str) -> tuple[str, str]:
         """The API's paths of the project and of the item."""
@@ -121,15 +145,22 @@ class GitLab(Forge):
             return checks_item(entry["id"], entry["sha"] or "", [])
         # A fork's pipeline runs in the fork.
         owner = f"{project.rpartition('/')[0]}/{int(pipeline['project_id'])}" if "project_id" in pipeline else project
-        checks = [
-            CheckRun(
-                f"{job['stage']}/{job['name']}" + (" (may fail)" if job.get("allow_failure") else ""),
-                job["status"],
-                job.get("failure_reason") or "",
-            )
-            for job in self.service.pages(f"{owner}/pipelines/{int(pipeline['id'])}/jobs", FULL_PAGES)
-        ]
-        return checks_item(entry["id"], pipeline["sha"], checks or [CheckRun("pipeline", pipeline["status"])])
+        path, remarks = f"{owner}/pipelines/{int(pipeline['id'])}", [f"pipeline {pipeline['status']}"]
+        jobs = self.service.pages(f"{path}/jobs", FULL_PAGES)
+        try:
+            jobs += self.service.pages(f"{path}/bridges", FULL_PAGES)
+        except (HttpNotFound, Refused):
+            remarks.append("trigger jobs not listed")
+        checks = [check for job in jobs for check in _job_checks(job)]
+        return checks_item(entry["id"], pipeline["sha"], checks, remarks=remarks)
+
+
+def _job_checks(job: Any) -> Iterator[CheckRun]:
+    name = f"{job['stage']}/{job['name']}" + (" (may fail)" if job.get("allow_failure") else "")
+    yield CheckRun(name, job["status"], job.get("failure_reason") or "")
+    # By default a trigger job succeeds as soon as its pipeline is made, however that ends.
+    if (started := job.get("downstream_pipeline")) and started["status"] != job["status"]:
+        yield CheckRun(f"the pipeline that {name} started", started["status"])
 
 
 def _revision(entry: Any) -> str:

@@ -73,7 +73,10 @@ class Jira(Atlassian):
             if field != "description" and wanted and (text := _markdown(value)):
                 # Its own headings go below the field's, so that the field's section holds all of it.
                 blocks.append(f"# {label}\n{re.sub(r'(?m)^# ', '## ', text) if rich else text}")
-        facts = (f"moved to jira:{issue['key']}" if issue["key"] != key else "", *_facts(fields))
+        # Data Center gives `parent` only to a subtask, and keeps an issue's epic in a custom field.
+        epics = [fields.get(field) for field, label in (issue.get("names") or {}).items() if label == "Epic Link"]
+        epic = "" if fields.get("parent") else listed("epic", (each for each in epics if isinstance(each, str)))
+        facts = (f"moved to jira:{issue['key']}" if issue["key"] != key else "", *_facts(fields), epic)
         return Item(
             issue["id"],
             fields["updated"],
