@@ -252,6 +252,45 @@ def test_a_client_that_has_the_text_under_another_name_is_not_sent_it(repo, clau
     assert rule.name_only == named
 
 
+@pytest.mark.parametrize("path", ["AGENTS.md", ".claude/AGENTS.md"])
+@pytest.mark.parametrize(
+    "other",
+    [
+        {"CLAUDE.md": "Be brief.\n"},
+        {".claude/CLAUDE.md": "Be brief.\n"},
+        {"CLAUDE.local.md": "Be brief.\n"},
+        {".claude/settings.json": '{"claudeMdExcludes": ["**/AGENTS.md"]}'},
+    ],
+    ids=lambda other: next(iter(other)),
+)
+def test_claude_code_has_agents_md_until_the_project_gives_it_a_file_of_its_own(repo, path, other):
+    project = repo({**CODE, path: "Be kind.\n"}, git=False)
+
+    def named():
+        return {rule.passage.locator.path: rule.name_only for rule in applying(project, PY, client="claude-code")}[path]
+
+    assert named()
+    project.write(*next(iter(other.items())))
+    assert not named()
+
+
+def test_a_claude_file_above_the_root_keeps_claude_code_from_agents_md(repo):
+    project = repo({**CODE, "AGENTS.md": "Be kind.\n"}, git=False)
+    (project.root.parent / "CLAUDE.md").write_text("Be brief.\n")
+    assert [rule.name_only for rule in applying(project, PY, client="claude-code")] == [False]
+
+
+@pytest.mark.parametrize(
+    ("names", "loaded"),
+    [('"AGENTS.md"', {"AGENTS.md"}), ('["AGENTS.md", "GEMINI.md"]', {"AGENTS.md", "GEMINI.md"}), ("{", {"GEMINI.md"})],
+)
+def test_gemini_cli_has_the_files_that_its_settings_name(repo, names, loaded):
+    settings = {".gemini/settings.json": f'{{"context": {{"fileName": {names}}}}}'}
+    project = repo({**CODE, "AGENTS.md": "1\n", "GEMINI.md": "2\n", **settings}, git=False)
+    rules = applying(project, PY, client="gemini-cli-mcp-client")
+    assert {rule.passage.locator.path for rule in rules if rule.name_only} == loaded
+
+
 def test_a_file_that_the_client_cuts_short_is_sent(repo):
     [rule] = applying(repo({**CODE, "AGENTS.md": "Be kind.\n" * 4500}), PY, client="codex-mcp-client")
     assert not rule.name_only

@@ -16,7 +16,8 @@ from waypost.guide.file_cache import (
     list_folder,
     walk,
 )
-from waypost.guide.rules.formats import FORMATS, ON_REQUEST, Client, RuleFormat, Trigger
+from waypost.guide.rules.formats import CLAUDE, FORMATS, ON_REQUEST, Client, RuleFormat, Trigger
+from waypost.guide.rules.loaders import loaders_of
 from waypost.guide.rules.patterns import Patterns, depth, fixed_start, nearness
 from waypost.guide.rules.text import imported_by, pointed_to
 from waypost.model.errors import TooLarge, WaypostError
@@ -94,10 +95,11 @@ def _with_imports(cache: FileCache, path: str, base: str, form: RuleFormat) -> t
         return (RuleFile(path, base, form, has_text=False, problems=(problem,)),) if unreadable else ()
     if _disowned(cache, document.path):
         return ()
-    first = _rule_file(document, base, form)
+    clients = () if base else tuple(loaders_of(cache, path, form, claude_excludes=_switched_off(cache, path, CLAUDE)))
+    first = _rule_file(document, base, form, clients)
     if (target := pointed_to(cache, document)) and not _disowned(cache, target) and (linked := cache.read(target)):
         # The client read the name, and not the rules.
-        document, first = linked, replace(_rule_file(linked, base, form), loaded_by=())
+        document, first = linked, _rule_file(linked, base, form, ())
     rules: dict[str, RuleFile] = {}
     pending = [(first, document, 0)]
     while pending:
@@ -113,7 +115,7 @@ def _with_imports(cache: FileCache, path: str, base: str, form: RuleFormat) -> t
     return tuple(rules.values())
 
 
-def _rule_file(document: Document, base: str, form: RuleFormat) -> RuleFile:
+def _rule_file(document: Document, base: str, form: RuleFormat, clients: tuple[Client, ...]) -> RuleFile:
     front = read_front_matter(document.lines)
     trigger, patterns, problems = form.trigger(front), Patterns(), front.problems
     try:
@@ -122,8 +124,7 @@ def _rule_file(document: Document, base: str, form: RuleFormat) -> RuleFile:
         trigger, problems = ON_REQUEST, (*problems, error.message)
     void = form.void(document.text)
     size = len(document.text.encode("utf-8", "replace"))
-    clients = form.loaded_by if trigger.always and not base else ()
-    loaded_by = tuple(client for client in clients if size <= form.load_limits.get(client, size))
+    loaded_by = tuple(client for client in clients if trigger.always and size <= form.load_limits.get(client, size))
     return RuleFile(
         document.path, base, form, trigger, patterns, loaded_by, "", not void, (*problems, void) if void else problems
     )

@@ -75,6 +75,8 @@ class RuleFormat:
 
     What a client loads when its own tools open a file does not count: a read through Waypost does not set that off.
     """
+    claude_fallback: bool = False
+    """Claude Code loads it too, in a project that has none of Claude's own files."""
     load_limits: Mapping[Client, int] = field(default_factory=dict, hash=False)
     """The bytes after which a client cuts the file."""
 
@@ -107,7 +109,7 @@ def _unfilled_template(text: str) -> str:
     return "it is an unfilled template, and holds no rules. Fill in its principles." if unfilled else ""
 
 
-_CLAUDE = RuleFormat(
+CLAUDE = RuleFormat(
     ("CLAUDE.md", "CLAUDE.local.md"),
     import_hops=4,
     drops_comments=True,
@@ -126,12 +128,14 @@ FORMATS = (
         ("AGENTS.md",),
         unless=("AGENTS.override.md",),
         loaded_by=("codex", "cursor", "vscode"),
+        claude_fallback=True,
         load_limits={"codex": CODEX_LIMIT},
     ),
+    RuleFormat(("AGENTS.md",), ".claude", claude_fallback=True),
     RuleFormat(("AGENT.md",), unless=("AGENTS.override.md", "AGENTS.md")),
-    _CLAUDE,
-    replace(_CLAUDE, names=("CLAUDE.md",), place=".claude"),
-    replace(_CLAUDE, names=("*.md",), place=".claude/rules", depth=ANY_DEPTH, trigger=_claude_trigger),
+    CLAUDE,
+    replace(CLAUDE, names=("CLAUDE.md",), place=".claude"),
+    replace(CLAUDE, names=("*.md",), place=".claude/rules", depth=ANY_DEPTH, trigger=_claude_trigger),
     RuleFormat(("copilot-instructions.md",), ".github", root_only=True, loaded_by=("vscode",)),
     RuleFormat(("*.instructions.md",), ".github/instructions", ANY_DEPTH, root_only=True, trigger=_copilot_trigger),
     RuleFormat(("*.mdc",), ".cursor/rules", ANY_DEPTH, trigger=_cursor_trigger, loaded_by=("cursor",)),
