@@ -21,11 +21,29 @@ from waypost.cli.main import main
 if __name__ == "__main__":
     sys.exit(main())
 """
+# A desktop client takes no variable from the user's shell, so it asks for these. All may be left empty.
+VARIABLES = {
+    "GH_TOKEN": "GitHub token",
+    "GITLAB_TOKEN": "GitLab token",
+    "JIRA_API_TOKEN": "Jira token",
+    "CONFLUENCE_API_TOKEN": "Confluence token",
+    "ATLASSIAN_EMAIL": "Atlassian Cloud address",
+    "FIGMA_TOKEN": "Figma token",
+}
+
+
+def setting(variable, title):
+    description = f"Optional. Sets {variable}, for a source in waypost.yaml that you have trusted."
+    # Without a default, an empty setting would reach the server as the text of its placeholder.
+    secret = variable.endswith("TOKEN")
+    return {"type": "string", "title": title, "description": description, "sensitive": secret, "default": ""}
 
 
 def manifest(project):
     # The dependencies are compiled for each system, so the host installs them, and Python too, with uv.
     arguments = ["run", "--directory", "${__dirname}", ENTRY_POINT, "serve", "${user_config.folders}"]
+    environment = {variable: f"${{user_config.{variable.lower()}}}" for variable in VARIABLES}
+    launch = {"command": "uv", "args": arguments, "env": environment}
     return {
         "manifest_version": "0.4",
         "name": project["name"],
@@ -35,13 +53,11 @@ def manifest(project):
         "author": {"name": "The Waypost contributors"},
         "license": project["license"],
         "keywords": project["keywords"],
-        "server": {"type": "uv", "entry_point": ENTRY_POINT, "mcp_config": {"command": "uv", "args": arguments}},
+        "server": {"type": "uv", "entry_point": ENTRY_POINT, "mcp_config": launch},
         "tools_generated": True,
         "prompts_generated": True,
-        "compatibility": {
-            "platforms": ["darwin", "win32", "linux"],
-            "runtimes": {"python": project["requires-python"]},
-        },
+        # No runtime is named: the host would look for it on the system, though uv brings its own.
+        "compatibility": {"platforms": ["darwin", "win32", "linux"]},
         "user_config": {
             "folders": {
                 "type": "directory",
@@ -49,7 +65,8 @@ def manifest(project):
                 "description": "The folders that Claude may search and read. The first is the main one.",
                 "multiple": True,
                 "required": True,
-            }
+            },
+            **{variable.lower(): setting(variable, title) for variable, title in VARIABLES.items()},
         },
     }
 

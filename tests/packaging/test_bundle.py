@@ -34,6 +34,13 @@ def test_the_official_validator_passes_it(unpacked, sandbox):
     assert "validation passes" in sandbox.run(program(".bin/mcpb"), "validate", unpacked / "manifest.json")
 
 
+def test_it_asks_for_no_python_and_a_token_that_is_left_out_arrives_empty(unpacked, sandbox):
+    assert "runtimes" not in json.loads((unpacked / "manifest.json").read_text())["compatibility"]
+    library = program("@anthropic-ai/mcpb/dist/shared/config.js")
+    environment = json.loads(sandbox.run("node", "-e", EXPAND, library, unpacked, unpacked))["env"]
+    assert "GH_TOKEN" in environment and set(environment.values()) == {""}
+
+
 def test_it_serves_each_folder_that_was_picked(unpacked, repo, sandbox, converse, tmp_path):
     shop = repo({"cart.py": "def total():\n    return 42\n"}, name="my shop")
     notes = repo({"plan.md": "# Plan\n\nShip on Friday.\n"}, name="notes", git=False)
