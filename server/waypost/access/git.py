@@ -13,12 +13,15 @@ from waypost.model.text import clip
 
 # Long enough to list or compare a very large tree on a slow disk.
 DEFAULT_TIMEOUT = 30.0
+# The oldest that Waypost has been run with. Before 2.26, git cannot say whose a filter is.
+OLDEST_VERSION = (2, 27)
 
 _SETTINGS = (
     "core.fsmonitor=false",
     f"core.hooksPath={os.devnull}",
     "core.quotePath=false",
     "diff.autoRefreshIndex=false",
+    "diff.relative=false",
     "log.showSignature=false",
     "log.follow=false",
     "color.ui=false",
@@ -37,6 +40,19 @@ _ENVIRONMENT = {
 # Set when Waypost is started from a git hook; they would point git at another repository.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_EXTERNAL_DIFF")
 _ABSOLUTE_PATH = re.compile(r"(?<=')(?:[A-Za-z]:)?/[^']*|(?<!\S)(?:[A-Za-z]:)?/\S*")
+# What git says, and what to do about it. Its own advice is not passed on, since it holds the checkout's path.
+_ADVICE = {
+    "dubious ownership|unsafe repository": (
+        "Git refused, since another user owns the repository. "
+        "If the user trusts it, they can run there: git config --global --add safe.directory PATH"
+    ),
+    r"filter '[^\n]*' failed|filter-process|external filter": (
+        "Git refused, since a filter such as git-lfs failed. Ask the user to put its program on the server's PATH."
+    ),
+    "unknown option|unrecognized argument": (
+        "Git refused an option, so it may be too old. Waypost needs {}.{} or later.".format(*OLDEST_VERSION)
+    ),
+}
 _COMMIT = re.compile(r"[0-9a-f]{40,64}\Z")
 
 
@@ -84,7 +100,7 @@ class Git:
         if arguments[0] == "check-ignore":
             del environment["GIT_LITERAL_PATHSPECS"]  # It takes plain paths, and refuses this setting.
         if arguments[0] in ("diff", "diff-files", "diff-index", "status"):
-            environment |= self._without_filters(int(environment.get("GIT_CONFIG_COUNT") or 0))
+            settings += self._without_filters()
         try:
             done = subprocess.run(
                 [self._program, "--no-pager", *settings, *arguments],
@@ -102,11 +118,19 @@ class Git:
                 f"Git could not be started ({type(error).__name__}). Check that the root still exists."
             ) from None
         if done.returncode not in ok:
-            said = done.stderr.decode(errors="replace").strip().partition("\n")[0]
+            said = done.stderr.decode(errors="replace").strip()
+            known = (advice for pattern, advice in _ADVICE.items() if re.search(pattern, said))
+            message = next(known, "Git refused. Check the repository with git status.")
             # Where the checkout lies on a team's server is no business of its callers.
-            said = _ABSOLUTE_PATH.sub("…", said)
-            raise GitRefused("Git refused. Check the repository with git status.", (clip(said, 200),))
+            raise GitRefused(message, (clip(_ABSOLUTE_PATH.sub("…", said.partition("\n")[0]), 200),))
         return done.stdout
+
+    def filter_settings(self) -> dict[str, bool]:
+        """Each key under `filter.`, and whether the repository itself sets it, so that it is not followed."""
+        output = self.run("config", "-z", "--show-scope", "--name-only", "--get-regexp", r"^filter\.", ok=(0, 1))
+        listed = os.fsdecode(output).split("\0")
+        keys = list(zip(listed[::2], listed[1::2], strict=False))
+        return {key: False for _, key in keys} | {key: True for origin, key in keys if origin in ("local", "worktree")}
 
     def head(self) -> Head:
         """Returns HEAD's branch and commit from git's files: a process on every call would cost more than the call."""
@@ -133,14 +157,13 @@ class Git:
         except Unavailable:
             return ""
 
-    def _without_filters(self, first: int) -> dict[str, str]:
-        """Returns the environment that empties the repository's own clean filters, which a diff would run."""
-        listed = self._ask("config", "-z", "--show-scope", "--name-only", "--get-regexp", r"^filter\.").split("\0")
-        keys = [key for origin, key in zip(listed[::2], listed[1::2], strict=False) if origin in ("local", "worktree")]
-        overrides = {"GIT_CONFIG_COUNT": str(first + len(keys))}
-        for number, key in enumerate(keys, first):
-            overrides |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": ""}
-        return overrides
+    def _without_filters(self) -> list[str]:
+        """Returns the options that empty the repository's own clean filters, which a diff would run."""
+        keys = [key for key, is_own in self.filter_settings().items() if is_own]
+        # Git would end the key there. GIT_CONFIG_KEY_n has no such fault, but before 2.31 it is silently ignored.
+        if any("=" in key for key in keys):
+            raise GitRefused("A filter in the repository's git config has = in its name. Ask the user to rename it.")
+        return [part for key in keys for part in ("-c", f"{key}=")]
 
 
 def _first_line(file: str | Path) -> str:

@@ -19,6 +19,7 @@ from waypost.model.symbols import Parse
 from waypost.model.text import MASK, Document, plural
 from waypost.sources.clones import Clone, clones_for, nested_folders, no_history
 from waypost.sources.commits import blob_sizes, blobs, commit_of, fork_point, without_fetching
+from waypost.sources.filters import Filter, filters_of
 from waypost.sources.repo import Repo
 
 __all__ = ["FILE_MARK", "Change", "Diff", "commit_of", "diff_between", "diff_since", "fork_point"]
@@ -54,6 +55,8 @@ class Change:
     """The commit that has the old side."""
     on_disk: bool = False
     """The new side is today's file."""
+    doubt: str = ""
+    """Why its hunks may be no change."""
 
     @cached_property
     def old_parse(self) -> Parse:
@@ -77,7 +80,8 @@ class Change:
         state = "added" if self.old is None else "deleted" if self.new is None else "changed"
         added, removed = (sum(row[0] == sign for row in rows) for sign in "+-")
         written = f", {MASK} written over a credential on line {self.written_masks[0]}" if self.written_masks else ""
-        return "\n".join((f"{FILE_MARK}{printed(self.path)} {state} +{added} -{removed}{written}", *rows, ""))
+        doubt = f" ({self.doubt})" if self.doubt else ""
+        return "\n".join((f"{FILE_MARK}{printed(self.path)} {state} +{added} -{removed}{written}{doubt}", *rows, ""))
 
     def _symbols(self, hunk: Sequence[Step]) -> str:
         """The fragments of the symbols in which a hunk's changes begin."""
@@ -127,6 +131,7 @@ class _Entry(NamedTuple):
     """The id of a blob, or nothing for a file on disk."""
     special: str = ""
     base: str = ""
+    filter: Filter | None = None
 
     @property
     def state(self) -> str:
@@ -189,6 +194,9 @@ def _entries(clone: Clone, old: str, new: str, under: str) -> list[_Entry]:
         # A file that was taken out of git's index is listed both as deleted and as new.
         before = found.get(path := clone.folder + name)
         found[path] = _Entry(clone, path, before.old if before else None, "", special, base)
+    edited = {clone.inside(path): each for path, each in found.items() if each.state == "changed" and not each.special}
+    for name, through in filters_of(git, edited).items():
+        found[edited[name].path] = edited[name]._replace(filter=through)
     entries = list(found.values())
     for inner in (each for folder in nested_folders(git, untracked) if (each := clone.nested(folder)).overlaps(under)):
         pointer, start = found.get(inner.folder[:-1]), inner.git.head().commit
@@ -245,7 +253,12 @@ def _compared(scope: Scope, entries: Sequence[_Entry]) -> list[Change]:
         sizes |= blob_sizes(clone.git, _blob_ids(clone, regular))
     room, chosen = MAX_COMPARED_BYTES, []
     for size, entry in sorted(((_size(each, sizes), each) for each in regular), key=lambda each: each[0]):
-        if any(blob and blob not in sizes for blob in (entry.old, entry.new)):
+        if entry.filter and not entry.filter.may_keep_text:
+            remark = (
+                f"{'changed' if entry.filter.is_run else 'may differ'} (a git filter stores it: cannot be compared)"
+            )
+            found.append(Change(entry.clone.repo, entry.path, remark=remark))
+        elif any(blob and blob not in sizes for blob in (entry.old, entry.new)):
             found.append(Change(entry.clone.repo, entry.path, remark="differs (unreadable)"))
         elif size > (room if entry.state == "changed" else min(room, MAX_WHOLE_FILE_BYTES)):
             found.append(Change(entry.clone.repo, entry.path, remark=f"{entry.state} (too large to compare here)"))
@@ -278,7 +291,8 @@ def _change(scope: Scope, entry: _Entry, contents: Mapping[str, bytes]) -> Chang
         return Change(repo, path, remark=f"differs ({'binary' if error.code == 'invalid' else 'unreadable'})")
     if old and new and old.text == new.text and not newly_written(old, new):
         return Change(repo, path, remark="differs only in line ends, mode or a masked value")
-    return Change(repo, path, old, new, base=entry.base, on_disk=entry.new == "") if old or new else None
+    doubt = "compared without its git filter, which may be the whole difference" if entry.filter else ""
+    return Change(repo, path, old, new, base=entry.base, on_disk=entry.new == "", doubt=doubt) if old or new else None
 
 
 def _with_renames(found: list[Change]) -> list[Change]:

@@ -61,7 +61,7 @@ def logged(clone: Clone, scope: Scope, options: Sequence[str], ids: Iterable[str
     """The commits that `git log` gives for these options. `ids` are its input."""
     prefix = os.fsdecode(clone.git.run("rev-parse", "--show-prefix")).removesuffix("\n")
     renames = "--find-renames" if "--follow" in options else "--no-renames"
-    shape = ("-z", "--name-only", renames, "--no-relative", "--root", "--abbrev=8")
+    shape = ("-z", "--name-only", renames, "--root", "--abbrev=8")
     asked = "".join(f"{each}\n" for each in ids).encode()
     output = clone.git.run("log", *shape, "--format=%x00%x00%H %ct %h %as %an%n%B", *options, input=asked)
     for record in output.decode("utf-8", "surrogateescape").split("\0\0"):

@@ -13,6 +13,7 @@ from waypost.guide.domains.argument import near_domains
 from waypost.guide.domains.domain import matching
 from waypost.guide.domains.survey import Survey
 from waypost.guide.rules.goals import goal_named
+from waypost.guide.setup.git_health import git_problems
 from waypost.index.parsing import language_names
 from waypost.model.errors import WaypostError
 from waypost.model.locator import printed
@@ -26,7 +27,7 @@ MAX_OVERLAPS = 20
 @dataclass(frozen=True)
 class Diagnosis:
     kind: str
-    """`config`, `glob`, `locator`, `overlap`, `reference`, `trust`, `rules`, `store` or `server`."""
+    """`config`, `glob`, `locator`, `overlap`, `reference`, `trust`, `git`, `rules`, `store` or `server`."""
     message: str
     is_problem: bool = True
     """Otherwise it is a note: it may be as the team wants it, or depend on the machine."""
@@ -37,6 +38,7 @@ def examine(survey: Survey, catalog: Catalog) -> list[Diagnosis]:
     # A file above the root speaks of much that cannot be seen from here.
     files = [file for file in config.files if not file.place.above and not config.denies(file.place.below)]
     findings = [Diagnosis("config", problem) for problem in config.problems]
+    findings += [Diagnosis("git", problem) for problem in git_problems(survey.repo.git)]
     for file in files:
         findings += [*_dead_globs(survey, file), *_idle_globs(survey, file), *_dead_entries(catalog, file)]
         findings += [*_dead_references(survey, file), *_unknown_languages(file)]

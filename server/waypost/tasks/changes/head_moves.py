@@ -22,7 +22,8 @@ def moves(git: Git, old: str, new: str) -> list[Move]:
     if old == new:
         return []
     try:
-        listed = git.run("log", "--walk-reflogs", f"-n{_MAX_MOVES}", "-z", "--format=%H%x01%ae%x01%ge%x01%gs", "HEAD")
+        shape = ("-z", "--format=%H%x01%ae%x01%ge%x01%gs")
+        listed = git.run("log", "--walk-reflogs", f"-n{_MAX_MOVES}", *shape, "HEAD", "--")
     except Unavailable:
         listed = b""
     rows = [row.split("\x01", 3) for row in listed.decode(errors="replace").split("\0") if row]
