@@ -26,6 +26,8 @@ EVENTS = 200
 WAYPOST = Path(sys.executable).with_name("waypost")
 BASELINE_RUNS = 9
 FILES = 16
+# Gemini CLI is the client that starts a process for each event.
+IN_GEMINI = {"UserPromptSubmit": "BeforeAgent", "PreToolUse": "BeforeTool", "PostToolUse": "AfterTool"}
 
 
 def functions_in(root):
@@ -117,6 +119,14 @@ def through_server(root, home):
         return replay(root, send)
 
 
+def as_processes(root, home):
+    def send(event):
+        own = {"session_id": "alone", "hook_event_name": IN_GEMINI[event["hook_event_name"]]}
+        return run([WAYPOST, "hook", "watch"], home, root, event | own)
+
+    return replay(root, send)
+
+
 def baseline(program, root, home):
     """The median CPU milliseconds of `hook compact`, with no task and with one."""
 
@@ -142,8 +152,7 @@ def main():
         run([WAYPOST, "index"], home, root, {})
         served = through_server(root, home)
         subprocess.run(["git", "checkout", "--quiet", "."], cwd=root, check=True)
-        command = [WAYPOST, "hook", "watch"]
-        alone = replay(root, lambda event: run(command, home, root, event | {"session_id": "alone"}))
+        alone = as_processes(root, home)
         print("| Event | Count | Server, CPU ms | Server, wall ms | Process, CPU ms |\n|---|---|---|---|---|")
         for kind, costs in served[1].items():
             columns = (*zip(*costs, strict=True), [cpu for cpu, _ in alone[1][kind]])

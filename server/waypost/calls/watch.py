@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from waypost.access.worktrees import checkout_at
 from waypost.watch.actions import Action, action_of
-from waypost.watch.events import GEMINI, Event
+from waypost.watch.events import GEMINI, MAX_ANSWER, Event
 from waypost.watch.records import Conversation, Records
 from waypost.watch.tracking import Tracker, is_within
 
@@ -19,8 +19,6 @@ Opener = Callable[[Conversation], "Opened"]
 """Opens the conversation's checkout. It is called only when there may be something to say."""
 
 _MAX_REQUEST = 8000
-# Claude Code puts more than 10,000 characters in a file. Whole notices are left out, so that no fence stays open.
-_MAX_ANSWER = 9500
 # What the model must be told again after a compaction.
 _KNOWN = ("ruled", "rule", "loaded")
 
@@ -126,8 +124,8 @@ def _record_result(records: Records, conversation: Conversation, event: Event, a
 
 
 def _due(records: Records, event: Event, said: list[str]) -> str:
-    """What can be said at this event. The rest waits for the next one that the model hears of."""
-    key, due, room = event.conversation, list[str](), _MAX_ANSWER
+    """The whole notices that can be given at this event. The rest waits for the next one that the model hears of."""
+    key, due, room = event.conversation, list[str](), MAX_ANSWER
     for text in filter(None, said):
         records.mark(key, "unsaid", text)
     for text in records.marks(key, "unsaid") if event.is_heard else ():

@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 from waypost.calls.check_stop import objection as task_objection
 from waypost.calls.identify import identify_lead
-from waypost.calls.start_task import resume_task
+from waypost.calls.start_task import RESUME_BUDGET, resume_task
 from waypost.model.call import Control, controlled
 from waypost.model.errors import WaypostError
 from waypost.model.evidence import Evidence
 from waypost.model.locator import FILE, Lines, Locator, parse_locator
 from waypost.model.text import split_lines
+from waypost.render.budget import MIN_BUDGET
 from waypost.render.fit import piece_of
 from waypost.replies.reader import Reader
 from waypost.tasks.citations import was_served
@@ -25,16 +26,18 @@ from waypost.watch.actions import Action, Read
 from waypost.watch.callers import follow
 from waypost.watch.claims import claims_edit
 from waypost.watch.drift import drift_in, drift_text
-from waypost.watch.events import Event
+from waypost.watch.events import MAX_ANSWER, Event
 from waypost.watch.records import Conversation, Records
 from waypost.watch.rules import rules_before_edit
 from waypost.watch.summary import objection, recap, record_of
 from waypost.watch.tracking import Changed, Tracker
 
-NOTE_OPENING = "Waypost's working note, from before the compaction:"
 # Claude Code gives these subagents no CLAUDE.md.
 WITHOUT_RULES = ("Explore", "Plan")
 
+_NOTE_OPENING = "Waypost's working note, from before the compaction:"
+# More than prose has, to be safe.
+_CHARACTERS_PER_TOKEN = 5
 # The clients are told to wait twice as long.
 _SECONDS = 5.0
 _MAX_DRIFT_ENTRIES, _MAX_SERVED_SPANS = 20, 20
@@ -79,7 +82,8 @@ class Notices:
         text = recap(record_of(self._records, self._conversation, self._repo))
         with suppress(WaypostError):
             if task := self._open_task():
-                note = f"{NOTE_OPENING}\n{resume_task(self._store, self._reader, task, None).text}"
+                budget = max(MIN_BUDGET, min(RESUME_BUDGET, (MAX_ANSWER - len(text)) // _CHARACTERS_PER_TOKEN))
+                note = f"{_NOTE_OPENING}\n{resume_task(self._store, self._reader, task, budget).text}"
                 return "\n".join(filter(None, (text, note)))
         return text
 

@@ -10,6 +10,8 @@ Kind = Literal["request", "before", "after", "loaded", "compacting", "compacted"
 CLAUDE, CODEX, CURSOR, GEMINI, VSCODE = "claude-code", "codex", "cursor", "gemini-cli", "Visual Studio Code"
 HOOK_TOOL = "hook"
 """The unlisted tool by which a hook reaches the running server."""
+MAX_ANSWER = 9500
+"""In characters. Claude Code puts more than 10,000 in a file."""
 
 _GEMINI_KINDS: dict[str, Kind] = {
     "BeforeAgent": "request",
@@ -147,11 +149,10 @@ def _decoded(value: object) -> object:
     return value
 
 
-def _output(response: object) -> str:
-    if isinstance(response, dict):
-        return "\n".join(filter(None, (_output(response.get(key)) for key in _OUTPUT_KEYS)))
-    if isinstance(response, list):
-        return "\n".join(map(_output, response))
+def _output(response: object, depth: int = 3) -> str:
+    if isinstance(response, dict | list) and depth:
+        parts = map(response.get, _OUTPUT_KEYS) if isinstance(response, dict) else response
+        return "\n".join(filter(None, (_output(each, depth - 1) for each in parts)))
     return response if isinstance(response, str) else ""
 
 

@@ -18,7 +18,7 @@ _SCRIPT_RUNNERS = {"pnpm", "npm", "yarn"}
 _OPTIONS_WITH_VALUE = {"--with", "--extra", "--group", "--python", "--project", "--package", "--from", "-u"}
 _SHELLS = {"sh", "bash", "zsh", "dash"}
 # A longer line is a script or data. Its start says what it does.
-_MAX_LENGTH = 200_000
+_MAX_LENGTH, _MAX_COMMANDS = 200_000, 500
 
 
 class Command(NamedTuple):
@@ -38,7 +38,7 @@ def commands_in(line: str, depth: int = 0) -> list[Command]:
     targets: list[str] = []
     documents: list[str] = []
     line, redirect, position, start = line[:_MAX_LENGTH].rstrip() + "\n", "", 0, 0
-    while token := _TOKEN.search(line, position):
+    while len(commands) < _MAX_COMMANDS and (token := _TOKEN.search(line, position)):
         position, operator = token.end(), token["operator"]
         if token["word"]:
             word = _unquoted(token["word"])
