@@ -67,8 +67,17 @@ def test_a_query_during_a_build_asks_for_the_files_with_its_words(repo, monkeypa
     monkeypatch.setattr(first_minute, "LARGE_BUILD", 2)
     monkeypatch.setattr(main.index, "snapshot", main.index.latest)
     monkeypatch.setattr(main.index, "hasten", asked.extend)
-    assert first_minute.hasten_build(main, "where is the refund query", EVERYTHING)
+    assert first_minute.hasten_build(main, "where is the refund query", EVERYTHING) == asked
     assert asked == ["z.py", "tests/test_z.py"]
+
+
+def test_a_search_outwaits_the_usual_time_for_the_files_that_it_needs(repo, monkeypatch):
+    project = repo({f"m{n}.py": f"order = {n}\n" for n in range(110)} | {"z.py": "def refund(): pass\n"})
+    monkeypatch.setattr(first_minute, "LARGE_BUILD", 2)
+    monkeypatch.setattr(first_minute, "USUAL_SECONDS", 0)
+    main = project.workspace.repos.main
+    assert first_minute.steer_builds([main], "refund", EVERYTHING, 60) == 0
+    assert main.index.latest().defining("refund") == ["z.py"]
 
 
 @pytest.mark.usefixtures("either_way")

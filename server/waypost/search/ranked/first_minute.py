@@ -5,7 +5,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Sequence
-from time import monotonic
+from time import monotonic, sleep
 
 from waypost.access.loading import read_bytes
 from waypost.index.builder.backlog import build_order
@@ -18,9 +18,13 @@ from waypost.sources.repo import Repo
 
 # A build of fewer files is over within the usual wait.
 LARGE_BUILD = 500
+# A large build is waited for this long, and beyond that only until the likeliest files are indexed.
+USUAL_SECONDS = 2.5
+LIKELIEST_FILES = 20
+POLL_SECONDS = 0.1
 # For reading files. Source is read first, so a large tree loses its tests and docs.
 SCAN_SECONDS = 0.8
-# About what two cores index in two seconds.
+# About 4 MB, which is more than two cores index during the wait.
 WANTED_FILES = 200
 MAX_PROBES = 16
 # The files are read unmasked, so a probe is only letters, and too few of them to test a guess at a credential.
@@ -31,13 +35,26 @@ _WEIGHTS = (1.0, 0.6)
 _TYPICAL_BYTES = 10_000
 
 
-def hasten_build(repo: Repo, text: str, scope: Scope) -> bool:
-    """Has the pending files that hold the query's words indexed next. Returns whether a large build is running."""
+def steer_builds(repos: Sequence[Repo], text: str, scope: Scope, seconds: float) -> float:
+    """Waits up to `seconds` for what the query needs of any large build. Returns how long to wait for small ones."""
+    began = monotonic()
+    wanted = {repo: paths for repo in repos if (paths := hasten_build(repo, text, scope)) is not None}
+    for repo, paths in wanted.items():
+        pending = repo.index.snapshot(wait=began + USUAL_SECONDS - monotonic()).pending
+        while pending.intersection(paths[:LIKELIEST_FILES]) and monotonic() < began + seconds:
+            sleep(POLL_SECONDS)
+            checkpoint()
+            pending = repo.index.snapshot().pending
+    return 0 if wanted else seconds
+
+
+def hasten_build(repo: Repo, text: str, scope: Scope) -> list[str] | None:
+    """Has the pending files that hold the query's words indexed next, and returns them. None if no large build runs."""
     # The last snapshot spares a warm search a second look at the disk.
     latest = repo.index.latest()
     snapshot = latest if latest and len(latest.pending) < LARGE_BUILD else repo.index.snapshot()
     if len(snapshot.pending) < LARGE_BUILD:
-        return False
+        return None
     probes = _probes(text)
     paths = sorted(
         build_order(path, snapshot.entries[path]) for path in snapshot.select(scope) if path in snapshot.pending
@@ -55,8 +72,9 @@ def hasten_build(repo: Repo, text: str, scope: Scope) -> bool:
     scores = Counter(
         {path: _WEIGHTS[tier] * sum(map(float.__mul__, row, rarity)) for (tier, path), row in counts.items()}
     )
-    repo.index.hasten([path for path, score in scores.most_common(WANTED_FILES) if score])
-    return True
+    wanted = [path for path, score in scores.most_common(WANTED_FILES) if score]
+    repo.index.hasten(wanted)
+    return wanted
 
 
 def _probes(text: str) -> list[bytes]:

@@ -18,7 +18,7 @@ from waypost.search.findings import Findings, Request
 from waypost.search.ranked import weights
 from waypost.search.ranked.commits import Log
 from waypost.search.ranked.corpus import Corpus, Shard
-from waypost.search.ranked.first_minute import hasten_build
+from waypost.search.ranked.first_minute import steer_builds
 from waypost.search.ranked.hits import Pages, with_names, with_snippets
 from waypost.search.ranked.left_out import labelled, with_definers
 from waypost.search.ranked.paths import Paths
@@ -30,8 +30,6 @@ from waypost.sources.repo import Repo
 
 # Long enough for a small repository's whole build, short enough that no client gives up.
 BUILD_WAIT_SECONDS = 5.0
-# A large build would not end in that time. This is enough for the files that the query needs.
-LARGE_BUILD_WAIT_SECONDS = 3.0
 # About 400 tokens.
 PAGE = 10
 # Beside a clear winner and its body, a few runners-up are enough.
@@ -47,9 +45,7 @@ CACHED_SCOPES = 4
 
 def find(repos: Sequence[Repo], request: Request) -> Findings:
     query = parse_query(request.text)
-    began = monotonic()
-    building = [repo for repo in repos if hasten_build(repo, request.text, request.scope)]
-    wait = (LARGE_BUILD_WAIT_SECONDS if building else BUILD_WAIT_SECONDS) - (monotonic() - began)
+    wait = steer_builds(repos, request.text, request.scope, BUILD_WAIT_SECONDS)
     with open_corpus(repos, request.scope, wait) as own:
         corpus = with_definers(own, query.name, request.scope)
         is_name = query.is_code and not any(corpus.paths.ending(place.path)[0] for place in query.places)
