@@ -212,3 +212,9 @@ def test_the_locator_of_a_count_keeps_the_domain_of_its_search(repo):
     counted = project.search("refund", mode="callers", domain="pay,!pay/old").details["counted"]
     text = project.read(next(each["locator"] for each in counted if each["part"] == "text")).text
     assert "refund it" in text and "refund that" not in text
+
+
+def test_a_diff_can_be_read_around_a_pattern(project):
+    project.write("pay/settle.py", LONG.replace("add_step", "next_step"))
+    text = project.read("git:diff?around=^[+].*total_77 ").text
+    assert "total_77 = next_step" in text and "total_150 " not in text

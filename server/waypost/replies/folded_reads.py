@@ -20,8 +20,10 @@ LONG_FUNCTION_LINES = 300
 
 
 def check_foldable(passage: Passage) -> None:
-    if not passage.parse or passage.ranges[0].start_column or passage.ranges[-1].end_column:
-        raise Invalid("around and skeleton take a file, or a name or whole lines in one. Read this without them.")
+    if passage.form != "text" or passage.ranges[0].start_column or passage.ranges[-1].end_column:
+        raise Invalid(
+            "around and skeleton take whole lines of a text, such as a file. Read this without them."
+        )
 
 
 def matching_lines(passage: Passage, pattern: str) -> list[int]:
