@@ -212,3 +212,7 @@ def test_git_is_optional(repo):
     project = repo({"a.py": "def refund():\n    pass\n"}, git=False)
     assert project.search("refund").hits[0].symbol == "refund"
     assert failure(project, "git:diff").code == "unavailable"
+
+
+def test_a_miss_names_the_file_with_another_ending(repo):
+    assert failure(repo({"docs/api.md": "# API\n"}), "docs/api.rst").candidates == ("docs/api.md",)

@@ -21,9 +21,7 @@ LONG_FUNCTION_LINES = 300
 
 def check_foldable(passage: Passage) -> None:
     if passage.form != "text" or passage.ranges[0].start_column or passage.ranges[-1].end_column:
-        raise Invalid(
-            "around and skeleton take whole lines of a text, such as a file. Read this without them."
-        )
+        raise Invalid("around and skeleton take whole lines of a text, such as a file. Read this without them.")
 
 
 def matching_lines(passage: Passage, pattern: str) -> list[int]:

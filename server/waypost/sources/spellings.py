@@ -127,7 +127,9 @@ def near_paths(locator: Locator, repos: Repos, scope: Scope) -> tuple[str, ...]:
     for path in (*files, *sorted({f"{folder}/" for folder in map(posixpath.dirname, files) if folder})):
         by_name.setdefault(posixpath.basename(path.rstrip("/")).lower(), []).append(path)
     name = posixpath.basename(asked)
-    names = [name] if name in by_name else get_close_matches(name, by_name, 4, 0.75)
+    stem = posixpath.splitext(name)[0]
+    other_endings = [each for each in by_name if posixpath.splitext(each)[0] == stem]
+    names = [name] if name in by_name else [*other_endings, *get_close_matches(name, by_name, 4, 0.75)]
     paths = {path.lower(): path for each in names for path in by_name[each][:1000]}
     ending = [path for path in paths if path.rstrip("/").endswith(f"/{asked}")]
     nearest = dict.fromkeys((*sorted(ending, key=len), *get_close_matches(asked, paths, 3, 0)))
