@@ -160,5 +160,8 @@ def test_a_review_is_not_done_while_changed_files_are_unread_and_unexcused(repo)
     assert verdict(Draft("inference", "All of it, * and **, is fine.", settles=("unread",))).verdict == "unverified"
     excused = verdict(Draft("inference", "made/ is generated.", settles=("unread",)))
     assert "made/" not in excused.missing[0].text
+    project.read("git:diff?in=src#L1-5", task=task)
+    project.read("git:diff?in=src", task=task, budget=1500)
+    assert workspace.check_stop(task, done=True).verdict == "unverified"
     project.read("git:diff?in=src", task=task, budget=10000)
     assert workspace.check_stop(task, done=True).verdict == "done"

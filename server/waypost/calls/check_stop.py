@@ -176,7 +176,7 @@ def objection(store: Store, reader: Reader, task_id: str) -> str:
     lines = (
         f"Waypost has not verified this. {heading(task.record)}",
         missing_text(gaps, Budget(DEFAULT_BUDGET // 2)),
-        f"{next_call(facts, gaps)} Or tell the user plainly what is unverified.",
+        f"{next_call(facts, gaps, done=True)} Or tell the user plainly what is unverified.",
     )
     return "\n".join(filter(None, lines))
 

@@ -11,8 +11,8 @@ from waypost.calls.results import Missing, Result, StopResult
 from waypost.model.errors import WaypostError
 from waypost.model.text import clip
 from waypost.serve.host import Context, Host
+from waypost.tasks.drafts import MAX_TEXT
 from waypost.tasks.model import Draft
-from waypost.tasks.notes import MAX_TEXT
 from waypost.workspace import Workspace
 
 # More dialogs in a row than this would be clicked away unread. The others come with the next verdict.

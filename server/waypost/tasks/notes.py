@@ -9,20 +9,19 @@ from typing import NamedTuple
 from waypost.access.masking import mask
 from waypost.model.errors import Invalid, Stale, TooLarge, WaypostError
 from waypost.model.evidence import Freshness, Passage
-from waypost.model.globs import Globs
-from waypost.model.locator import file_of, parse_locator
+from waypost.model.locator import file_of
 from waypost.model.text import clip
-from waypost.render.failure import explanation, numbered, subject
+from waypost.render.failure import explanation, numbered
 from waypost.render.fence import inline
 from waypost.replies.reader import Reader
-from waypost.sources.spellings import spellings
 from waypost.tasks.changes.drift import Drift
 from waypost.tasks.changes.edits import Edits
 from waypost.tasks.citations import cite, keep_citation, was_served
 from waypost.tasks.closing import are_small, own_edits, proof_of_work
-from waypost.tasks.journal import closes, is_glob, within
+from waypost.tasks.drafts import MAX_TEXT, checked_text, kind_of, spelled_touch, without_resent
+from waypost.tasks.journal import closes, within
 from waypost.tasks.meter import after_notes
-from waypost.tasks.model import EXTEND, KINDS, WAIVE, Citation, Draft, Kind, Note, Task, Via
+from waypost.tasks.model import EXTEND, WAIVE, Citation, Draft, Kind, Note, Task, Via
 from waypost.tasks.runs.outcomes import questions_for_user
 from waypost.tasks.store.database import Store
 from waypost.tasks.store.tasks import add_notes, count_notes, keep_state, update_task
@@ -31,16 +30,10 @@ from waypost.tasks.view import TaskView
 from waypost.tasks.working_note import id_ranges
 
 MAX_NOTES = 200
-# A note is a sentence or a few. Anything longer belongs in a file that the note cites.
-MAX_TEXT = 4000
-MAX_LISTED = 100
 # Other calls can only get in first so many times before one has to ask what is going on.
 _ATTEMPTS = 20
 _LISTED_IDS = 120
-# Between a refusal and the mended batch come a few reads.
-_RESENT_WITHIN = 4
 _NOTE_ID = re.compile(r"[na]\d+\Z")
-_SYNONYMS = {"question": "unknown", "guess": "inference", "hypothesis": "inference", "finding": "fact", "todo": "next"}
 
 
 class Recorded(NamedTuple):
@@ -61,7 +54,7 @@ def record(
     if len(drafts) > MAX_NOTES:
         raise TooLarge(f"One call takes at most {MAX_NOTES} notes. Split them over several calls.")
     task = edits.task
-    drafts = _without_resent(task, drafts)
+    drafts = without_resent(task, drafts)
     for _ in range(_ATTEMPTS):
         batch = _Batch(store, reader, edits.of(task), via, closing=closing)
         batch.add(drafts)
@@ -74,15 +67,6 @@ def record(
                 return Recorded(task, batch.notes, batch.remarks, batch.refusal)
         task = task.reloaded(task.record)
     raise Stale("Other calls keep adding to this task's journal. Nothing was recorded: send the notes again.")
-
-
-def _without_resent(task: TaskView, drafts: Sequence[Draft]) -> Sequence[Draft]:
-    """The drafts without those that the last call recorded although it failed. An agent may send all of it again."""
-    failed = (call for call in task.latest_calls(_RESENT_WITHIN) if "refused" in call.events)
-    notes = (task.journal.live.get(each) for call in failed for each in call.arguments.get("ids", ()))
-    kept = {(note.kind, note.text) for note in notes if note and (note.kind != "decision" or note.evidence)}
-    new = [each for each in drafts if each.settles or (each.kind, mask(each.text.strip())) not in kept]
-    return new or drafts
 
 
 class _Batch:
@@ -163,7 +147,7 @@ class _Batch:
         return Note(f"n{number}", kind, mask(text.strip()), stage, time.time(), self._edits.now.id, self._via)
 
     def _note(self, draft: Draft) -> Note:
-        note = self._blank(_kind(draft), _checked_text(draft))
+        note = self._blank(kind_of(draft), checked_text(draft))
         note = replace(note, settles=self._settles(note.kind, (*draft.settles, *self._repeated(note))))
         evidence, passed_over = self._evidence(note.kind, draft)
         carried = self._carried(note, evidence)
@@ -280,7 +264,7 @@ class _Batch:
         """The decision with its `touches`, and the edits that it adopts by citing a diff that shows them."""
         task, edits, flagged = self._task, self._edits, self._task.record.flagged
         replaced = [each for each in task.journal.of("decision") if each.id in note.settles]
-        touches = [self._touch(each) for each in draft.touches if each.strip()]
+        touches = [spelled_touch(self._reader, each) for each in draft.touches if each.strip()]
         if (
             self._closing
             and not touches
@@ -300,37 +284,3 @@ class _Batch:
             or (within(path, planned) and path in flagged and not edits.diff_locator(file_of(path).repo))
         ]
         return replace(note, touches=planned, adopts=tuple(adopts))
-
-    def _touch(self, written: str) -> str:
-        """One of `touches` as results spell it, from a path that may not exist yet, a folder, a glob or a span."""
-        written = written.strip()
-        if is_glob(written):
-            return Globs.of([written.replace("\\", "/")]).patterns[0]
-        repos, scope = self._reader.repos, self._reader.scope
-        try:
-            files = [each for each in spellings(written, {}, repos, scope) if each.path]
-            file = next((each for each in files if (repos.get(each.repo).root / each.target).exists()), None)
-            file = file or parse_locator(written.replace("\\", "/")).whole()
-            target = repos.get(file.repo, scope).gate.admit_name(file.target, replace(scope, layers=()))
-        except WaypostError as error:
-            raise Invalid(f"touches {subject(written)}: {explanation(error)}") from None
-        if not file.path:
-            raise Invalid(f"touches {subject(written)}: it takes paths, folders and globs.")
-        return replace(file, target=target).path
-
-
-def _kind(draft: Draft) -> Kind:
-    kind = draft.kind.strip().lower()
-    if (kind := _SYNONYMS.get(kind, kind)) not in KINDS:
-        raise Invalid(f"No such kind. Use one of: {', '.join(KINDS)}.")
-    return kind
-
-
-def _checked_text(draft: Draft) -> str:
-    if not draft.text.strip():
-        raise Invalid("Its text is empty. Say it in a sentence.")
-    if max(len(draft.text), len(draft.quote)) > MAX_TEXT:
-        raise TooLarge(f"Text and quote are at most {MAX_TEXT:,} characters each. Cite the rest by locator.")
-    if max(len(draft.evidence), len(draft.settles), len(draft.touches)) > MAX_LISTED:
-        raise TooLarge(f"evidence, settles and touches take at most {MAX_LISTED} each. Use a folder, or more notes.")
-    return draft.text

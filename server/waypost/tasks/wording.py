@@ -16,6 +16,7 @@ from waypost.tasks.judge.facts import Facts
 from waypost.tasks.model import PULLED, Gap
 from waypost.tasks.runs.commands import command_line, invocation
 from waypost.tasks.runs.failures import going_in_circles
+from waypost.tasks.runs.results import runs_no_tests
 from waypost.tasks.store.runs import Run, last_of_each
 
 _SHOWN = 6
@@ -157,7 +158,8 @@ def _testing(facts: Facts, last_passed: Run | None) -> str:
     if checks:
         return f"in a shell, {' and '.join(checks[:_COMMANDS])}"
     known = last_passed and clip(command_line(last_passed.argv), _COMMAND_LENGTH)
-    return "run tests as waypost run -- COMMAND" + (f" (last passed: {inline([known])})" if known else "")
+    hint = f" (last passed: {inline([known])})" if known and not runs_no_tests(known) else ""
+    return f"run tests as waypost run -- COMMAND{hint}"
 
 
 def next_call(facts: Facts, gaps: Sequence[Gap], *, done: bool = False) -> str:
