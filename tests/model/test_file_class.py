@@ -14,6 +14,7 @@ CLASSES = {
     "include/pay.H": FileClass("code", SOURCE, "C header"),
     "tests/helpers.py": FileClass("code", TEST, "Python"),
     "web/cart.test.tsx": FileClass("code", TEST, "TypeScript"),
+    "typings/index.test-d.ts": FileClass("code", TEST, "TypeScript"),
     "Shop.UnitTests/Cart.cs": FileClass("code", TEST, "C#"),
     "latest/contest.py": FileClass("code", SOURCE, "Python"),
     "examples/pay.go": FileClass("code", EXAMPLE, "Go"),

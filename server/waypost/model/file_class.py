@@ -100,6 +100,7 @@ _GENERATED = _pattern(
 _NAME_ROLES = {
     Role.TEST: _pattern(
         r"test_.*\.(?:py|rb|c|cc|cpp)|tests\.[^.]*|conftest\.py|.*[._-](?:tests?|spec|unittest)\.[^.]*"
+        r"|.*\.(?:test-d|spec-d|cy|e2e)\.[cm]?[jt]sx?"
         r"|(?-i:.*[a-z](?:Tests?|Spec))\..*|.*\.bats"
     ),
     Role.DOC: _pattern(r".*\.(?:tex|pod)|(?!cmakelists|requirements).*\.txt"),
@@ -125,7 +126,7 @@ _PACKAGE_ROOT = re.compile(
 )
 # These are copies wherever they lie. `app/vendor/` and `deps/x/` are judged by what they hold, in `copies.py`.
 _VENDORED = _folder(
-    r"node_modules|bower_components|site-packages|_vendor|_?vendored|\.yarn|cextern|(?:ios|macos)/(?-i:Pods)"
+    r"node_modules|bower_components|site-packages|_vendor|_?vendored|\.yarn|(?:ios|macos)/(?-i:Pods)"
     r"|vendor/(?:bundle|assets|[a-z.]+\.(?:com|org|io|in))"
     r"|(?:_?static|assets|public|wwwroot)/(?:[^/]+/){0,3}(?:vendor|third[-_]?party|3rd[-_]?party)",
     at_root=r"vendor|third[-_]?party|3rd[-_]?party|(?-i:Pods)|extern/[^/]+",
