@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from waypost.guide.domains.manifests import Manifest
 from waypost.guide.domains.tree import Folder
@@ -22,6 +23,8 @@ _COMMENTS = {
     ".java": re.compile(r"/\*\*(?!\s*\*?\s*(?:Licensed|Copyright))((?s:.*?))(?:\*/|\Z)"),
     ".rs": re.compile(r"((?:^//!.*\n)+)", re.MULTILINE),
 }
+_CLASS = re.compile(r'^class (\w+)[^:\n]*:\n\s+r?"""((?s:.{1,1000}?))(?:"""|\n\n)', re.MULTILINE)
+_FRONT_PAGES = ("index.md", "overview.md", "README.md", "index.rst")
 _COMMENT_MARKS = re.compile(r"^[ \t]*(?://!?|\*/?)?[ \t]?", re.MULTILINE)
 _INLINE = (
     (re.compile(r"!\[[^\[\]]*\](?:\([^()]*\)|\[[^\[\]]*\])"), ""),
@@ -52,8 +55,46 @@ _FILLER = re.compile(
 
 def summary_of(cache: FileCache, folder: Folder, manifest: Manifest | None = None) -> str:
     """One sentence in the repository's words, or nothing if it has none that says more than the folder's name."""
+    return _first_telling(folder, _candidates(cache, folder, manifest))
+
+
+def borrowed_summary(cache: FileCache, folder: Folder, root: Folder) -> str:
+    """For a folder that does not describe itself: what its namesake class or page of the docs says.
+
+    That is a guess, which is fit for a draft that a person will read.
+    """
+    return _first_telling(folder, chain(_class_sentences(cache, folder), _page_sentences(cache, folder, root)))
+
+
+def _class_sentences(cache: FileCache, folder: Folder) -> Iterator[str]:
+    """From the docstrings of the folder's main Python classes: `Toolset` or `AbstractToolset` for `toolsets`."""
+    stem = _stem(folder.name)
+    for name in folder.sources():
+        if name.endswith(".py") and _stem(name[:-3]) in ("init", "abstract", "base", stem):
+            document = cache.read(folder.join(name))
+            for found in _CLASS.finditer(document.text if document else ""):
+                if stem and _stem(re.sub(r"\A(?:Abstract|Base)(?=[A-Z])", "", found[1])) == stem:
+                    yield _opening_sentence([line.strip() for line in split_lines(found[2])])
+
+
+def _page_sentences(cache: FileCache, folder: Folder, root: Folder) -> Iterator[str]:
+    stem = _stem(folder.name)
+    for docs in filter(None, map(root.find, ("docs", "doc")) if stem else ()):
+        for name in docs.files:
+            if name.endswith((".md", ".rst")) and _stem(name.rpartition(".")[0]) == stem:
+                yield _readme_sentence(cache, docs.join(name))
+        for inner in (each for each in docs.folders.values() if _stem(each.name) == stem):
+            yield from (_readme_sentence(cache, inner.join(name)) for name in _FRONT_PAGES if name in inner.files)
+
+
+def _stem(name: str) -> str:
+    """A name without its case, punctuation and plural."""
+    return re.sub(r"(?:ies|y|s)\Z", "", re.sub(r"[\W_]", "", name.lower()))
+
+
+def _first_telling(folder: Folder, sentences: Iterator[str]) -> str:
     known = set(re.findall(r"[^\W_]+", folder.path.lower()))
-    for sentence in _candidates(cache, folder, manifest):
+    for sentence in sentences:
         words = set(re.findall(r"[^\W_]+", _FILLER.sub("", sentence.lower()))) - known
         if (len(words) >= _MIN_OWN_WORDS or not sentence.isascii()) and not _NO_SUMMARY.search(sentence):
             return _LEAD_IN.sub("", sentence)

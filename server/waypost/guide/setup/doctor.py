@@ -12,8 +12,10 @@ from waypost.config.trust import reaches
 from waypost.guide.domains.argument import near_domains
 from waypost.guide.domains.domain import matching
 from waypost.guide.domains.survey import Survey
+from waypost.guide.file_cache import FileCache
 from waypost.guide.rules.goals import goal_named
 from waypost.guide.setup.git_health import git_problems
+from waypost.guide.setup.targets import misses
 from waypost.index.parsing import language_names
 from waypost.model.errors import WaypostError
 from waypost.model.locator import printed
@@ -41,7 +43,7 @@ def examine(survey: Survey, catalog: Catalog) -> list[Diagnosis]:
     findings += [Diagnosis("git", problem) for problem in git_problems(survey.repo.git)]
     for file in files:
         findings += [*_dead_globs(survey, file), *_idle_globs(survey, file), *_dead_entries(catalog, file)]
-        findings += [*_dead_references(survey, file), *_unknown_languages(file)]
+        findings += [*_dead_references(survey, file), *_unknown_languages(file), *_dead_checks(survey, file)]
     return [*findings, *_overlaps(survey, files), *_reaches(survey)]
 
 
@@ -133,6 +135,12 @@ def _dead_references(survey: Survey, file: ConfigFile) -> Iterator[Diagnosis]:
                 advice = f"Did you mean {near[0]}?" if near else "Add it under `domains`."
                 where = file.where("scopes", name, "domains", position)
                 yield Diagnosis("reference", f"{where}: no domain is called `{domain}`. {advice}")
+
+
+def _dead_checks(survey: Survey, file: ConfigFile) -> Iterator[Diagnosis]:
+    for name in () if file.place.below else file.data.get("checks", {}):
+        for miss in misses(FileCache(survey.repo), survey.snapshot.config.checks.get(name, "")):
+            yield Diagnosis("reference", f"{file.where('checks', name)}: {miss.message}", miss.is_certain)
 
 
 def _overlaps(survey: Survey, files: Sequence[ConfigFile]) -> Iterator[Diagnosis]:

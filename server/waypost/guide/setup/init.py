@@ -12,6 +12,8 @@ from waypost.guide.file_cache import FileCache
 from waypost.guide.maps.domain_rows import deserves_line, own_summary
 from waypost.guide.maps.entry_points import entry_points
 from waypost.guide.maps.rows import shortened
+from waypost.guide.maps.summaries import borrowed_summary
+from waypost.guide.setup.targets import just_targets, make_targets, package_scripts
 from waypost.model.globs import literal
 from waypost.model.locator import parse_locator
 
@@ -34,7 +36,10 @@ _TEST_COMMANDS = (
     ("phpunit.xml", "", "vendor/bin/phpunit"),
     ("phpunit.xml.dist", "", "vendor/bin/phpunit"),
 )
-_NODE_LOCKS = {"pnpm-lock.yaml": "pnpm test", "yarn.lock": "yarn test", "bun.lock": "bun run test"}
+_NODE_LOCKS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun run"}
+_PYTHON_LOCKS = {"uv.lock": "uv run ", "poetry.lock": "poetry run "}
+# Each check, and the targets that usually stand for it.
+_TARGETS = {"tests": ("test", "tests"), "lint": ("lint",)}
 
 _HEAD = """\
 # Waypost's guide to this repository. Every key is optional, and an edit applies at the next call.
@@ -84,14 +89,14 @@ def draft(survey: Survey) -> str:
     lines = [line for domain in domains for line in _domain(cache, survey, domain, domains, entries)]
     example = '# domains:\n#   payments: {summary: Charges and refunds, paths: ["src/pay/**"]}\n'
     constitution = next(filter(survey.tree.has, _CONSTITUTIONS), None)
-    command = _test_command(cache, survey)
+    checks = "".join(f"  {name}: {command}\n" for name, command in _checks(cache, survey).items())
     sections = (
         _HEAD,
         "# A short file of invariants that hold everywhere. AGENTS.md, CLAUDE.md and their like need no entry.\n"
         + (f"constitution: {constitution}\n" if constitution else "# constitution: constitution.md\n"),
         _DOMAINS + ("".join(f"{line}\n" for line in ["domains:", *lines]) if lines else example),
         "# What `waypost run` must have recorded before a change counts as done.\n"
-        + (f"checks:\n  tests: {command}\n" if command else "# checks:\n#   tests: make test\n"),
+        + (f"checks:\n{checks}" if checks else "# checks:\n#   tests: make test\n"),
         _TAIL,
     )
     return "\n".join(sections)
@@ -111,7 +116,7 @@ def _domain(
         if 2 * sum(bool(_tests_of(survey.tree, each.name)) for each in chosen) >= len(chosen):
             globs += [_glob(each, "**") for each in _tests_of(survey.tree, domain.name)]
     yield f"  {_scalar(name_for(survey, domain))}:"
-    if summary := own_summary(cache, survey, folder):
+    if summary := own_summary(cache, survey, folder) or borrowed_summary(cache, folder, survey.tree):
         yield f"    summary: {_scalar(shortened(summary, _SUMMARY_LENGTH))}"
     yield f"    paths: {json.dumps(globs, ensure_ascii=False)}"
     for entry in entries:
@@ -137,6 +142,21 @@ def _scalar(text: str) -> str:
     return text if is_plain else json.dumps(text, ensure_ascii=False)
 
 
+def _checks(cache: FileCache, survey: Survey) -> dict[str, str]:
+    """The team's own targets come first, since they hold the options and environment that a bare tool lacks."""
+    found: dict[str, str] = {}
+    for program, targets in (("just", just_targets(cache)), ("make", make_targets(cache))):
+        for check, names in _TARGETS.items():
+            if targets and (name := next((each for each in names if each in targets.names), None)):
+                found.setdefault(check, f"{program} {name}")
+    if command := found.get("tests") or _test_command(cache, survey):
+        found["tests"] = command
+        runner, scripts = command.removesuffix(" test"), package_scripts(cache)
+        if runner in ("npm", *_NODE_LOCKS.values()) and scripts and "lint" in scripts.names:
+            found.setdefault("lint", f"{'npm run' if runner == 'npm' else runner} lint")
+    return {check: found[check] for check in _TARGETS if check in found}
+
+
 def _test_command(cache: FileCache, survey: Survey) -> str | None:
     def mentions(path: str, pattern: str) -> bool:
         document = cache.read(path)
@@ -144,9 +164,10 @@ def _test_command(cache: FileCache, survey: Survey) -> str | None:
 
     for path, pattern, command in _TEST_COMMANDS:
         if mentions(path, pattern):
-            return command
+            runners = (runner for lock, runner in _PYTHON_LOCKS.items() if cache.is_file(lock))
+            return next(runners, "") + command if command.startswith("pytest") else command
     # Beside another language's manifest, a package.json tests only the assets.
     only_node = not any(map(survey.tree.has, ("pyproject.toml", "setup.py", "Gemfile", "composer.json")))
     if only_node and mentions("package.json", r'"test":\s*"(?!echo )'):
-        return next((command for lock, command in _NODE_LOCKS.items() if cache.is_file(lock)), "npm test")
+        return next((runner for lock, runner in _NODE_LOCKS.items() if cache.is_file(lock)), "npm") + " test"
     return None
