@@ -29,11 +29,12 @@ VARIABLES = {
     "CONFLUENCE_API_TOKEN": "Confluence token",
     "ATLASSIAN_EMAIL": "Atlassian Cloud address",
     "FIGMA_TOKEN": "Figma token",
+    "WAYPOST_HOME": "Folder for Waypost's own files",
 }
 
 
 def setting(variable, title):
-    description = f"Optional. Sets {variable}, for a source in waypost.yaml that you have trusted."
+    description = f"Optional. Sets {variable} for the server."
     # Without a default, an empty setting would reach the server as the text of its placeholder.
     secret = variable.endswith("TOKEN")
     return {"type": "string", "title": title, "description": description, "sensitive": secret, "default": ""}

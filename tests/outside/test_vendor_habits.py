@@ -142,7 +142,7 @@ def comment(number, **more):
 
 def test_a_reply_to_a_reply_is_read_on_confluence_cloud(standin, shop):
     server = standin(services.confluence(cloud=True))
-    for parent, children in ((1, [comment(5)]), (5, [comment(6)]), (6, [])):
+    for parent, children in ((1, [comment(5)]), (5, [comment(6)])):
         server.routes[f"/wiki/api/v2/footer-comments/{parent}/children"] = {"results": children}
     project = shop(confluence={"url": f"{server.url}/wiki"})
     assert project.read_one("confluence:7/comments#comment-6").text.endswith("reply to comment-5\nRemark 6\n")

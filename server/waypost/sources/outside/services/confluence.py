@@ -3,6 +3,7 @@
 import base64
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -133,7 +134,9 @@ class Confluence(Atlassian):
             raise self.service.too_many_pages()
         for reply in self._results(f"/api/v2/{kind}/{int(comment['id'])}/children", query):
             yield reply, _cloud_byline(reply, f"reply to comment-{comment['id']}")
-            yield from self._replies(kind, reply, query, depth + 1)
+            # A reply that has just been deleted must not make the page's comments seem gone.
+            with suppress(failures.HttpNotFound):
+                yield from self._replies(kind, reply, query, depth + 1)
 
     def _server_comments(self, path: str) -> Iterator[tuple[Any, str]]:
         query: Query = {"expand": _SERVER_COMMENT, "depth": "all", "limit": 100}
