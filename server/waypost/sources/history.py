@@ -189,7 +189,7 @@ def _log(query: GitQuery) -> Passage:
         found.sort(key=lambda each: -each[1].time)
     passage = _of_commits(query, query.locator.whole(), clones, [f"{_row(each)}{folder}" for folder, each in found])
     # After a log, `#L10-40` counts its rows, which a reader may take for the file's lines.
-    remarks = ("the whole file's; narrow with #name or ?lines=1-9",) if follow else ()
+    remarks = ("the whole file's; narrow with #name or ?lines=1-9",) if follow and len(found) > 1 else ()
     return replace(passage, flags=(*passage.flags, *remarks))
 
 
