@@ -51,9 +51,10 @@ def run_and_record(root: Path, argv: Sequence[str]) -> tuple[int, str]:
     before, started = worktrees.capture(), time.time()
     status = _execute(argv, log)
     seconds, output = time.time() - started, mask(plain(log.text()))
-    if not read_result(output, status).runner:
-        output = mask(_junit_reports(argv, started)) + output
     result = read_result(output, status)
+    if not result.runner and (report := _junit_report(argv, started)):
+        output = mask(report) + output
+        result = read_result(output, status)
     folder = Path.cwd().resolve()
     run = Run(
         started,
@@ -105,7 +106,7 @@ def _trusted_roots(root: Path) -> dict[str, str]:
     return {}
 
 
-def _junit_reports(argv: Sequence[str], started: float) -> str:
+def _junit_report(argv: Sequence[str], started: float) -> str:
     """The JUnit XML that the command wrote to a file that it names, as in `--junitxml=out.xml`."""
     for name in re.findall(r"[^\s=\"']+\.xml\b", " ".join(argv)[:_NAMES_LENGTH]):
         with suppress(OSError, ValueError):

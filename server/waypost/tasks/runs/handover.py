@@ -15,8 +15,6 @@ from pathlib import Path
 from waypost.access.masking import mask
 from waypost.model.errors import Unavailable, WaypostError
 from waypost.tasks.changes.state import State
-from waypost.tasks.runs.commands import command_line
-from waypost.tasks.runs.results import read_result
 from waypost.tasks.runs.waivers import lapse_waivers
 from waypost.tasks.store.database import Store
 from waypost.tasks.store.retention import prune_runs
@@ -43,7 +41,7 @@ def keep_run(store: Store, run: Run, output: str) -> Run:
     """Store a run, and return it with its id."""
     run = replace(run, id=add_run(store, run, output))
     prune_runs(store)
-    lapse_waivers(store, command_line(run.argv), read_result(output, run.status))
+    lapse_waivers(store, run, output)
     return run
 
 

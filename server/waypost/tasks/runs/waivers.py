@@ -6,8 +6,9 @@ import time
 from waypost.tasks.judge.checks import check_states
 from waypost.tasks.judge.facts import Facts
 from waypost.tasks.runs.commands import command_line
-from waypost.tasks.runs.results import RunResult
+from waypost.tasks.runs.results import RunResult, read_result
 from waypost.tasks.store.database import Store
+from waypost.tasks.store.runs import Run
 from waypost.tasks.store.waivers import Waiver, add_waivers, remove_waivers, waivers_of
 
 
@@ -21,12 +22,11 @@ def remember_waivers(store: Store, facts: Facts) -> None:
             add_waivers(store, [Waiver(task.owner, test, *about) for test in check.earlier])
 
 
-def lapse_waivers(store: Store, command: str, result: RunResult) -> None:
+def lapse_waivers(store: Store, run: Run, output: str) -> None:
     """Forget the waivers of the tests that this run has passed. In doubt it forgets, and the user is asked again."""
-    if result.lists_every_failure:
-        passing = (each for each in waivers_of(store, None) if each.test not in result.failing)
-        if lapsed := [each for each in passing if _has_run(each, command, result)]:
-            remove_waivers(store, lapsed)
+    if (waivers := waivers_of(store, None)) and (result := read_result(output, run.status)).lists_every_failure:
+        unfailed = (each for each in waivers if each.test not in result.failing)
+        remove_waivers(store, [each for each in unfailed if _has_run(each, command_line(run.argv), result)])
 
 
 def _has_run(waiver: Waiver, command: str, result: RunResult) -> bool:
