@@ -218,3 +218,9 @@ def test_a_diff_can_be_read_around_a_pattern(project):
     project.write("pay/settle.py", LONG.replace("add_step", "next_step"))
     text = project.read("git:diff?around=^[+].*total_77 ").text
     assert "total_77 = next_step" in text and "total_150 " not in text
+
+
+def test_a_locator_sent_as_the_query_is_read_and_programs_still_get_hits(project):
+    result = project.search("pay/settle.py#L20-22")
+    assert places(result) == ["pay/settle.py#L20-22"] and "Best matches" not in result.text
+    assert result.hits[0].path == "pay/settle.py"

@@ -35,6 +35,8 @@ class CallItem:
     reads: list[Read] = field(default_factory=list)
     search: Search | None = None
     error: WaypostError | None = None
+    unsent: Search | None = None
+    """A search whose hits only programs get, because its query was a locator and was read."""
 
     @property
     def passages(self) -> list[Passage]:
@@ -65,7 +67,10 @@ class Opener:
             # A pasted report may open with `trace:` too, but it has a space or a line end after that.
             is_item = query.mode == "ranked" and re.match(r"\w+:\S[^\n]*\Z", query.text)
             spelled = search_request(self.reader, query.text, query.domain) if is_item else None
-            return self._allowed(CallItem(query.text, search=self._search(spelled or query, most)))
+            search = self._search(spelled or query, most)
+            reads = self._as_span(query.text.strip()) if query.mode == "ranked" and not spelled else []
+            item = CallItem(query.text, reads, unsent=search) if reads else CallItem(query.text, search=search)
+            return self._allowed(item)
         except WaypostError as error:
             return CallItem(query.text, error=error)
 
@@ -102,6 +107,14 @@ class Opener:
                 if request.around or request.skeleton:
                     raise
         return CallItem(text, search=self._search(within(SearchQuery(text, "ranked", self._domain))))
+
+    def _as_span(self, text: str) -> list[Read]:
+        """The read that a ranked query is, if it is all one locator of a part of a file."""
+        file, mark, _ = text.partition("#")
+        with suppress(WaypostError):
+            if mark and len(text.split()) == 1 and is_file(self.reader, file):
+                return self._reads(read_request(self.reader, text))
+        return []
 
     def _definitions(self, name: str) -> list[str]:
         """The locators of what a bare name defines within the domain."""

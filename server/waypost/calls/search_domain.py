@@ -58,9 +58,9 @@ def _was_read(items: Sequence[CallItem], locator: str) -> bool:
 
 
 def _searched(item: CallItem) -> OtherSearch:
-    if not item.search:
+    if not (search := item.search or item.unsent):
         return OtherSearch(item.asked, (), "", None, 0, "", exhaustive=False)
-    listing, page, findings = item.search.listing, item.search.page, item.search.listing.findings
+    listing, page, findings = search.listing, search.page, search.listing.findings
     return OtherSearch(
         item.asked,
         hits=tuple(_for_programs(hit, page.outdated.get(hit.path)) for hit in page.hits),

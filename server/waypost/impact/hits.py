@@ -22,6 +22,7 @@ from waypost.search.hits import SNIPPET_LENGTH, shared_depth, span_hit
 # What a first page holds of each kind. They come to about the default budget.
 _CHANGED, _FAULTS, _CALLERS, _FURTHER, _GUESSES, _MENTIONS, _PARTNERS = 40, 20, 16, 10, 4, 4, 4
 TESTS = 5
+_ALL_CALLERS = 28
 # So few calls are shown with their text.
 _FEW_CALLS = 8
 
@@ -76,7 +77,9 @@ class Rows:
         for link in sorted(links, key=self._by_nearness):
             groups[link.target, link.target.name if link.target else link.name, link.tie].append(link)
         guesses = [key for key in groups if key[2] == "guess"]
-        shown = self._in_turns([found for key, found in groups.items() if key not in guesses], _CALLERS)
+        sure = [found for key, found in groups.items() if key not in guesses]
+        # A list that is a little too long is worth finishing.
+        shown = self._in_turns(sure, _ALL_CALLERS if sum(map(len, sure)) <= _ALL_CALLERS else _CALLERS)
         shown |= self._in_turns([groups[key] for key in guesses], _GUESSES if shown else _CALLERS // 2)
         order = {target: position for position, target in enumerate(self.asked.targets)}
         for key in sorted(groups, key=lambda key: (key in guesses, order.get(key[0], -1) if key[0] else -1, key[2])):

@@ -59,7 +59,9 @@ def find_impact(repos: Repos, request: Request) -> Findings:
     aside = [*(f"run: {each}" for each in commands), *map(_risk_row, risks), _partial_row(found, request)]
     aside += [_counts_row(counts), *(near(graph, each) for each in asked.undefined[:_NAMED])]
     return Findings(
-        summary=_summary(asked, links, tests, has_past=bool(pasts)) + sentence_on(counts) + gaps,
+        summary=_summary(asked, links, tests, has_past=bool(pasts), narrowed=bool(request.scope.domain))
+        + sentence_on(counts)
+        + gaps,
         total=len(every),
         page=lambda start, stop: [row.build() for row in every[start:stop]],
         digest="\n".join(sorted(row.digest for row in every)),
@@ -151,7 +153,7 @@ def _counts_row(counts: Sequence[Count]) -> str:
     return " or ".join((f"not listed: {first}", *(f";{each.part}" for each in counts[1:])))
 
 
-def _summary(asked: Asked, links: Sequence[Link], tests: Sequence[Candidate], *, has_past: bool) -> str:
+def _summary(asked: Asked, links: Sequence[Link], tests: Sequence[Candidate], *, has_past: bool, narrowed: bool) -> str:
     if not asked.targets and not links:
         if not asked.diffs:
             return "Not found: nothing defines or uses that. Pass names, locators or git:diff; for words, omit mode."
@@ -171,7 +173,7 @@ def _summary(asked: Asked, links: Sequence[Link], tests: Sequence[Candidate], *,
     nouns = {"call": "resolved call", "use": "other use", "override": "override", "subtype": "subtype"}
     parts = [plural(direct[tie], noun) for tie, noun in nouns.items() if direct[tie] or tie == "call"]
     parts += [f"{direct['guess']} by name only"] if direct["guess"] else []
-    sentences.append(f"Outside tests: {', '.join(parts)}")
+    sentences.append(f"{'In the domain, outside' if narrowed else 'Outside'} tests: {', '.join(parts)}")
     sentences += [] if tests else ["No test found"]
     sentences += [] if has_past or not asked.targets else ["No history was used"]
     return " ".join(f"{each}." for each in sentences)
