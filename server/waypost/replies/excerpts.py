@@ -22,7 +22,7 @@ from waypost.replies.source_file import GAP_TOKENS, SourceFile
 from waypost.search.findings import Hit
 
 # A hit that is certain earns this many tokens.
-TOKENS_EARNED = 6500
+TOKENS_EARNED = 6800
 # The header of an excerpt.
 _HEADER_TOKENS = 25
 # A span comes whole if this share of it is kept, or if no more than so many tokens are not.
