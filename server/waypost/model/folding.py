@@ -1,8 +1,8 @@
 """Chooses which lines of a long span to show. It goes by indentation, so it serves any language."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import Literal
+from collections.abc import Collection, Iterable, Sequence
+from typing import Literal, cast
 
 from waypost.model.locator import Lines
 
@@ -16,8 +16,10 @@ _QUOTES = re.compile(r"""[rub]?(\"\"\"|\'\'\')""")
 _CLOSER = re.compile(r"(?:[)\]}]+[;,)?]*|\{|end|fi|done|esac)$")
 _CONDITION = re.compile(
     r"(?:[)}]\s*)?(?:if|else|elif|elsif|elseif|unless|for|foreach|while|until|loop|do|switch|match|case|default|when|"
-    r"select|guard|try|catch|except|rescue|finally|ensure|defer|with)\b|.*(?:\s=>\s*\{?|\belse\s*\{)$|.*=\s*(?:if|match)\b"
+    r"select|guard|try|catch|except|rescue|finally|ensure|defer|with)\b"
 )
+# An arm of a match, `let … else {`, and a value that depends on a condition.
+_LATE_CONDITION = re.compile(r" =>\s*\{?$| else\s*\{$|= ?(?:if|match)\b")
 _BRANCH = re.compile(r"(?:\}\s*)?(?:else|elif|elsif|elseif|catch|except|rescue|finally|ensure|case|default|when)\b")
 _EXIT = re.compile(r"(?:return|raise|throw|break|continue|goto|yield|panic|bail|exit|os\.Exit|sys\.exit)\b")
 _LOGGING = re.compile(
@@ -25,6 +27,8 @@ _LOGGING = re.compile(
     r"(?:\w+\.)*(?:F?[pP]rint\w*|puts|eprint\w*|debug|info|warn|trace)(?:!|\?\.)?\("
 )
 _CALL = re.compile(r"[\w>\]!]\(")
+_KINDS = {"logging": _LOGGING, "comment": _COMMENT, "closer": _CLOSER, "condition": _CONDITION, "exit": _EXIT}
+_OPENING = re.compile("|".join(f"(?P<{kind}>{pattern.pattern})" for kind, pattern in _KINDS.items()))
 _CALLED = re.compile(r"(\w*)[>\]!]?\((?<=[\w>\]!]\()")
 _BUILDING = re.compile(
     r"if|for|while|switch|append|push(?:_str)?|clone|format|isinstance|len|list|dict|make|Some|Ok|Sprintf|str|"
@@ -45,12 +49,10 @@ def kinds_of(lines: Sequence[str]) -> list[LineKind]:
         if quotes:
             kind: LineKind = "comment"
             quotes = "" if quotes in text else quotes
-        elif opening := _QUOTES.match(text):
+        elif text[1:2] in ("'", '"') and (opening := _QUOTES.match(text)):
             kind, quotes = "comment", opening[1] if text.count(opening[1]) == 1 and text != f"{opening[1]})" else ""
-        elif unclosed > 0 or _LOGGING.match(text):
-            kind, unclosed = "logging", 0 if text.endswith((")", ";")) else unclosed + text.count("(") - text.count(")")
-        else:
-            kind = _kind_of(text)
+        elif (kind := "logging" if unclosed > 0 else _kind_of(text)) == "logging":
+            unclosed = 0 if text.endswith((")", ";")) else unclosed + text.count("(") - text.count(")")
         kinds.append(kind)
     return kinds
 
@@ -58,15 +60,10 @@ def kinds_of(lines: Sequence[str]) -> list[LineKind]:
 def _kind_of(text: str) -> LineKind:
     if not text:
         return "blank"
-    if _COMMENT.match(text):
-        return "comment"
-    if _CLOSER.match(text):
-        return "closer"
-    if _CONDITION.match(text):
-        return "condition"
-    if _EXIT.match(text):
-        return "exit"
-    return "call" if _CALL.search(text) else "other"
+    found = _OPENING.match(text)
+    kind = cast("LineKind", found.lastgroup) if found else "call" if "(" in text and _CALL.search(text) else "other"
+    is_late = kind in ("call", "other", "exit") and "=" in text and _LATE_CONDITION.search(text)
+    return "condition" if is_late else kind
 
 
 def skeleton(lines: Sequence[str], numbers: Sequence[int], heads: Collection[int]) -> list[set[int]]:
@@ -121,7 +118,7 @@ def enclosers(lines: Sequence[str], first: int, line: int) -> list[int]:
 
 def guards(lines: Sequence[str], first: int, line: int) -> list[int]:
     """Those of the enclosing lines that are conditions or loops, each with the further lines of its condition."""
-    heads = (each for each in enclosers(lines, first, line) if _CONDITION.match(lines[each - 1][:400].strip()))
+    heads = (each for each in enclosers(lines, first, line) if _kind_of(lines[each - 1][:400].strip()) == "condition")
     return sorted({number for each in heads for number in head_of(lines, each, line - 1)})
 
 
@@ -143,8 +140,9 @@ def best_lines(gains: Sequence[float], gap: float) -> list[int]:
     hidden, shown = 0.0, -gap
     steps = []
     for gain in gains:
-        steps.append((shown > hidden, shown >= hidden - gap))
-        hidden, shown = max(hidden, shown), max(shown, hidden - gap) + gain
+        ends, goes_on = shown > hidden, shown >= hidden - gap
+        steps.append((ends, goes_on))
+        hidden, shown = shown if ends else hidden, (shown if goes_on else hidden - gap) + gain
     chosen, is_shown = [], shown > hidden
     for position in reversed(range(len(gains))):
         if is_shown:
@@ -162,14 +160,3 @@ def runs_of(numbers: Iterable[int]) -> list[Lines]:
         else:
             runs.append(Lines(number, number))
     return runs
-
-
-def gaps_in(span: Lines, kept: Collection[int]) -> Iterator[Lines]:
-    """The ranges of `span` that are not kept."""
-    start = span.start
-    for run in runs_of(kept):
-        if run.start > start:
-            yield Lines(start, run.start - 1)
-        start = run.end + 1
-    if start <= span.end:
-        yield Lines(start, span.end)

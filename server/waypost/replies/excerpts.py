@@ -34,6 +34,8 @@ _SHORT_BONUS, _EVEN_TOKENS, _LONG_TOKENS = 1.6, 900, 1500
 _SHORT_TOKENS = 300
 # Fewer lines say no more than a row of the list.
 _FEWEST_LINES, _FEWEST_RANKED_LINES = 3, 12
+# A line is seldom shorter than this on average, and the best lines of a span seldom likelier than so many others.
+_LINE_TOKENS, _DENSEST = 8, 6
 # Past this, a span is chosen from only around its hit.
 _LONGEST_SPAN, _WINDOW = 3000, 12
 
@@ -53,7 +55,7 @@ class _Candidate:
 
     @cached_property
     def costs(self) -> list[float]:
-        return [self.file.tokens([number]) for number in range(self.span.start, self.span.end + 1)]
+        return self.file.costs(range(self.span.start, self.span.end + 1))
 
     @cached_property
     def words(self) -> str:
@@ -78,17 +80,19 @@ class Excerpts:
             # Several wordings of one question share their tokens.
             weight = 1 / rankings**0.5 if search.mode == "ranked" else 1.0
             for hit, chance in chances(search):
-                if chance * weight > self._price * _HEADER_TOKENS and hit.path not in search.page.outdated:
+                if _may_earn(hit, chance * weight / self._price) and hit.path not in search.page.outdated:
                     self._add(position, search, hit, chance * weight)
+        self._earned = list(self._chosen(self._price, {}, whole=True))
 
     def passages(self) -> list[Passage]:
         """The spans that earn some text, likeliest first."""
-        return [each.file.span(each.span) for each, _ in self._chosen(self._price, {}, whole=True)]
+        return [each.file.span(each.span) for each, _ in self._earned]
 
     def fit(self, room: Budget, shown: Shown) -> list[Excerpt]:
         """The excerpts at the lowest price at which they fit, likeliest first. None repeats a line of `shown`."""
         for step in range(_PRICE_STEPS):
-            chosen = list(self._chosen(self._price * _PRICE_STEP ** max(0, step - 1), shown, whole=not step))
+            price = self._price * _PRICE_STEP ** max(0, step - 1)
+            chosen = list(self._chosen(price, shown, whole=not step)) if step or shown else self._earned
             if sum(each.file.tokens(kept) + _HEADER_TOKENS for each, kept in chosen) <= room.tokens * 1.1:
                 excerpts = [Excerpt(each.search, each.file, _piece(each, kept)) for each, kept in chosen]
                 if room.holds(each.piece.text for each in excerpts):
@@ -128,9 +132,20 @@ class Excerpts:
             )
         candidate = self._candidates[key]
         if search.mode == "ranked":
-            chance *= _SHORT_BONUS / (1 + min(sum(candidate.costs), _LONG_TOKENS) / _EVEN_TOKENS)
+            chance *= _by_size(sum(candidate.costs))
         candidate.worth = [old + chance * share for old, share in zip(candidate.worth, shares, strict=True)]
         candidate.whole |= hit.locator == search.listing.findings.winner and not _members(file, span)
+
+
+def _by_size(tokens: float) -> float:
+    return _SHORT_BONUS / (1 + min(tokens, _LONG_TOKENS) / _EVEN_TOKENS)
+
+
+def _may_earn(hit: Hit, tokens: float) -> bool:
+    """Whether a hit whose chance is worth so many tokens could earn any lines. If not, its file is not even read."""
+    lines = hit.end_line - hit.start_line + 1
+    least = _HEADER_TOKENS + _LINE_TOKENS * min(lines, _FEWEST_RANKED_LINES)
+    return tokens * _by_size(_LINE_TOKENS * lines) * min(1, _DENSEST * _FEWEST_RANKED_LINES / lines) > least
 
 
 def _line_of(hit: Hit) -> int:
@@ -169,12 +184,12 @@ def _kept(candidate: _Candidate, price: float, taken: set[int], *, whole: bool) 
         worth - price * cost if number in free else 0.0
         for number, worth, cost in zip(numbers, candidate.worth, candidate.costs, strict=True)
     ]
-    best = best_lines(gains, price * GAP_TOKENS)
-    kept = {span.start + position for position in best} & free
     if whole or (len(free) == len(numbers) and sum(gains) > price * _HEADER_TOKENS):
         return free
     if len(free) == len(numbers) and sum(candidate.costs) <= _SHORT_TOKENS and candidate.is_ranked:
         return set()
+    best = best_lines(gains, price * GAP_TOKENS)
+    kept = {span.start + position for position in best} & free
     fewest = _FEWEST_RANKED_LINES if candidate.is_ranked else _FEWEST_LINES
     if sum(gains[position] for position in best) < price * _HEADER_TOKENS or len(kept) < fewest:
         return set()

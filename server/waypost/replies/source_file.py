@@ -36,8 +36,11 @@ class SourceFile:
         return replace(part, locator=part.locator.named(span.name, self.parse.pick_of(span)))
 
     def tokens(self, lines: Iterable[int]) -> float:
-        """An estimate, since counting each line would take longer than the search."""
-        return sum(len(self.lines[number - 1].strip()) / 4.2 + 1.8 for number in lines)
+        return sum(self.costs(lines))
+
+    def costs(self, lines: Iterable[int]) -> list[float]:
+        """An estimate of each line's tokens, since counting them would take longer than the search."""
+        return [len(self.lines[number - 1].strip()) / 4.2 + 1.8 for number in lines]
 
     def function_at(self, line: int) -> Symbol | None:
         """The innermost function or test that holds the line."""
