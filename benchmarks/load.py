@@ -185,7 +185,6 @@ def measure(
     scratch: Path, calls: int, seconds: float, python: str, options: list[str]
 ) -> tuple[str, list[tuple[str, str]]]:
     os.environ["WAYPOST_HOME"] = str(scratch / "state")
-    os.environ.pop("WAYPOST_STORE", None)
     tree, stop = Tree(scratch / "repo"), threading.Event()
     with waypost.Workspace(tree.root) as workspace:
         workspace.index()
@@ -236,8 +235,10 @@ def main() -> int:
     parser.add_argument("--seconds", type=float, default=40, help="stop after this long (default: %(default)s)")
     parser.add_argument("--write", action="store_true", help=f"put the figures into {PAGE.name}")
     parser.add_argument("--python", default=sys.executable, help="one with another release, to measure its server")
+    parser.add_argument("--store", default="local", metavar="URL", help="an empty PostgreSQL database, to fill")
     parser.add_argument("options", nargs="*", help="for the server, after --, such as --processes 1")
     args = parser.parse_args()
+    os.environ["WAYPOST_STORE"] = args.store
     with tempfile.TemporaryDirectory() as scratch:
         text, faults = measure(Path(scratch).resolve(), args.calls, args.seconds, args.python, args.options)
     print(text, *(f"{kind}: {detail[:600]}" for kind, detail in faults[:5]), sep="\n")

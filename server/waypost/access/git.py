@@ -81,13 +81,16 @@ class Git:
 
     def directory(self) -> Path | None:
         """This worktree's git folder. It is looked for each time, since `git init` can come at any moment."""
+        return Path(found) if (found := self._directory()) else None
+
+    def _directory(self) -> str | None:
         folder = str(self.root)
         while not os.path.exists(dot_git := os.path.join(folder, ".git")):
             if folder == (folder := os.path.dirname(folder)):
                 return None
         if os.path.isdir(dot_git):
-            return Path(dot_git)
-        return Path(folder, _first_line(dot_git).removeprefix("gitdir:").strip())
+            return dot_git
+        return os.path.join(folder, _first_line(dot_git).removeprefix("gitdir:").strip())
 
     def run(
         self, *arguments: str, timeout: float = DEFAULT_TIMEOUT, input: bytes | None = None, ok: tuple[int, ...] = (0,)
@@ -134,15 +137,16 @@ class Git:
 
     def head(self) -> Head:
         """Returns HEAD's branch and commit from git's files: a process on every call would cost more than the call."""
-        directory = self.directory()
-        line = _first_line(directory / "HEAD") if directory else ""
+        # Paths are strings here: every span that is served asks, and `Path` would be most of the time.
+        directory = self._directory()
+        line = _first_line(f"{directory}/HEAD") if directory else ""
         if directory is None or not line.startswith("ref: "):
             return Head(commit=line if _COMMIT.match(line) else "")
         ref = line.removeprefix("ref: ")
-        common = directory / _first_line(directory / "commondir")
-        if (common / "reftable").is_dir():
+        common = os.path.join(directory, _first_line(f"{directory}/commondir"))
+        if os.path.isdir(f"{common}/reftable"):
             return Head(self._ask("branch", "--show-current"), self._ask("rev-parse", "--verify", "-q", "HEAD"))
-        commit = _first_line(common / ref) or _packed(common / "packed-refs", ref)
+        commit = _first_line(f"{common}/{ref}") or _packed(Path(common, "packed-refs"), ref)
         return Head(ref.removeprefix("refs/heads/"), commit if _COMMIT.match(commit) else "")
 
     @cached_property
@@ -168,8 +172,8 @@ class Git:
 
 def _first_line(file: str | Path) -> str:
     try:
-        with open(file, encoding="utf-8", errors="replace") as stream:
-            return stream.readline(4096).strip()
+        with open(file, "rb", buffering=0) as stream:
+            return stream.read(4096).partition(b"\n")[0].decode(errors="replace").strip()
     except (OSError, ValueError):
         return ""
 

@@ -1,6 +1,6 @@
 """What the calls return: the text for a model, and the fields for a program."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any
 
 from waypost.model.errors import Code
@@ -15,7 +15,18 @@ class Result:
 
     def fields(self) -> dict[str, Any]:
         """The result fields, ready for JSON."""
-        return {name: value for name, value in asdict(self).items() if name != "text"}
+        return {each.name: _plain(getattr(self, each.name)) for each in fields(self) if each.name != "text"}
+
+
+def _plain(value: Any) -> Any:
+    """As `dataclasses.asdict`, without the deep copy of each string and number that is most of its time."""
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, dict):
+        return {key: _plain(each) for key, each in value.items()}
+    if type(value) in (tuple, list):
+        return type(value)(map(_plain, value))
+    return {each.name: _plain(getattr(value, each.name)) for each in fields(value)} if is_dataclass(value) else value
 
 
 @dataclass(frozen=True)

@@ -43,23 +43,30 @@ class Configs:
         self._loaded: dict[str, tuple[int | None, _Loaded]] = {}
         self._lock = threading.Lock()
         self._merge = lru_cache(_MERGED_CONFIGS)(lambda *loaded: merge([each.file for each in loaded]))
+        self._sources_above = lru_cache(_MERGED_CONFIGS)(self._find_sources_above)
 
     def at(self, path: str = "") -> Config:
         """The root's config with that of each package above `path`. A folder's own counts if it ends in a slash."""
-        folders = path.split("/")[:-1]
+        return self._with(self._sources_above(path.rpartition("/")[0]))
+
+    def _find_sources_above(self, folder: str) -> list[tuple[str, Place]]:
+        folders = folder.split("/")
         if not {"", ".", ".."}.isdisjoint(folders):
             folders = [] if ".." in folders else [folder for folder in folders if folder not in ("", ".")]
-        return self._with("/".join(folders[: depth + 1]) for depth in range(len(folders)))
+        return self._sources("/".join(folders[: depth + 1]) for depth in range(len(folders)))
 
     def current(self, paths: Iterable[str] = ()) -> Config:
         """The root's config with these package files."""
-        return self._with(sorted({path.rpartition("/")[0] for path in paths} - {""}))
+        return self._with(self._sources(sorted({path.rpartition("/")[0] for path in paths} - {""})))
 
-    def _with(self, packages: Iterable[str]) -> Config:
+    def _sources(self, packages: Iterable[str]) -> list[tuple[str, Place]]:
+        """Where the config files of the root and of these packages would be."""
         root = str(self.root)
         folders = [*self._inherited, (root, Place()), *((f"{root}/{each}", Place(each)) for each in packages)]
-        found = (self._load(f"{folder}/{name}", place) for folder, place in folders for name in CONFIG_NAMES)
-        config = self._merge(*filter(None, found))
+        return [(f"{folder}/{name}", place) for folder, place in folders for name in CONFIG_NAMES]
+
+    def _with(self, sources: list[tuple[str, Place]]) -> Config:
+        config = self._merge(*[found for source, place in sources if (found := self._load(source, place))])
         return _approved(config) if config.secrets.exclude and trusts_secret_exceptions(self.root, config) else config
 
     def _load(self, source: str, place: Place) -> _Loaded | None:

@@ -110,10 +110,10 @@ class Locator:
         return self.repo.startswith(PACKAGE)
 
     def at(self, version: str) -> "Locator":
-        return replace(self, version=version[:SHORT_VERSION])
+        return Locator(self.target, self.scheme, self.repo, self.name, self.pick, self.lines, version[:SHORT_VERSION])
 
     def bare(self) -> "Locator":
-        return replace(self, version="")
+        return self.at("")
 
     def whole(self) -> "Locator":
         return Locator(self.target, self.scheme, self.repo)

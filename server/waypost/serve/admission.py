@@ -38,9 +38,12 @@ class Admission:
 
     async def admit(self, secret: str) -> Pass:
         """Raises `Denied` for a token that is not live, and `Unavailable` if that cannot be told."""
+        if self.store.file:
+            # A reader of SQLite waits for no writer, and is done sooner than a thread is woken.
+            return self._look_up(secret)
         known = self._copy.get(hash_of(secret)) if time.monotonic() - self._copied_at < COPY_SECONDS else None
         try:
-            with anyio.move_on_after(PATIENCE_SECONDS if known and not self.store.file else None):
+            with anyio.move_on_after(PATIENCE_SECONDS if known else None):
                 return await anyio.to_thread.run_sync(self._look_up, secret, abandon_on_cancel=True)
         except StoreAway:
             if not known:

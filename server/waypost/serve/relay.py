@@ -11,6 +11,7 @@ import sys
 from contextlib import suppress
 
 from cachetools import LRUCache
+from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope, Send
 
 from waypost.serve.admission import Pass
@@ -132,10 +133,11 @@ class Relay:
                 if answer.last:
                     break
         finally:
+            has_left = noticing.done() and not noticing.cancelled()
             noticing.cancel()
             del responder.waiting[number]
         if not begun:
-            raise Lost
+            raise ClientDisconnect if has_left else Lost
         if not answer:
             await send({"type": "http.response.body"})
         return answer or Answer(number, ())

@@ -19,6 +19,7 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.types import Message
 
 from waypost.index.builder.allocator import collect_seldom, keep_heap_small
+from waypost.index.builder.pool import ParserPool
 from waypost.model.errors import WaypostError
 from waypost.serve.admission import Pass
 from waypost.serve.frames import HEADER_BYTES, Answer, Disconnect, Ready, Request, Served, packed
@@ -38,6 +39,7 @@ _log = logging.getLogger(__name__)
 # A call begins within the first of these. A subscription lasts longer, and so finds out when its token is revoked.
 _VOUCHED_SECONDS, _VOUCHED_WHILE_AWAY_SECONDS = 0.5, 60
 _RETRY_SECONDS = 5
+_PARSER_IDLE_SECONDS = 60
 _TOOLS = frozenset(tool.name for tool in offered(light=False))
 
 
@@ -175,6 +177,7 @@ def main() -> NoReturn:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     keep_heap_small()
     collect_seldom()
+    ParserPool.idle_seconds = _PARSER_IDLE_SECONDS
     logging.basicConfig(format="waypost: %(message)s")
     # A service manager signals every process. This one goes on until the calls under way have been answered.
     for number in (signal.SIGINT, signal.SIGTERM):

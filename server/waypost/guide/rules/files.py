@@ -79,7 +79,7 @@ def _candidates(cache: FileCache, base: str, form: RuleFormat) -> Iterator[str]:
         entered.add(identity)
         found = list_folder(cache, folder)
         if found.files.isdisjoint(form.unless):
-            yield from (posixpath.join(folder, name) for name in sorted(filter(form.takes, found.files)))
+            yield from (posixpath.join(folder, name) for name in form.among(found.files))
         if level < form.depth:
             pending += ((posixpath.join(folder, name), level + 1) for name in sorted(found.folders))
 

@@ -80,8 +80,11 @@ class RuleFormat:
     load_limits: Mapping[Client, int] = field(default_factory=dict, hash=False)
     """The bytes after which a client cuts the file."""
 
-    def takes(self, name: str) -> bool:
-        return any(name.endswith(each[1:]) if each.startswith("*") else name == each for each in self.names)
+    def among(self, files: frozenset[str]) -> list[str]:
+        """Those of a folder's files that have this format's names, in order."""
+        endings = tuple(each[1:] for each in self.names if each.startswith("*"))
+        by_ending = {name for name in files if name.endswith(endings)} if endings else ()
+        return sorted(files.intersection(self.names).union(by_ending))
 
 
 def _claude_trigger(front: FrontMatter) -> Trigger:

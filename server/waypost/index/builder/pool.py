@@ -10,7 +10,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from waypost.index.builder.analysis import Analysis, lines_only
 from waypost.index.builder.parser_process import Files, IndexJob, Job, ParseJob, WarmJob
@@ -130,6 +130,9 @@ def build_process_count() -> int:
 class ParserPool:
     """The processes keep nothing of a repository, so several indexes may share one pool."""
 
+    idle_seconds: ClassVar[float | None] = None
+    """In place of `IDLE_SECONDS`, for a process that is always busy: starting a parser costs as much as fifty calls."""
+
     def __init__(self, root: Path) -> None:
         """Keeps everything below `root` off the processes' import path."""
         self._root = root
@@ -223,7 +226,7 @@ class ParserPool:
                 return
             self._idle.append(process)
             if self._reaper is None and (len(self._idle) > 1 or process.files >= WORN_FILES):
-                self._reaper = threading.Timer(IDLE_SECONDS, self._reap)
+                self._reaper = threading.Timer(self.idle_seconds or IDLE_SECONDS, self._reap)
                 self._reaper.daemon = True
                 self._reaper.start()
 

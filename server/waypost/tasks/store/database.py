@@ -17,6 +17,7 @@ LOCAL = "local"
 _POSTGRES = ("postgresql://", "postgres://")
 # Whatever has a scheme, a user or settings is not taken for a path, since errors name paths and it may hold a password.
 _NO_PATH = re.compile(r"^[^/\\]{2,}:|://|=|:.*@")
+_CREDENTIALS = re.compile(r"(?<=://)[^/]*@|password=[^&]*")
 
 
 class Store:
@@ -27,7 +28,7 @@ class Store:
         self.shared = address != LOCAL
         """Whether other checkouts may use it too."""
         self.file = None if address.startswith(_POSTGRES) else _file(address) if self.shared else own / "tasks.db"
-        self.folder = own / version_of(address) if self.shared else own
+        self.folder = own / version_of(_CREDENTIALS.sub("", address)) if self.shared else own
         """Where this machine keeps the files that go with the store."""
         self._backend: Backend = Sqlite(self.file) if self.file else _postgres(address)
 
