@@ -60,7 +60,7 @@ def test_a_bad_option_stops_the_start(repo, option, monkeypatch):
     assert option[0] in cli(repo(SHOP, git=False), "serve", "--http", ":0", *option).stderr
 
 
-@pytest.mark.parametrize(("limit", "idle"), [(0.02, -1), (1000, 1000)], ids=["heavy", "waiting"])
+@pytest.mark.parametrize(("limit", "idle"), [(0, -1), (1000, 1000)], ids=["heavy", "waiting"])
 async def test_a_call_that_is_heavy_or_waits_lets_the_next_begin(monkeypatch, limit, idle):
     monkeypatch.setattr(turns, "TURN_SECONDS", limit)
     monkeypatch.setattr(turns, "_IDLE_SHARE", idle)
