@@ -55,6 +55,11 @@ class Answer:
 
 
 @dataclass(frozen=True)
+class Started:
+    """The responder takes requests."""
+
+
+@dataclass(frozen=True)
 class Ready:
     """The responder's index is whole."""
 

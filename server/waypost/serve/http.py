@@ -60,7 +60,7 @@ def serve_http(
     # uvicorn raises the signal again once it has shut down. A normal exit would wait for threads that wait for a store.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: os._exit(0))
-    print(f"Serving on http://{f'[{name}]' if ':' in name else name}:{port}{ENDPOINT}", flush=True)
+    url = f"http://{f'[{name}]' if ':' in name else name}:{port}{ENDPOINT}"
     if warning:
         logging.warning("%s", warning)
     if not ipaddress.ip_address(bound).is_loopback:
@@ -68,7 +68,7 @@ def serve_http(
     relay = Relay(served, processes or _cores())
     monitor = Monitor(served.root, admission, relay)
     guard = Guard(relay, admission, monitor, [name, socket.gethostname(), *allowed_hosts], rate)
-    asyncio.run(_serve(guard, relay, monitor, listener))
+    asyncio.run(_serve(guard, relay, monitor, listener, url))
     os._exit(0)
 
 
@@ -107,7 +107,7 @@ def _listen(name: str, port: int) -> socket.socket:
     return listener
 
 
-async def _serve(guard: Guard, relay: Relay, monitor: Monitor, listener: socket.socket) -> None:
+async def _serve(guard: Guard, relay: Relay, monitor: Monitor, listener: socket.socket, url: str) -> None:
     config = uvicorn.Config(
         guard,
         interface="asgi3",
@@ -120,7 +120,10 @@ async def _serve(guard: Guard, relay: Relay, monitor: Monitor, listener: socket.
         timeout_keep_alive=_KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=_GRACE_SECONDS,
     )
-    relay.start()
+    if not await relay.start():
+        raise Unavailable("No process could be started to answer calls. Check the installation: waypost doctor")
+    # Not sooner: a client that waits too long for its first answer falls back on an older protocol.
+    print(f"Serving on {url}", flush=True)
     watching = asyncio.create_task(monitor.watch())
     await _Server(config, relay).serve([listener])
     watching.cancel()

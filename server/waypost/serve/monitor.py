@@ -58,7 +58,7 @@ class Monitor:
     async def watch(self) -> None:
         """Keeps the copy of the tokens current, and the responders running."""
         while True:
-            self._relay.start()
+            self._relay.replace_ended()
             if self._admission.store.shared:
                 await self._refresh()
             await anyio.sleep(POLL_SECONDS)

@@ -15,7 +15,7 @@ from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope, Send
 
 from waypost.serve.admission import Pass
-from waypost.serve.frames import HEADER_BYTES, Answer, Closing, Disconnect, Ready, Request, Served, packed
+from waypost.serve.frames import HEADER_BYTES, Answer, Closing, Disconnect, Ready, Request, Served, Started, packed
 
 _log = logging.getLogger(__name__)
 
@@ -34,6 +34,8 @@ class _Responder:
 
     def __init__(self, served: Served) -> None:
         self.ready = False
+        self.settled = asyncio.Event()
+        """Set once it takes requests, or has ended."""
         self.waiting: dict[int, asyncio.Queue[Answer | None]] = {}
         self._outbox: asyncio.Queue[object] = asyncio.Queue()
         self._leaving = False
@@ -64,6 +66,7 @@ class _Responder:
             _log.warning("No process could be started to answer calls: %s", error)
         finally:
             self.ready = False
+            self.settled.set()
             for answers in self.waiting.values():
                 answers.put_nowait(None)
 
@@ -75,7 +78,9 @@ class _Responder:
     async def _read(self, stream: asyncio.StreamReader) -> None:
         while True:
             frame = pickle.loads(await stream.readexactly(int.from_bytes(await stream.readexactly(HEADER_BYTES))))
-            if isinstance(frame, Ready):
+            if isinstance(frame, Started):
+                self.settled.set()
+            elif isinstance(frame, Ready):
                 self.ready = True
             elif answers := self.waiting.get(frame.id):
                 answers.put_nowait(frame)
@@ -107,9 +112,14 @@ class Relay:
         """Whether a responder has the whole index. They share it, so the others have too."""
         return not self._closing and any(each.ready for each in self._responders.values())
 
-    def start(self) -> None:
-        """Starts the first responder, and another in place of each that has ended."""
-        for place in () if self._closing else (0, *self._responders):
+    async def start(self) -> bool:
+        """Starts the first responder, and returns whether it takes requests."""
+        first = self._responder(0)
+        await first.settled.wait()
+        return not first.life.done()
+
+    def replace_ended(self) -> None:
+        for place in () if self._closing else self._responders:
             self._responder(place)
 
     async def forward(self, scope: Scope, body: bytes, bearer: Pass, receive: Receive, send: Send) -> Answer:

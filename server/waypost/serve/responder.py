@@ -22,7 +22,7 @@ from waypost.index.builder.allocator import collect_seldom, keep_heap_small
 from waypost.index.builder.pool import ParserPool
 from waypost.model.errors import WaypostError
 from waypost.serve.admission import Pass
-from waypost.serve.frames import HEADER_BYTES, Answer, Disconnect, Ready, Request, Served, packed
+from waypost.serve.frames import HEADER_BYTES, Answer, Disconnect, Ready, Request, Served, Started, packed
 from waypost.serve.grants import Bearers, Grant
 from waypost.serve.host import BEARER, Host
 from waypost.serve.server import build_server
@@ -90,6 +90,7 @@ class _Responder:
                 loop.call_soon_threadsafe(self._take, frame)
 
         async with self._manager.run():
+            self._send(Started())
             threading.Thread(target=self._warm_up, args=(loop,), daemon=True).start()
             await asyncio.to_thread(listen)
             self._host.leave()
