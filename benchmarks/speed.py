@@ -166,19 +166,6 @@ def accounted(waypost: Waypost) -> str:
     )
 
 
-def one_shots(waypost: Waypost, cases: list[Case]) -> str:
-    commands = {
-        "read PATH#NAME": lambda case: ["read", f"{case.path}#{case.name}"],
-        "search --mode text NAME": lambda case: ["search", "--mode", "text", case.name],
-        "search WORDS": lambda case: ["search", case.words],
-    }
-    rows = [
-        [f"`waypost {name}`", f"{median(waypost.once(*line(case)).wall for case in cases):.2f} s"]
-        for name, line in commands.items()
-    ]
-    return table(["Command, on a warm index", "Wall"], rows)
-
-
 def one_tree(args, scratch: Path, issues: list[str]) -> dict[str, str]:
     tree = commit(copy_tree(args.corpus, scratch / "django"))
     cases = draw_cases(tree, issues)
@@ -202,7 +189,6 @@ def one_tree(args, scratch: Path, issues: list[str]) -> dict[str, str]:
         "calls": calls_table(sessions),
         "costs": f"{costs_table(builds, sessions)}\n\nCPU time when held to one core: {on_one}. {accounted(waypost)}",
         "tokens": table([f"Tokens in {args.cases} replies", "ripgrep", "Waypost"], tokens),
-        "commands": one_shots(waypost, cases[-3:]),
     }
 
 

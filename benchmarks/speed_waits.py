@@ -10,7 +10,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -83,19 +83,26 @@ def first(build: Build, trees: Trees) -> Figures:
     build.once(trees.django, "index")
     with build.serve(trees.django) as server:
         warm = [first_file(server, case) for case in cases]
-    for number, (case, wanted) in enumerate(zip(cases, warm, strict=True)):
+    for case, wanted in zip(cases, warm, strict=True):
         began = time.perf_counter()
-        with build._replace(home=build.home / f"cold-{number}").serve(trees.django) as server:
+        with build._replace(home=build.home / "cold").serve(trees.django) as server:
             agreed += first_file(server, case) == wanted != ""
             seconds.append(time.perf_counter() - began)
+        shutil.rmtree(build.home / "cold")
     yield "Slowest first answer on a cold Django, wall s", max(seconds)
     yield "Its first file is the warm one's", f"{agreed} of {len(cases)}"
 
 
 def handshake(build: Build, trees: Trees) -> Figures:
-    """An empty prefix hides all byte code, the standard library's too."""
+    """As after an install by uv: only the standard library has byte code."""
+    prefix = build.home / "byte-code"
+    with build.serve(trees.django, PYTHONPYCACHEPREFIX=str(prefix)):
+        pass
+    for name in ("site-packages", "waypost"):
+        for folder in list(prefix.rglob(name)):
+            shutil.rmtree(folder, ignore_errors=True)
     began = time.perf_counter()
-    with build.serve(trees.django, PYTHONPYCACHEPREFIX=str(build.home / "none"), PYTHONDONTWRITEBYTECODE="1") as server:
+    with build.serve(trees.django, PYTHONPYCACHEPREFIX=str(prefix)) as server:
         cost = Cost(time.perf_counter() - began, cpu_seconds(server.process))
     yield from both("Handshake with no byte code", cost)
 
@@ -150,7 +157,9 @@ def freshness(build: Build, trees: Trees) -> Figures:
     with build.serve(trees.django) as server:
         for number, case in enumerate(chance.choices(methods, k=CALLS)):
             if number % 2:
-                server.call("read_locator", locators=[f"{case.path}#{case.name}"])
+                # Some names are in a docstring, or in several classes.
+                with suppress(SystemExit):
+                    server.call("read_locator", locators=[f"{case.path}#{case.name}"])
             else:
                 server.call("search_domain", query=case.name, mode="text" if number % 4 else "ranked")
         with open(trees.django / methods[0].path, "a") as stream:

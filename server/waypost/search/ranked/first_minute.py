@@ -5,7 +5,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Sequence
-from time import monotonic, sleep
+from time import monotonic, sleep, thread_time
 
 from waypost.access.loading import read_bytes
 from waypost.index.builder.backlog import build_order
@@ -22,7 +22,7 @@ LARGE_BUILD = 500
 USUAL_SECONDS = 2.5
 LIKELIEST_FILES = 20
 POLL_SECONDS = 0.1
-# For reading files. Source is read first, so a large tree loses its tests and docs.
+# Processor time for reading files. Source is read first, so a large tree loses its tests and docs.
 SCAN_SECONDS = 0.8
 # About 4 MB, which is more than two cores index during the wait.
 WANTED_FILES = 200
@@ -39,9 +39,11 @@ def steer_builds(repos: Sequence[Repo], text: str, scope: Scope, seconds: float)
     """Waits up to `seconds` for what the query needs of any large build. Returns how long to wait for small ones."""
     began = monotonic()
     wanted = {repo: paths for repo in repos if (paths := hasten_build(repo, text, scope)) is not None}
+    # On a busy machine the listing alone may have taken that long.
+    latest = monotonic() + seconds
     for repo, paths in wanted.items():
         pending = repo.index.snapshot(wait=began + USUAL_SECONDS - monotonic()).pending
-        while pending.intersection(paths[:LIKELIEST_FILES]) and monotonic() < began + seconds:
+        while pending.intersection(paths[:LIKELIEST_FILES]) and monotonic() < latest:
             sleep(POLL_SECONDS)
             checkpoint()
             pending = repo.index.snapshot().pending
@@ -60,9 +62,9 @@ def hasten_build(repo: Repo, text: str, scope: Scope) -> list[str] | None:
         build_order(path, snapshot.entries[path]) for path in snapshot.select(scope) if path in snapshot.pending
     )
     counts: dict[tuple[int, str], list[float]] = {}
-    due = monotonic() + SCAN_SECONDS
+    due = thread_time() + SCAN_SECONDS
     for tier, path in paths:
-        if tier >= len(_WEIGHTS) or monotonic() > due:
+        if tier >= len(_WEIGHTS) or thread_time() > due:
             break
         checkpoint()
         counts[tier, path] = _presence(repo, snapshot, path, probes)
