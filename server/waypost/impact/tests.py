@@ -38,7 +38,6 @@ WEIGHTS = {
 
 # How many words of the changed lines are looked for in the tests, and how short a word may be.
 _MAX_WORDS, _MIN_WORD = 24, 6
-_FEW_SOURCES, _COMMON_SHARE = 15, 0.03
 _WEAK_REASONS = {
     "like_name": "a like name",
     "beside": "in its folder",
@@ -218,11 +217,7 @@ def _by_words(
     words = [word for word in dict.fromkeys([*names, *written]) if len(word) >= _MIN_WORD][:_MAX_WORDS]
     weights, held = defaultdict[str, float](float), defaultdict[str, list[str]](list)
     snapshot = graph.files.snapshots[repo]
-    files = set(snapshot.select(graph.files.scope))
-    everywhere = {word: files.intersection(snapshot.containing([word])) for word in words}
-    # A word that much of the source has too belongs to the language or a library, as `classmethod` does.
-    most = max(_FEW_SOURCES, _COMMON_SHARE * (len(files) - len(suite.paths)))
-    holders = {word: found & suite.paths for word, found in everywhere.items() if len(found - suite.paths) <= most}
+    holders = {word: suite.paths.intersection(snapshot.containing([word])) for word in words}
     for word, tests in sorted(holders.items(), key=lambda each: len(each[1])):
         for test in tests if suite.tells_apart(len(tests)) else ():
             weights[test] += math.log((len(suite.paths) + 1) / len(tests)) ** 2
