@@ -128,7 +128,7 @@ def near_paths(locator: Locator, repos: Repos, scope: Scope) -> tuple[str, ...]:
         by_name.setdefault(posixpath.basename(path.rstrip("/")).lower(), []).append(path)
     name = posixpath.basename(asked)
     stem = posixpath.splitext(name)[0]
-    other_endings = [each for each in by_name if posixpath.splitext(each)[0] == stem]
+    other_endings = [each for each in by_name if each.rpartition(".")[0] == stem]
     names = [name] if name in by_name else [*other_endings, *get_close_matches(name, by_name, 4, 0.75)]
     paths = {path.lower(): path for each in names for path in by_name[each][:1000]}
     ending = [path for path in paths if path.rstrip("/").endswith(f"/{asked}")]
