@@ -6,11 +6,10 @@ from typing import NamedTuple
 import anyio
 import anyio.to_thread
 
-from waypost.model.errors import Denied
 from waypost.tasks.store.backend import StoreAway
 from waypost.tasks.store.database import Store
 from waypost.tasks.store.tokens import WORKER_PREFIX, UserToken, hash_of, token_with, tokens_by_hash
-from waypost.workers.tokens import live_worker
+from waypost.workers.tokens import live_token, live_worker
 
 # A replica that is cut off does not hear of a revocation, so it goes by its copy no longer than this.
 COPY_SECONDS = 15 * 60
@@ -61,7 +60,4 @@ class Admission:
 
 
 def _passed(secret: str, token: UserToken | None) -> Pass:
-    if not token or token.expired:
-        state = "has expired" if token else "is unknown, or was revoked"
-        raise Denied(f"The bearer token {state}. Ask the server's admin to run: waypost token create NAME")
-    return Pass(secret, token.name, token)
+    return Pass(secret, live_token(token).name, token)

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from waypost.config.state import cache_dir, data_dir
 from waypost.model.caller import Caller
-from waypost.model.errors import Denied, WaypostError
+from waypost.model.errors import WaypostError
 from waypost.model.scope import Scope
 from waypost.model.text import SHORT_VERSION
 from waypost.replies.ledger import Ledger, Ledgers
 from waypost.tasks.store.database import Store
-from waypost.tasks.store.tokens import WORKER_PREFIX, hash_of, token_with
+from waypost.tasks.store.tokens import WORKER_PREFIX, UserToken, hash_of, token_with
 from waypost.workers.scopes import held_to, thawed
-from waypost.workers.tokens import live_worker
+from waypost.workers.tokens import live_token, live_worker
 from waypost.workspace import Workspace
 
 # More tokens than this in use at once only means that a rule's text is sent again sooner.
@@ -46,10 +46,9 @@ class Bearers:
         if secret.startswith(WORKER_PREFIX):
             worker, task = live_worker(self.store, secret)
             return Grant(user=task.owner, allow=tuple(worker.scope["outside"]), worker_token=secret, remote=True)
-        token = token_with(self.store, secret)
-        if not token or token.expired:
-            state = "has expired" if token else "is unknown, or was revoked"
-            raise Denied(f"The bearer token {state}. Ask the server's admin to run: waypost token create NAME")
+        return self._of_user(secret, live_token(token_with(self.store, secret)))
+
+    def _of_user(self, secret: str, token: UserToken) -> Grant:
         scopes = ((token.scope, thawed(token.pinned)),) if token.pinned else ()
         return Grant(self._ledgers.of(hash_of(secret)), token.name, scopes, token.allow, remote=True)
 

@@ -30,8 +30,7 @@ from waypost.serve.subscriptions import Subscriptions
 from waypost.serve.tools import offered
 from waypost.serve.turns import Turns
 from waypost.tasks.store.backend import StoreAway
-from waypost.tasks.store.tokens import UserToken, hash_of
-from waypost.workers.scopes import thawed
+from waypost.tasks.store.tokens import UserToken
 from waypost.workspace import Workspace
 
 _log = logging.getLogger(__name__)
@@ -66,8 +65,7 @@ class _VouchedBearers(Bearers):
         if time.monotonic() - when > _VOUCHED_SECONDS:
             with suppress(StoreAway):
                 return super().grant(secret)
-        scopes = ((token.scope, thawed(token.pinned)),) if token.pinned else ()
-        return Grant(self._ledgers.of(hash_of(secret)), token.name, scopes, token.allow, remote=True)
+        return self._of_user(secret, token)
 
 
 class _Responder:

@@ -68,6 +68,14 @@ def tokens_in_use(store: Store) -> tuple[list[UserToken], list[Worker]]:
     return all_tokens(store), [each for each in workers if not each.ended]
 
 
+def live_token(token: UserToken | None) -> UserToken:
+    """Returns the token that a look-up found, or refuses its bearer."""
+    if not token or token.expired:
+        state = "has expired" if token else "is unknown, or was revoked"
+        raise Denied(f"The bearer token {state}. Ask the server's admin to run: waypost token create NAME")
+    return token
+
+
 def live_worker(store: Store, secret: str) -> tuple[Worker, Task]:
     worker = worker_with(store, secret)
     task = find_task(store, worker.task) if worker else None
