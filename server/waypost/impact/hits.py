@@ -175,7 +175,7 @@ class Rows:
         file, document = target.file, target.document
         remark = target.remark or _REMARKS.get(target.state, "")
         if document is None:
-            hit = Hit(Locator(file.path, repo=file.repo.name), "", 1, 1)
+            hit = Hit(Locator(file.path, repo=file.repo.name), 1, 1)
         elif target.nodes:
             old = set(map(shape_of, target.before))
             new = [node.symbol for node in target.nodes if shape_of(node.symbol) not in old] or [target.nodes[0].symbol]
@@ -225,7 +225,7 @@ def _dressed(hit: Hit, heading: str, shape: Shape, path: str, remark: str, **fie
 
 def _whole(repo: str, document: Document) -> Hit:
     span = Lines(1, max(1, len(document.lines)))
-    return Hit(Locator(document.path, repo=repo).at(document.version), document.version, span.start, span.end)
+    return Hit(Locator(document.path, repo=repo).at(document.version), span.start, span.end)
 
 
 def _in_order(link: Link) -> tuple[object, ...]:

@@ -20,7 +20,6 @@ class Request:
 class Hit:
     locator: Locator
     """Of the hit's own span, with that span's version."""
-    file_version: str
     start_line: int
     end_line: int
     symbol: str | None = None

@@ -155,7 +155,6 @@ class _Search:
         column = offset - document.text.rfind("\n", 0, offset) - 1
         return PastHit(
             file.over(Lines(line, line)).at(version_of(document.span(line, line))),
-            document.version,
             line,
             line,
             snippet=((line, snippet_around(document.lines[line - 1], column)),),

@@ -18,7 +18,7 @@ def line_hit(repo: str, document: Document, parse: Parse, line: int, snippet: st
     locator = Locator(document.path, repo=repo, lines=Lines(line, line)).at(version_of(document.span(line, line)))
     shown = snippet_of(document, line) if snippet is None else snippet
     name = symbol.name if symbol else None
-    return Hit(locator, document.version, line, line, name, ((line, shown),), pick=parse.pick_of(symbol))
+    return Hit(locator, line, line, name, ((line, shown),), pick=parse.pick_of(symbol))
 
 
 def span_hit(repo: str, document: Document, parse: Parse, span: Symbol | Lines, shown: Sequence[int] = ()) -> Hit:
@@ -31,7 +31,6 @@ def span_hit(repo: str, document: Document, parse: Parse, span: Symbol | Lines, 
         symbol, locator = parse.enclosing(span.start), file.over(span)
     return Hit(
         locator.at(version_of(document.span(span.start, span.end))),
-        document.version,
         span.start,
         span.end,
         symbol.name if symbol else None,

@@ -83,4 +83,4 @@ def _file_hit(file: _File) -> Hit:
         with suppress(WaypostError):
             document = file.repo.gate.read(file.path, known=file.entry.version)
             version, lines = document.version, max(1, count_lines(document.text))
-    return Hit(Locator(file.path, repo=file.repo.name).at(version), version, 1, lines)
+    return Hit(Locator(file.path, repo=file.repo.name).at(version), 1, lines)
