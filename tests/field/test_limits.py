@@ -27,6 +27,7 @@ CONSTANTS = {
     "Locator": "model.locator.MAX_LOCATOR_LENGTH",
     "Locators in one read": "calls.items.MAX_BATCH",
     "Locators in one freshness check": "replies.ledger.MAX_REMEMBERED",
+    "Searches that a check without locators runs again": "calls.check_freshness.MAX_SEARCHES",
     "`budget`": "render.budget.MAX_BUDGET",
     "Files in one diff": "sources.changes.MAX_CHANGED_FILES",
     "Commits in `git:log`": "sources.history.MAX_LOG_ENTRIES",
