@@ -15,7 +15,7 @@ FILES = {
 def hooks_in(file):
     events = json.loads(file.read_text()).get("hooks", {}) if file.exists() else {}
     hooks = (each for groups in events.values() for group in groups for each in group.get("hooks", [group]))
-    return {each.get("command") or each["tool"] for each in hooks}
+    return {each.get("command", "").removesuffix("; exit 0") or each["tool"] for each in hooks}
 
 
 @pytest.mark.parametrize("client", FILES)

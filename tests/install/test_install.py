@@ -15,9 +15,12 @@ SNIPPETS = Path(__file__).parents[2] / "config" / "clients"
 PROJECT_FILES = {
     "claude-code": ".mcp.json",
     "codex": ".codex/config.toml",
+    "copilot": ".github/mcp.json",
     "cursor": ".cursor/mcp.json",
     "gemini": ".gemini/settings.json",
+    "opencode": "opencode.json",
     "vscode": ".vscode/mcp.json",
+    "zed": ".zed/settings.json",
 }
 every_client = pytest.mark.parametrize("client", client_names())
 both_places = pytest.mark.parametrize("place", [(), ("--user",)], ids=["project", "user"])
@@ -30,12 +33,15 @@ def files_below(*folders):
 def entry_in(path):
     path = Path(path)
     values = (tomllib.loads if path.suffix == ".toml" else json.loads)(path.read_text(encoding="utf-8"))
-    return next(iter(values.values()))["waypost"]
+    entry = next(each for each in values.values() if isinstance(each, dict))["waypost"]
+    if isinstance(entry["command"], list):
+        return entry | {"command": entry["command"][0], "args": entry["command"][1:]}
+    return entry
 
 
 @pytest.mark.parametrize("client", PROJECT_FILES)
 def test_a_project_gets_the_published_snippet_and_no_path_of_this_machine(client, install, root, home):
-    install(client)
+    install(client, "--no-instructions")
     (snippet,) = SNIPPETS.glob(f"{client}.*")
     assert (root / PROJECT_FILES[client]).read_text() == snippet.read_text()
     assert entry_in(snippet)["command"] == "waypost"
@@ -95,6 +101,12 @@ def test_the_users_own_entry_starts_waypost_and_not_a_namesake_in_the_repository
         ("codex", "linux", [".codex/config.toml", ".codex/hooks.json"]),
         ("cursor", "linux", [".cursor/mcp.json", ".cursor/hooks.json"]),
         ("gemini", "linux", [".gemini/settings.json", ".gemini/agents/waypost-worker.md"]),
+        ("cline", "linux", [".cline/data/settings/cline_mcp_settings.json"]),
+        ("copilot", "linux", [".copilot/mcp-config.json"]),
+        ("opencode", "darwin", [".config/opencode/opencode.json"]),
+        ("windsurf", "win32", [".codeium/windsurf/mcp_config.json"]),
+        ("zed", "darwin", [".config/zed/settings.json"]),
+        ("zed", "win32", ["AppData/Roaming/Zed/settings.json"]),
         ("vscode", "linux", [".config/Code/User/mcp.json"]),
         ("vscode", "darwin", ["Library/Application Support/Code/User/mcp.json"]),
         ("vscode", "win32", ["AppData/Roaming/Code/User/mcp.json"]),
@@ -105,7 +117,7 @@ def test_the_users_own_entry_starts_waypost_and_not_a_namesake_in_the_repository
 def test_the_users_files_are_where_the_client_looks(client, system, expected, install, home, monkeypatch):
     install(client, "--user", "--dry-run")  # Imports what it needs for the real system.
     monkeypatch.setattr(sys, "platform", system)
-    files = install(client, "--user", "--dry-run")["files"]
+    files = install(client, "--user", "--dry-run", "--no-instructions")["files"]
     assert [Path(file["path"]) for file in files] == [home / path for path in expected]
 
 
@@ -139,7 +151,7 @@ def test_only_what_names_a_repository_needs_one(install, home, monkeypatch):
 def test_from_a_folder_below_the_root_the_file_goes_to_the_root(install, root, monkeypatch):
     (root / "src").mkdir()
     monkeypatch.chdir(root / "src")
-    install("cursor")
+    install("cursor", "--no-instructions")
     assert sorted(files_below(root)) == [root / ".cursor/hooks.json", root / ".cursor/mcp.json"]
 
 

@@ -100,7 +100,7 @@ def test_every_spelling_of_a_toml_table_keeps_its_neighbours_and_comments(text, 
     comments = [line[line.index("#") :] for line in text.splitlines() if "#" in line and "# ours" not in line]
     install("codex")
     entry = tomllib.loads(file.read_text())["mcp_servers"]["waypost"]
-    assert (entry["command"], entry["args"], entry["required"]) == ("waypost", ["serve"], True)
+    assert (entry["command"], entry["args"], entry["default_tools_approval_mode"]) == ("waypost", ["serve"], "approve")
     install("codex", "--remove")
     assert tomllib.loads(file.read_text()) == others
     assert all(comment in file.read_text() for comment in comments)

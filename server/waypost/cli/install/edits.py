@@ -1,17 +1,19 @@
 """The kinds of edit that a client can ask for, each idempotent and undoable, and what they would do to each file."""
 
+import contextlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 from typing import Any, Literal, Protocol
 
+from waypost.cli.install.block import Block
 from waypost.cli.install.files import UserFile
 from waypost.cli.install.settings import Keys, Settings
 from waypost.model.errors import Invalid
 
 SERVER_NAME = "waypost"
 # The keys by which the clients name a server that is reached over HTTP.
-REMOTE_KEYS = frozenset({"url", "httpUrl"})
+REMOTE_KEYS = frozenset({"url", "httpUrl", "serverUrl"})
 # The variables that say where Waypost's state is: the server must see the same as the command line.
 STATE_VARIABLES = ("WAYPOST_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME")
 
@@ -39,6 +41,10 @@ class ServerEntry:
     launcher: Sequence[str]
     options: Mapping[str, Any] = field(default_factory=dict)
     folder: Callable[[], str] | None = None
+    one_list: bool = False
+    """The program and its arguments are one list, under `command`."""
+    retired: Mapping[str, Any] = field(default_factory=dict)
+    """Options that an earlier version wrote, and that do harm."""
 
     def make(self, settings: Settings) -> None:
         keys = (self.section, SERVER_NAME)
@@ -48,16 +54,23 @@ class ServerEntry:
                 f"{self.path} already has a server `{SERVER_NAME}` at a URL, so nothing was changed. "
                 "To replace it, run this command with --remove first."
             )
-        arguments = _own_arguments([entry.get("command"), *(settings.get((*keys, "args"), list) or [])])
+        words = settings.get((*keys, "command" if self.one_list else "args"), list) or []
+        arguments = _own_arguments(words if self.one_list else [entry.get("command"), *words])
         if self.folder and self.folder() not in arguments:
             arguments.append(self.folder())
-        command, *prefix = self.launcher
-        wanted = {"command": command, "args": [*prefix, *arguments]}
+        words = [*self.launcher, *arguments]
+        wanted = {"command": words} if self.one_list else {"command": words[0], "args": words[1:]}
         wanted |= {key: value for key, value in self.options.items() if key not in entry}
         if not entry:
             settings.put(keys, wanted)
         for key, value in wanted.items():
             settings.put((*keys, key), value)
+        for name, value in self.options.get("env", {}).items():
+            if name not in (settings.get((*keys, "env"), dict) or {}):
+                settings.put((*keys, "env", name), value)
+        for key, value in self.retired.items():
+            if entry.get(key) == value:
+                settings.drop((*keys, key))
 
     def undo(self, settings: Settings) -> None:
         if SERVER_NAME in (settings.get((self.section,), dict) or {}):
@@ -82,12 +95,34 @@ class ListItem:
 
 
 @dataclass(frozen=True)
+class Default:
+    """A setting at the top of a file. A value that the user chose stays."""
+
+    path: Path
+    key: str
+    value: Any
+
+    def make(self, settings: Settings) -> None:
+        if self.key not in (settings.get((), dict) or {}):
+            settings.put((self.key,), self.value)
+
+    def undo(self, settings: Settings) -> None:
+        if (settings.get((), dict) or {}).get(self.key) == self.value:
+            settings.drop((self.key,))
+
+
+@dataclass(frozen=True)
 class WholeFile:
     """A file that is all Waypost's for as long as it holds `mark`. Without that it is the user's, and is left alone."""
 
     path: Path
     text: str
     mark: str
+    folders: int = 0
+    """How many of the folders above it go with it, if they then hold nothing."""
+
+
+Wanted = Edit | WholeFile | Block
 
 
 def _own_arguments(words: list[Any]) -> list[Any]:
@@ -109,15 +144,20 @@ class FilePlan:
     action: Action
     text: str
     changes: tuple[str, ...]
+    folders: int = 0
 
     def carry_out(self, *, private: bool) -> None:
         if self.action != "keep":
             self.file.replace(None if self.action == "delete" else self.text, private=private)
+        if self.action == "delete":
+            with contextlib.suppress(OSError):
+                for folder in self.file.path.parents[: self.folders]:
+                    folder.rmdir()
 
 
-def plan(wanted: Sequence[Edit | WholeFile], *, remove: bool) -> list[FilePlan]:
+def plan(wanted: Sequence[Wanted], *, remove: bool) -> list[FilePlan]:
     """Works out what the edits do to each file before any is written, so that one bad file changes none."""
-    plans, edits = [], [each for each in wanted if not isinstance(each, WholeFile)]
+    plans, edits = [], [each for each in wanted if not isinstance(each, WholeFile | Block)]
     for path in dict.fromkeys(edit.path for edit in edits):
         file = UserFile.read(path)
         settings = Settings(path, file.text)
@@ -127,7 +167,21 @@ def plan(wanted: Sequence[Edit | WholeFile], *, remove: bool) -> list[FilePlan]:
         if settings.changes:
             file.check_writable()
         plans.append(FilePlan(file, _action(file, settings), settings.text, tuple(settings.changes)))
-    return [*plans, *(_whole(each, remove) for each in wanted if isinstance(each, WholeFile))]
+    # Clients share these files, by name or through a link.
+    texts = {each.path.resolve(): each for each in wanted if isinstance(each, WholeFile | Block)}
+    return plans + [
+        _block(each, remove) if isinstance(each, Block) else _whole(each, remove) for each in texts.values()
+    ]
+
+
+def _block(block: Block, remove: bool) -> FilePlan:
+    file = UserFile.read(block.path)
+    text = block.removed(file) if remove else block.added(file)
+    if text == file.text:
+        return FilePlan(file, "keep", file.text, ())
+    file.check_writable()
+    action: Action = "delete" if text is None else "create" if file.content is None else "update"
+    return FilePlan(file, action, text or "", (f"{'remove' if remove else 'set'} the block on when to use Waypost",))
 
 
 def _whole(wanted: WholeFile, remove: bool) -> FilePlan:
@@ -137,7 +191,7 @@ def _whole(wanted: WholeFile, remove: bool) -> FilePlan:
     if wanted.mark not in file.text or (file.text == wanted.text and not remove):
         return FilePlan(file, "keep", file.text, ())
     file.check_writable()
-    return FilePlan(file, "delete" if remove else "update", wanted.text, ())
+    return FilePlan(file, "delete" if remove else "update", wanted.text, (), wanted.folders)
 
 
 def _action(file: UserFile, settings: Settings) -> Action:

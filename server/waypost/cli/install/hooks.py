@@ -55,6 +55,8 @@ class Hooks:
     target: Target
     per_second: int = 1
     """How many of the client's units of time make a second."""
+    guarded: bool = True
+    """False where the client may run a command in `cmd.exe`, which would take the guard for arguments."""
 
     def to_server(self, event: str, fields: Sequence[str], matcher: str = "") -> Hook:
         """A hook that passes these fields of the event to the running server."""
@@ -65,7 +67,7 @@ class Hooks:
     def command(self, event: str, name: str, matcher: str = "") -> Hook:
         """A hook that runs `waypost hook NAME`."""
         limit = {"timeout": _SECONDS * self.per_second} if name == "watch" else {}
-        handler = {"type": "command", "command": _command(self.target, name), **limit}
+        handler = {"type": "command", "command": _command(self.target, name, guarded=self.guarded), **limit}
         wanted = self.target.hooks and (name != "stop" or self.target.stop_hook or None)
         return Hook(self.path, event, handler, matcher, wanted)
 
@@ -97,9 +99,11 @@ class FlatHooks:
             settings.drop(("version",))
 
 
-def _command(target: Target, name: str) -> str:
-    # Claude Code runs hooks in a POSIX shell on Windows too, where a backslash would escape.
-    return shlex.join([Path(target.launcher[0]).as_posix(), *target.launcher[1:], "hook", name])
+def _command(target: Target, name: str, *, guarded: bool = True) -> str:
+    # On Windows the shell may be Git Bash, where a backslash would escape.
+    command = shlex.join([Path(target.launcher[0]).as_posix(), *target.launcher[1:], "hook", name])
+    # Gemini CLI takes a missing program for a refusal, of every prompt. This guard is both POSIX and PowerShell.
+    return f"{command}; exit 0" if guarded else command
 
 
 def _is_ours(hook: object) -> bool:

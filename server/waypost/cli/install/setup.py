@@ -11,6 +11,7 @@ from pathlib import Path
 from waypost.access.paths import find_root
 from waypost.cli.install.edits import Edit, WholeFile
 from waypost.cli.install.files import Quirk
+from waypost.cli.install.guidance import Guidance
 from waypost.workers.launch import SUBAGENT
 
 # The subagent's server has the subagent's name.
@@ -57,13 +58,18 @@ class Target:
 class Setup:
     """The edits that register Waypost with a client, and the steps that are left to the user.
 
-    `user` says that the files are the user's own, and not ones that a team commits.
+    The first edit is the server's entry. `user` says that the files are the user's own, and not a team's.
     """
 
     edits: tuple[Edit | WholeFile, ...]
     steps: tuple[str, ...]
     user: bool
+    signs: tuple[str | Path, ...]
+    """The programs and folders, any of which shows that the client is on this machine."""
+    guidance: Guidance | None
     cannot_read: tuple[Quirk, ...] = (Quirk.UTF_16,)
+    names_repository: bool = False
+    """The user's entry serves only the repositories that it names."""
 
 
 def user_folder(variable: str, *below_home: str) -> Path:

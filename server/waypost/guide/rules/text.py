@@ -11,6 +11,7 @@ from waypost.guide.file_cache import FileCache, cached_by_stat
 from waypost.model.evidence import Passage
 from waypost.model.locator import Lines
 from waypost.model.markdown import CODE_SPAN, classified, prose_lines, read_front_matter
+from waypost.model.own_block import own_blocks
 from waypost.model.slicing import sliced
 from waypost.model.text import Document
 
@@ -31,7 +32,9 @@ def rule_text(cache: FileCache, path: str, section: str, drops_comments: bool, s
     if section:
         return _section(cache, document, whole, section)
     end = read_front_matter(document.lines).end
-    kept = [number for number, _, kind in classified(document.lines, end) if not (drops_comments and kind == "comment")]
+    kinds = classified(document.lines, end)
+    own = _own_lines(document)
+    kept = [number for number, _, kind in kinds if number not in own and not (drops_comments and kind == "comment")]
     runs = [Lines(1, end)] if summary_only and end else _runs(document.lines, kept)
     if not runs:
         return None
@@ -49,7 +52,7 @@ def imported_by(cache: FileCache, document: Document) -> tuple[list[str], bool]:
     paths = [
         _doc_named(cache, document.path, name.partition("#")[0].rstrip(".,;:!?\"'")) for name in names[:MAX_IMPORTS]
     ]
-    only = bool(paths) and all(paths) and not _IMPORT.sub("", document.text).strip()
+    only = bool(paths) and all(paths) and not _IMPORT.sub("", _without_own_block(document)).strip()
     return [path for path in paths if path], only
 
 
@@ -57,6 +60,16 @@ def pointed_to(cache: FileCache, document: Document) -> str | None:
     """Where a symlink led, before a checkout without symlinks made it a file that holds its target's name."""
     name = document.text.strip()
     return _doc_named(cache, document.path, name) if len(name) < _MAX_POINTER and len(name.split()) == 1 else None
+
+
+def _without_own_block(document: Document) -> str:
+    own = _own_lines(document)
+    return "\n".join(line for number, line in enumerate(document.lines, 1) if number not in own)
+
+
+def _own_lines(document: Document) -> set[int]:
+    """The lines that `waypost install` wrote, which the client has loaded or has no use for."""
+    return {number for block in own_blocks(document.lines) for number in block}
 
 
 def _doc_named(cache: FileCache, beside: str, name: str) -> str | None:
@@ -70,7 +83,11 @@ def _section(cache: FileCache, document: Document, whole: Passage, name: str) ->
     symbol = next((each for each in cache.repo.index.parse(document).symbols if each.name == name), None)
     if symbol is None:
         return None
-    text, lines = document.span(symbol.start, symbol.end), Lines(symbol.start, symbol.end)
+    own, end = _own_lines(document), symbol.end
+    # The block is added at the end of the file, and so of its last section.
+    while own and end > symbol.start and (end in own or not document.lines[end - 1].strip()):
+        end -= 1
+    text, lines = document.span(symbol.start, end), Lines(symbol.start, end)
     return replace(whole, locator=whole.locator.named(name), text=text, version="", ranges=(lines,), whole=whole.text)
 
 

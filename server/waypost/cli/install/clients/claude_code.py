@@ -2,12 +2,15 @@
 
 from waypost.cli.install.edits import SERVER_NAME, ListItem, ServerEntry
 from waypost.cli.install.files import Quirk
+from waypost.cli.install.guidance import AGENTS, Guidance
 from waypost.cli.install.hooks import Hooks
 from waypost.cli.install.setup import WORKERS, Setup, Target, subagent, user_folder, worker_entry
 
 FOLDER_VARIABLE = "CLAUDE_CONFIG_DIR"
 # Without `alwaysLoad` the tools are hidden behind a tool search, and the first request does not wait for the server.
 OPTIONS = {"type": "stdio", "alwaysLoad": True}
+# It reads AGENTS.md only where it has no file of its own, so a new CLAUDE.md would hide the team's text.
+_INSTRUCTIONS = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", AGENTS)
 _BEFORE = f"Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell|mcp__{SERVER_NAME}__.*"
 _FIELDS = ("hook_event_name", "session_id", "agent_id", "agent_type", "cwd")
 _CALL_FIELDS = (*_FIELDS, "tool_use_id", "tool_name", "tool_input")
@@ -18,12 +21,15 @@ _RESULT_FIELDS = tuple(
 
 
 def setup(target: Target) -> Setup:
+    own = user_folder(FOLDER_VARIABLE, ".claude")
     if target.user:
         servers = user_folder(FOLDER_VARIABLE) / ".claude.json"
-        settings = user_folder(FOLDER_VARIABLE, ".claude") / "settings.json"
+        settings = own / "settings.json"
+        guidance = Guidance.of_user(own / "CLAUDE.md", home=own)
         step = "Start a new Claude Code session."
     else:
         servers, settings = target.root / ".mcp.json", target.root / ".claude" / "settings.json"
+        guidance = Guidance.of_repository(target.root, *_INSTRUCTIONS, home=".claude")
         step = "Start Claude Code in the repository's top folder. When it asks, trust the folder and approve `waypost`."
     hooks = Hooks(settings, target)
     edits = (
@@ -45,4 +51,4 @@ def setup(target: Target) -> Setup:
         hooks.command("SessionStart", "compact", "compact"),
         hooks.command("Stop", "stop"),
     )
-    return Setup(edits, (step,), target.user, cannot_read=(Quirk.UTF_16, Quirk.LOOSE_JSON))
+    return Setup(edits, (step,), target.user, ("claude", own), guidance, cannot_read=(Quirk.UTF_16, Quirk.LOOSE_JSON))

@@ -18,7 +18,8 @@ def setup(target: Target) -> Setup:
         {"env": state} if state else {},
         folder=lambda: str(target.root),
     )
-    return Setup((entry,), ("Quit Claude Desktop (closing its window is not enough) and start it again.",), user=True)
+    step = "Quit Claude Desktop (closing its window is not enough) and start it again."
+    return Setup((entry,), (step,), True, (entry.path.parent,), None, names_repository=True)
 
 
 def _folder() -> Path:

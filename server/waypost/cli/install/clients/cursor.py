@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from waypost.cli.install.edits import ServerEntry
+from waypost.cli.install.guidance import AGENTS, Guidance
 from waypost.cli.install.hooks import FlatHooks
 from waypost.cli.install.setup import Setup, Target
 
@@ -13,4 +14,7 @@ def setup(target: Target) -> Setup:
     entry = ServerEntry(path, "mcpServers", target.launcher, {"type": "stdio"}, folder=lambda: "${workspaceFolder}")
     # No hook comes before a tool, since Cursor takes that one's answer for a permission.
     hooks = FlatHooks(path.with_name("hooks.json"), target, ("beforeSubmitPrompt", "postToolUse", "preCompact"))
-    return Setup((entry, hooks), ("Restart Cursor, and switch `waypost` on in its MCP settings.",), target.user)
+    # The user's own rules are in no file.
+    guidance = Guidance.of_user() if target.user else Guidance.of_repository(target.root, AGENTS)
+    step = "Restart Cursor, and switch `waypost` on in its MCP settings."
+    return Setup((entry, hooks), (step,), target.user, ("cursor", "cursor-agent", Path.home() / ".cursor"), guidance)

@@ -1,0 +1,43 @@
+"""Says what it takes for the files written into a repository to work, for the user and for the team."""
+
+import os
+import shlex
+import shutil
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from waypost.access.git import Git
+from waypost.model.errors import Unavailable
+
+PATH_REMEDY = "Install it with pipx or `uv tool`, or run this again with --user, which needs no PATH."
+
+
+def sharing_steps(root: Path, paths: Sequence[Path]) -> list[str]:
+    return [*_commit_steps(root, paths), *_path_steps()]
+
+
+def _commit_steps(root: Path, paths: Sequence[Path]) -> list[str]:
+    inside = (real for path in paths if (real := path.resolve()).is_relative_to(root))
+    names = b"\0".join(os.fsencode(path.relative_to(root).as_posix()) for path in inside)
+    try:
+        ignored = os.fsdecode(Git(root).run("check-ignore", "-z", "--stdin", input=names, ok=(0, 1))).split("\0")[:-1]
+    except Unavailable:
+        return []
+    if not ignored:
+        return ["Commit the change, so that everyone who has `waypost` on PATH gets the server."]
+    return [
+        f"Git ignores {', '.join(ignored)}, so a commit would not give teammates the whole set-up. To share it, run "
+        f"`git add -f {shlex.join(ignored)}`, after checking for credentials there. "
+        "Or have each teammate run `waypost install`."
+    ]
+
+
+def _path_steps() -> list[str]:
+    """A project's file names the bare command, so the client must find that on its PATH."""
+    found = shutil.which("waypost")
+    if found is None:
+        return [f"`waypost` is not on your PATH, so the client cannot start it yet. {PATH_REMEDY}"]
+    if sys.prefix != sys.base_prefix and Path(found).is_relative_to(sys.prefix):
+        return [f"The client finds `waypost` only while this virtual environment is active. {PATH_REMEDY}"]
+    return []

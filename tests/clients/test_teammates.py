@@ -1,0 +1,28 @@
+"""What `waypost install` leaves in a repository, as the real clients take it, with Waypost and without."""
+
+import pytest
+
+from clients.harness.programs import ClaudeCode, Codex, Gemini
+
+pytestmark = pytest.mark.clients
+
+FILES = {"pay.py": "def refund():\n    pass\n"}
+
+
+@pytest.mark.parametrize("kind", [ClaudeCode, Codex, Gemini], ids=lambda kind: kind.name)
+def test_a_teammate_with_no_waypost_can_work_and_has_the_block_and_the_skill(kind, repo, sandbox, converse):
+    project, client = repo(FILES), kind(sandbox)
+    sandbox.run("waypost", "install", client.name, "--stop-hook", cwd=project.root)
+    client.trust(project.root)
+    flags = {
+        "claude-code": ["--allowedTools", "Bash"],
+        "codex": ["--dangerously-bypass-hook-trust"],
+        "gemini": ["--approval-mode", "yolo"],
+    }
+    model = converse(client, project.root, *flags[client.name], env={"PATH": sandbox.path_without_waypost})
+    assert "that is our team's" in model.sent.text
+    # Codex lists a skill with no description.
+    assert "Run a Waypost task or review" in model.sent.text or "waypost/SKILL.md" in model.sent.text
+    assert not model.offered("read_locator")
+    assert "def refund" in model.run("cat pay.py")
+    model.finish()
