@@ -10,7 +10,7 @@ FILES = {"pay.py": "def refund():\n    pass\n"}
 
 
 @pytest.mark.parametrize("kind", [ClaudeCode, Codex, Gemini], ids=lambda kind: kind.name)
-def test_a_teammate_with_no_waypost_can_work_and_has_the_block_and_the_skill(kind, repo, sandbox, converse):
+def test_a_teammate_with_no_waypost_can_work_and_has_the_block_and_the_skill(kind, repo, sandbox, converse, tmp_path):
     project, client = repo(FILES), kind(sandbox)
     sandbox.run("waypost", "install", client.name, "--stop-hook", cwd=project.root)
     client.trust(project.root)
@@ -19,7 +19,10 @@ def test_a_teammate_with_no_waypost_can_work_and_has_the_block_and_the_skill(kin
         "codex": ["--dangerously-bypass-hook-trust"],
         "gemini": ["--approval-mode", "yolo"],
     }
-    model = converse(client, project.root, *flags[client.name], env={"PATH": sandbox.path_without_waypost})
+    # Codex does not set its sandbox up from a home inside the temporary folder.
+    (tmp_path / "tmp").mkdir()
+    env = {"PATH": sandbox.path_without_waypost, "TMPDIR": str(tmp_path / "tmp")}
+    model = converse(client, project.root, *flags[client.name], env=env)
     assert "that is our team's" in model.sent.text
     # Codex lists a skill with no description.
     assert "Run a Waypost task or review" in model.sent.text or "waypost/SKILL.md" in model.sent.text

@@ -16,7 +16,8 @@ def git(root, *arguments):
 
 def test_files_that_git_ignores_are_named_with_a_command_that_adds_them(install, root):
     git(root, "init")
-    (root / ".gitignore").write_text(".mcp.json\n.claude/skills/\n")
+    (root / ".gitignore").write_text(".mcp.json\n.claude/skills/\nCLAUDE.local.md\n")
+    (root / "CLAUDE.local.md").write_text("Mine alone.\n")
     steps = "\n".join(install("claude-code")["steps"])
     assert "Commit the change" not in steps
     assert "Git ignores .mcp.json, .claude/skills/waypost/SKILL.md," in steps

@@ -45,6 +45,8 @@ def run(args: argparse.Namespace) -> int:
         plans = plan(to_write(chosen, instructions=not args.no_instructions), remove=False)
         # A file of hooks that was not wanted, and is not there, is no news.
         plans = [each for each in plans if each.action != "keep" or each.file.content is not None]
+    if args.remove and not args.client:
+        plans = [each for each in plans if each.action != "keep"]
     if not args.client and not _agreed(args, list(chosen), plans):
         print("Nothing was changed.")
         return 1
@@ -53,7 +55,7 @@ def run(args: argparse.Namespace) -> int:
             each.carry_out(private=all(setup.user for setup in chosen.values()))
 
     lines = [line for each in plans for line in (_headline(each, args), *(f"  {change}" for change in each.changes))]
-    if not args.client and not args.dry_run:
+    if not args.client and not (args.dry_run and plans):
         lines = [f"Files changed: {sum(each.action != 'keep' for each in plans)}."]
     steps = [] if args.remove else _steps(chosen, plans, target)
     again = " --remove" if args.remove else ""

@@ -12,14 +12,14 @@ AGENTS = "AGENTS.md"
 # The line that imports it; or its name alone, which is what a link is in a checkout without links.
 _LEADS_TO_AGENTS = re.compile(r"^@(?:\./)?AGENTS\.md\s*$|\A(?:\./)?AGENTS\.md\Z", re.MULTILINE)
 _MARK = "<!-- Written by `waypost install`, which replaces and removes this file. Delete this line to keep edits. -->"
-SKILL = f"""\
+SKILL_FRONT = """\
 ---
 name: waypost
 description: Run a Waypost task or review. Use it for a change that may outlast the context window, to resume one, \
 or to review a diff or a branch.
 ---
-{_MARK}
-
+"""
+SKILL_BODY = """\
 # Tasks and reviews with Waypost
 
 This needs the `waypost` MCP server. A quick question or a small edit needs no task: use `search_domain`.
@@ -34,7 +34,7 @@ This needs the `waypost` MCP server. A quick question or a small edit needs no t
    names the files that it `touches`. Notes outlive a compaction.
 5. Edit with your own tools. Run each check in the shell as `waypost run -- COMMAND`, so that it is recorded.
 6. Call `check_stop` with `done=true` and a closing note that settles the acceptance items:
-   `{{"kind": "decision", "text": "what changed and why", "settles": ["a1"]}}`.
+   `{"kind": "decision", "text": "what changed and why", "settles": ["a1"]}`.
 
 | Verdict | Do |
 |---|---|
@@ -55,6 +55,7 @@ To resume, call `start_task` with `task` set to the id, or to `last`.
 For a second opinion on your own change, call `dispatch_worker` with `lens=review`. Start the worker as the reply says,
 then read its `report:` locator.
 """
+SKILL = f"{SKILL_FRONT}{_MARK}\n\n{SKILL_BODY}"
 
 
 @dataclass(frozen=True)

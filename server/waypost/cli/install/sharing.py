@@ -18,7 +18,9 @@ def sharing_steps(root: Path, paths: Sequence[Path]) -> list[str]:
 
 
 def _commit_steps(root: Path, paths: Sequence[Path]) -> list[str]:
-    inside = (real for path in paths if (real := path.resolve()).is_relative_to(root))
+    # CLAUDE.local.md is personal, and ignored on purpose.
+    shared = (path for path in paths if not path.name.endswith(".local.md"))
+    inside = (real for path in shared if (real := path.resolve()).is_relative_to(root))
     names = b"\0".join(os.fsencode(path.relative_to(root).as_posix()) for path in inside)
     try:
         ignored = os.fsdecode(Git(root).run("check-ignore", "-z", "--stdin", input=names, ok=(0, 1))).split("\0")[:-1]
