@@ -129,3 +129,4 @@ def test_a_bare_check_runs_only_the_latest_searches_again_and_says_so(repo, monk
     result = project.workspace.check_freshness()
     assert [each.locator.partition("@")[0] for each in result.items if "query:" in each.locator] == ["query:text/gamma"]
     assert "Not checked: 2 more from older searches" in result.text
+    assert result.unchecked == 2

@@ -42,7 +42,7 @@ def check_freshness(store: Store, reader: Reader, locators: Sequence[str] | None
             reply.notice(f"Not checked: {len(older)} more from older searches. Pass a search's locator to check it.")
         if notable := sorted((item for item in items if item.status != "fresh"), key=lambda item: item.holds):
             reply.say(_listed(reply, notable))
-        return FreshnessResult(trace.finish(reply)[0], all(item.holds for item in items), tuple(items))
+        return FreshnessResult(trace.finish(reply)[0], all(item.holds for item in items), tuple(items), len(older))
 
 
 def _manifest(task: TaskView) -> list[str]:

@@ -96,6 +96,8 @@ class FreshnessResult(Result):
     fresh: bool
     """Every item is `fresh` or `moved`."""
     items: tuple[Freshness, ...]
+    unchecked: int = 0
+    """How many older searches a check without locators left out. `fresh` says nothing of them."""
 
 
 @dataclass(frozen=True)
