@@ -11,7 +11,16 @@ from waypost.index.parsing.sections import slug
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-SHOP = {"shop/pay.py": "def refund(order):\n    return order.total\n"}
+SHOP = {
+    "shop/pay.py": (
+        "MAX_DAYS = 30\n\n\ndef refund(order):\n    if order.age > MAX_DAYS:\n"
+        '        raise ValueError("too late to refund")\n    return order.total\n'
+    ),
+    "shop/api.py": 'from shop.pay import refund\n\n\ndef cancel(order):\n    return {"paid_back": refund(order)}\n',
+    "tests/test_pay.py": (
+        "from shop.pay import refund\n\n\ndef test_refund(order):\n    assert refund(order) == order.total\n"
+    ),
+}
 
 
 def blocks(page, language):
@@ -43,12 +52,18 @@ def test_the_readme_leads_to_every_page():
     assert [page for page in pages if f"({page})" not in readme] == []
 
 
-def test_the_readmes_commands_print_what_it_shows(repo):
-    project, (block,) = repo(SHOP), blocks("README.md", "console")
-    examples = [each.partition("\n") for each in block.split("$ waypost ")[1:]]
+@pytest.mark.parametrize("page", ["README.md", "docs/getting-started.md"])
+def test_the_first_examples_print_what_the_page_shows(repo, page):
+    project = repo(SHOP)
+    examples = [each.partition("\n") for each in re.split(r"(?m)^\$ ", "".join(blocks(page, "console")))[1:]]
     assert examples
     for command, _, shown in examples:
-        assert project.cli(*shlex.split(command)).stdout == shown
+        program, *arguments = shlex.split(command)
+        if program == "perl":
+            (_, old, new, _), path = arguments[2].split("/"), arguments[3]
+            project.write(path, SHOP[path].replace(old, new))
+        else:
+            assert re.fullmatch(".+".join(map(re.escape, shown.split("…"))), project.cli(*arguments).stdout), command
 
 
 def test_the_python_example_runs(repo):
