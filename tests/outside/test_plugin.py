@@ -67,7 +67,8 @@ def test_a_bad_plug_in_fails_only_its_own_locators(standin, shop, name, cause):
 
 
 def test_the_manual_shows_the_example_as_it_is():
-    assert (EXAMPLE / "waypost_incidents.py").read_text() in (DOCS / "sources.md").read_text(encoding="utf-8")
+    manual = (DOCS / "internals" / "extending.md").read_text(encoding="utf-8")
+    assert (EXAMPLE / "waypost_incidents.py").read_text() in manual
 
 
 def test_a_local_read_imports_no_source_and_no_http_or_html_library(shop):
