@@ -15,7 +15,7 @@ _SETTING = re.compile(r"^;; ([a-z-]+): (.+)$", re.MULTILINE)
 
 @dataclass(frozen=True)
 class Language:
-    """One language's grammar, query and settings, which docs/languages.md explains."""
+    """One language's grammar, query and settings, which docs/internals/extending.md explains."""
 
     name: str
     grammar: str

@@ -1,6 +1,6 @@
 """What each signal is worth. A score is a sum of these, and differences in score are log odds.
 
-`benchmarks/retrieval_fit.py` prints the fitted tables; docs/ranking.md says what each signal is."""
+`benchmarks/retrieval_fit.py` prints the fitted tables; docs/internals/ranker.md says what each signal is."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
