@@ -33,7 +33,7 @@ class NameResolver:
         self.files = files
         self.modules = Modules(files)
         self.values = Values(self)
-        self._top = TopLevel(self)
+        self._top = TopLevel(self, self.values)
         self._known: dict[Hashable, Meaning] = {}
         self._nesting = 0
 

@@ -1,18 +1,14 @@
 """Works out what a name stands for at the top of a file: its own definition, an import, or one of its package's."""
 
-from __future__ import annotations
-
 import builtins
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from waypost.model.symbols import VALUE_KINDS, Import, head_of
 from waypost.search.graph.modules import is_top_level
+from waypost.search.graph.names import Names
 from waypost.search.graph.nodes import UNKNOWN, File, Meaning, Node, defined
 from waypost.search.graph.scoping import bound_name, is_strict, linked, names_class, scope_at
-
-if TYPE_CHECKING:
-    from waypost.search.graph.resolver import NameResolver
+from waypost.search.graph.values import Values
 
 _PYTHON_BUILTINS = frozenset(dir(builtins))
 _GLOBALS = "console process JSON Math Object Array Promise Reflect Number String Date Buffer Map Set WeakMap RegExp URL"
@@ -20,7 +16,8 @@ _SCRIPT_GLOBALS = frozenset(_GLOBALS.split())
 
 
 class TopLevel:
-    def __init__(self, resolver: NameResolver) -> None:
+    def __init__(self, resolver: Names, values: Values) -> None:
+        self._values = values
         self._resolver = resolver
         self._files = resolver.files
         self._modules = resolver.modules
@@ -52,7 +49,7 @@ class TopLevel:
         if len(nodes) == 1 and nodes[0].symbol.kind in VALUE_KINDS:
             file, symbol = nodes[0].file, nodes[0].symbol
             if bindings := file.bindings_between(symbol.leaf, symbol.line, symbol.line):
-                return replace(self._resolver.values.held(file, bindings), variables=tuple(nodes))
+                return replace(self._values.held(file, bindings), variables=tuple(nodes))
         if any(node.symbol.kind == "declaration" for node in nodes):
             first = nodes[0]
             bodies = [

@@ -1,21 +1,16 @@
 """Works out what a variable holds and what a call gives, from the types that the source spells out."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from waypost.model.symbols import EACH, FUNCTION_KINDS, Binding
+from waypost.search.graph.names import Names
 from waypost.search.graph.nodes import UNKNOWN, File, Meaning, Node, defined
 from waypost.search.graph.scoping import bound_of, in_force, is_strict, names_class, scope_at
 from waypost.search.graph.shapes import MAPS, OWN_WRAPPERS, SEQUENCE, SEQUENCES, WRAPPERS, Shape, shapes_of
 from waypost.search.graph.signatures import aliased_type, has_parameter, result_type
-
-if TYPE_CHECKING:
-    from waypost.search.graph.resolver import NameResolver
 
 _SELF_TYPES = frozenset({"Self", "self", "static", "this"})
 # Methods of the standard libraries that give their receiver or what it wraps, and those that give one of its items.
@@ -35,7 +30,7 @@ _PYTHON_MAKES = frozenset({"list", "dict", "set", "str", "tuple", "frozenset", "
 
 
 class Values:
-    def __init__(self, resolver: NameResolver) -> None:
+    def __init__(self, resolver: Names) -> None:
         self._resolver = resolver
 
     def variable(self, node: Node, line: int, name: str) -> Meaning | None:
