@@ -66,3 +66,7 @@ def test_each_cell_symbol_holds_exactly_its_source(sources):
     cells = [each for each in parse_text("a.ipynb", text).symbols if each.kind == "cell"]
     lines = split_lines(text)
     assert [lines[cell.start : cell.end] for cell in cells] == [split_lines(source) for source in sources]
+
+
+def test_an_unfinished_function_with_no_owner_is_still_a_symbol():
+    assert [each.name for each in parse_text("a.lua", "function k()").symbols] == ["k"]

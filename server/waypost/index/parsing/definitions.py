@@ -94,7 +94,7 @@ class DefinitionReader:
         """The definitions that only their first line shows."""
         for kind, found in recovery.overlooked(self._language, self._source, self._root, named):
             start, (name_at, name_end) = found.start(), found.span(found.re.groups)
-            owner = found.groupdict().get("owner", b"").decode()
+            owner = found.groupdict(b"").get("owner", b"").decode()
             if name := self._name(self._source.text(name_at, name_end), owner, titled=kind == "test"):
                 end = max(name_end, recovery.end_by_indentation(self._source, self._root, start))
                 yield Definition(name, kind, self._with_docs(start), end, name_at, self._first_line(start, end))
