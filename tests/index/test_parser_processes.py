@@ -21,13 +21,13 @@ import ctypes, re
 from waypost.index.builder import analysis
 from waypost.index.builder import parser_process
 parse_text = analysis.parse_text
-def faulty(path, text):
+def faulty(path, text, language):
     print("noise")
     if "crash" in path:
         ctypes.string_at(0)
     if "stall" in path:
         re.match("(a+)+b", "a" * 99)
-    return parse_text(path, text)
+    return parse_text(path, text, language)
 analysis.parse_text = faulty
 parser_process.serve()
 """
