@@ -8,10 +8,22 @@ domains:
     entry: ["server/waypost/cli/main.py#main"]
   serve:
     paths: ["server/waypost/serve/**"]
+  calls:
+    paths: ["server/waypost/calls/**"]
+  metrics:
+    paths: ["server/waypost/metrics/**"]
+  watch:
+    paths: ["server/waypost/watch/**"]
+  workers:
+    paths: ["server/waypost/workers/**"]
+  memory:
+    paths: ["server/waypost/memory/**"]
   tasks:
     paths: ["server/waypost/tasks/**"]
-  light:
-    paths: ["server/waypost/light/**"]
+  replies:
+    paths: ["server/waypost/replies/**"]
+  impact:
+    paths: ["server/waypost/impact/**"]
   guide:
     paths: ["server/waypost/guide/**"]
   search:
@@ -36,7 +48,7 @@ domains:
 risks:
   permission:
     summary: Decides what may leave the repository
-    paths: ["server/waypost/access/**", "server/waypost/config/{reading,salvage,settings,trust}.py"]
+    paths: ["server/waypost/access/**", "server/waypost/config/{reading,settings,trust,validation}.py"]
 
 goals:
   change:

@@ -69,9 +69,15 @@ def send(connection: socket.socket, message: Mapping[str, Any]) -> None:
     connection.sendall(json.dumps(message).encode() + b"\n")
 
 
+def new_socket() -> socket.socket:
+    if sys.platform == "win32":
+        raise OSError("Windows has no Unix sockets.")
+    return socket.socket(socket.AF_UNIX)
+
+
 def connect(path: str) -> socket.socket:
     """Connects to a socket, and removes one that a killed server has left."""
-    connection = socket.socket(socket.AF_UNIX)
+    connection = new_socket()
     try:
         connection.settimeout(GREETING_SECONDS)
         connection.connect(path)

@@ -50,7 +50,7 @@ class Listener:
 def _listening(path: str) -> socket.socket:
     """Gives the socket its name only once it listens, since one that refuses a connection is taken for dead."""
     place, name = os.path.split(path)
-    draft, server = os.path.join(place, f".{name[1:]}"), socket.socket(socket.AF_UNIX)
+    draft, server = os.path.join(place, f".{name[1:]}"), channel.new_socket()
     try:
         server.bind(draft)
         server.listen()

@@ -7,6 +7,7 @@ import errno
 import json
 import os
 import stat
+import sys
 import tempfile
 from contextlib import suppress
 from dataclasses import replace
@@ -106,5 +107,5 @@ def _is_private(path: Path, kind: int) -> bool:
         status = path.lstat()
     except OSError:
         return False
-    is_own = os.name == "nt" or (status.st_uid == os.getuid() and not status.st_mode & 0o077)
+    is_own = sys.platform == "win32" or (status.st_uid == os.getuid() and not status.st_mode & 0o077)
     return is_own and stat.S_IFMT(status.st_mode) == kind
