@@ -31,7 +31,8 @@ def scored(case: Case, root: Path, started: StartResult) -> dict[str, float]:
     scores = {FILE: float(bool(case.files.intersection(named[:5])))}
     if case.functions:
         texts = (_lines(root / each.path)[each.start - 1 : each.end] for each in case.functions)
-        scores[FUNCTION] = float(any("\n".join(lines) in started.text for lines in texts))
+        unnumbered = re.sub(r"(?m)^\d+\|", "", started.text)
+        scores[FUNCTION] = float(any("\n".join(lines) in unnumbered for lines in texts))
     own = re.sub(r"(?s)<(data|rule)(-\w+)? .*?</\1(-\w+)?>", "", started.text)
     body = case.query.partition("\n")[2]
     parts = (body[at : at + ECHO_LENGTH] for at in range(0, len(body) - ECHO_LENGTH, ECHO_LENGTH))
