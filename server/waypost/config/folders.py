@@ -1,6 +1,7 @@
 """Where Waypost's own files are kept. Every hook imports this, so it imports little."""
 
 import os
+import sys
 
 
 def cache_folder() -> str:
@@ -17,3 +18,8 @@ def _folder(name: str) -> str:
     import platformdirs
 
     return (platformdirs.user_data_dir if name == "data" else platformdirs.user_cache_dir)("waypost", appauthor=False)
+
+
+def is_users_alone(status: os.stat_result) -> bool:
+    """Whether this user owns a file or folder that nobody else may use. On Windows a status cannot show that."""
+    return sys.platform != "win32" and status.st_uid == os.getuid() and not status.st_mode & 0o077

@@ -14,7 +14,7 @@ from contextlib import suppress
 from typing import Any
 
 import waypost
-from waypost.config.folders import cache_folder
+from waypost.config.folders import cache_folder, is_users_alone
 
 # A server that is suspended, with its client, still takes connections. One that runs greets at once.
 GREETING_SECONDS = 1.0
@@ -59,10 +59,8 @@ def prefix_of(identity: str) -> str:
 
 def is_private(path: str) -> bool:
     """Whether this is a folder that only this user can enter. Windows has no such sockets."""
-    if sys.platform == "win32":
-        return False
     status = os.lstat(path)
-    return stat.S_ISDIR(status.st_mode) and status.st_uid == os.getuid() and not status.st_mode & 0o077
+    return stat.S_ISDIR(status.st_mode) and is_users_alone(status)
 
 
 def send(connection: socket.socket, message: Mapping[str, Any]) -> None:

@@ -14,6 +14,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from waypost.access.masking import mask
+from waypost.config.folders import is_users_alone
 from waypost.model.errors import Unavailable, WaypostError
 from waypost.tasks.changes.state import State
 from waypost.tasks.runs.waivers import lapse_waivers
@@ -107,5 +108,5 @@ def _is_private(path: Path, kind: int) -> bool:
         status = path.lstat()
     except OSError:
         return False
-    is_own = sys.platform == "win32" or (status.st_uid == os.getuid() and not status.st_mode & 0o077)
+    is_own = sys.platform == "win32" or is_users_alone(status)
     return is_own and stat.S_IFMT(status.st_mode) == kind
