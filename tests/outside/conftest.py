@@ -4,17 +4,32 @@ import json
 import os
 import re
 import socket
+import threading
 
 import pytest
 
 from support.services import JiraIssue
 from support.standin import StandIn, trust
+from waypost.sources.outside.lookup import THREAD_NAME
 
 _SETTINGS = re.compile(r"(?i).*_proxy|(?:GH|GITHUB|GITLAB|CI_API|JIRA|CONFLUENCE|ATLASSIAN|FIGMA)_.*")
 
 
+@pytest.fixture
+def join_lookups():
+    """A function that waits until no look-up is running."""
+
+    def join():
+        for thread in threading.enumerate():
+            if thread.name == THREAD_NAME:
+                thread.join(30)
+                assert not thread.is_alive()
+
+    return join
+
+
 @pytest.fixture(autouse=True)
-def ports(monkeypatch):
+def ports(monkeypatch, join_lookups):
     """The ports of this test's stand-ins. Any other address is refused before it is looked up, and fails the test."""
     allowed, refused, resolve = set(), [], socket.getaddrinfo
 
@@ -28,6 +43,8 @@ def ports(monkeypatch):
     for name in filter(_SETTINGS.fullmatch, list(os.environ)):
         monkeypatch.delenv(name)
     yield allowed
+    # A look-up outlives the call that began it, and must not meet the next test's guard or home.
+    join_lookups()
     assert refused == []
 
 

@@ -116,6 +116,26 @@ def test_a_batch_delivers_its_files_without_waiting_for_a_hanging_service(jira, 
     assert ["a call of its own" in each.message for each in result.errors] == [True] * 6
 
 
+@pytest.mark.parametrize("closed", [False, True])
+def test_look_ups_outlive_their_call_but_ask_and_store_nothing_once_closed(
+    standin, shop, monkeypatch, state_home, join_lookups, closed
+):
+    monkeypatch.setattr(lookup, "PATIENCE_SECONDS", 0.01)
+    monkeypatch.setattr(lookup, "MAX_AT_ONCE", 1)
+    server = standin()
+    issue = {"id": "1", "key": "PAY-1", "fields": {"summary": "Late", "updated": "1", "comment": {"comments": []}}}
+    server.override = lambda asked: server.hang(asked) and issue
+    project = shop(jira={"url": server.url})
+    failure(project, "jira:PAY-1")
+    failure(project, "jira:PAY-2")
+    assert server.reached.wait(30)
+    if closed:
+        project.workspace.outside.close()
+    server.released.set()
+    join_lookups()
+    assert (len(server.asked), len(list(state_home.glob("cache/outside/*")))) == ((1, 0) if closed else (2, 2))
+
+
 def test_the_parts_of_one_item_share_one_request(jira):
     project, server, _ = jira
     result = project.read("jira:PAY-12#body", "jira:PAY-12#comment-1", "jira:PAY-12#L1-2")

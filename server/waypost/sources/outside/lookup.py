@@ -34,6 +34,7 @@ MAX_AT_ONCE = 4
 # A look-up this old is stuck, so a new call starts its own.
 _STUCK_SECONDS = 60.0
 _POLL_SECONDS = 0.05
+THREAD_NAME = "waypost-outside"
 
 
 @dataclass(frozen=True)
@@ -123,6 +124,7 @@ def _line(text: str) -> str:
 class Flight:
     """One look-up that is under way."""
 
+    key: str
     source: Source
     future: Future[Found] = field(default_factory=Future)
     began: float = field(default_factory=time.monotonic)
@@ -138,24 +140,29 @@ class Flights:
     """The look-ups under way. Calls that want the same item at the same time share one."""
 
     def __init__(self) -> None:
-        self._flying: dict[str, Flight] = {}
+        self._flying: list[Flight] = []
         self._slots: dict[str, threading.Semaphore] = defaultdict(lambda: threading.Semaphore(MAX_AT_ONCE))
         self._lock = threading.Lock()
 
     def start(self, source: Source, target: str) -> Flight:
         key = key_of(source, target)
         with self._lock:
-            self._flying = {
-                other: flight
-                for other, flight in self._flying.items()
-                if not flight.future.done() and time.monotonic() - flight.began < _STUCK_SECONDS
-            }
-            if key not in self._flying:
-                self._flying[key] = Flight(source)
-                arguments = (source, target, self._flying[key].future, self._slots[source.settings.name])
-                # A daemon, so that a hanging service does not keep a command from exiting.
-                threading.Thread(target=_run_lookup, args=arguments, name="waypost-outside", daemon=True).start()
-            return self._flying[key]
+            self._flying = [each for each in self._flying if not each.future.done()]
+            for flight in self._flying:
+                if flight.key == key and time.monotonic() - flight.began < _STUCK_SECONDS:
+                    return flight
+            flight = Flight(key, source)
+            self._flying.append(flight)
+            arguments = (source, target, flight.future, self._slots[source.settings.name])
+            # A daemon, so that a hanging service does not keep a command from exiting.
+            threading.Thread(target=_run_lookup, args=arguments, name=THREAD_NAME, daemon=True).start()
+            return flight
+
+    def cancel(self) -> None:
+        """Stops every look-up, whether it is asking or awaits its turn. It does not wait for a service that hangs."""
+        with self._lock:
+            while self._flying:
+                self._flying.pop().source.service.cancel()
 
 
 class Visit:

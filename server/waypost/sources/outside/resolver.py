@@ -41,6 +41,10 @@ class Outside:
         self._repo = repos.main
         self._flights = Flights()
 
+    def close(self) -> None:
+        """Stops the look-ups that calls have left running."""
+        self._flights.cancel()
+
     def schemes(self) -> list[str]:
         return ["https" if name == WEB else name for name in built_in()]
 

@@ -53,6 +53,7 @@ class Service:
         self._slowness = slowness
         self._answers: dict[str, Response] = {}
         self._transport: Transport | None = None
+        self._cancelled = False
 
     def get(self, path: str, query: Query = None, *, quota: str = "") -> "Response":
         """A successful reply. `path` is below the base URL, or a whole URL. Each `quota` is rate-limited apart."""
@@ -100,6 +101,10 @@ class Service:
                 self._answers[url] = response
                 return False
         return True
+
+    def cancel(self) -> None:
+        """Stops the requests, from any thread: no other is sent, and the reply to the one under way is dropped."""
+        self._cancelled = True
 
     def close(self) -> None:
         if self._transport:
@@ -151,10 +156,16 @@ class Service:
 
         credential = self._credential_for(url)
         self._transport = self._transport or Transport(self._site.title, self._slowness)
+        self._stop_if_cancelled()
         self.waiting_since = time.monotonic()
         response = self._transport.get(url, {**self._headers, **condition, **credential})
         self.waiting_since = None
+        self._stop_if_cancelled()
         return _without(response, [self._site.token, *(value.split()[-1] for value in credential.values() if value)])
+
+    def _stop_if_cancelled(self) -> None:
+        if self._cancelled:
+            raise Unavailable(f"Waypost closed this repository before {self._site.title} had answered. Try again.")
 
     def _credential_for(self, url: str) -> Mapping[str, str]:
         site = self._site
