@@ -1,10 +1,14 @@
 """`check_stop` with `done` takes finished work through every gate in one call."""
 
+import re
+from functools import partial
+
 import pytest
 
 from support.agent import agent_in, pull, run
 from support.shop import CHECK, GOAL, MAY_REFUND, MENDED, POLICY_FILE, PULLED, SHOP
 from waypost import Draft, WaypostError
+from waypost.render.tokens import count_tokens
 
 CLOSING = Draft("decision", "Members get 60 days")
 MAIL = SHOP["shop/mail.py"]
@@ -91,15 +95,32 @@ def test_an_adopted_edit_meets_the_risks(lead):
     assert "n4" not in lead.resume().text
 
 
-def test_a_refused_note_loses_neither_the_others_nor_its_own_text(lead):
+@pytest.mark.parametrize("tool", ["record_note", "check_stop"])
+def test_a_batch_that_is_mended_and_sent_again_is_recorded_once(lead, tool):
     lead = lead()
+    send = partial(getattr(lead.project.workspace, tool), lead.task)
     drafts = [Draft("next", "Write the test"), Draft("fact", "It is 30 days", (MAY_REFUND,)), Draft("unknown", "Why?")]
-    with pytest.raises(WaypostError, match=r"Recorded n1, n3\. Refused, and kept as inference: n2"):
-        lead.project.workspace.record_note(lead.task, drafts)
-    assert "n2 inference: It is 30 days" in lead.resume().text
+    with pytest.raises(WaypostError, match=r"^Nothing was recorded\. .* all 3 notes again\.\nNote 2: .*not served"):
+        send(notes=drafts)
+    assert "n1" not in lead.resume().text
     lead.read(MAY_REFUND)
-    assert lead.project.workspace.record_note(lead.task, drafts).ids == ("n4",)
-    assert "inference" not in lead.resume().text
+    send(notes=drafts)
+    assert "n2 fact: It is 30 days" in lead.resume().text
+    assert lead.note("next").ids == ("n4",)
+
+
+def test_a_refusal_names_every_refused_note_and_gives_each_cause_once(lead):
+    lead = lead()
+    drafts = [Draft("fact", "So"), Draft("next", "Go on"), Draft("fact", "And so"), Draft("next", " ")]
+    drafts += [Draft("next", "Go on", settles=(f"n{900 + number}",)) for number in range(196)]
+    with pytest.raises(WaypostError) as raised:
+        lead.project.workspace.record_note(lead.task, drafts)
+    text = raised.value.message
+    assert "\nNotes 1, 3: A fact needs" in text
+    assert "\nNote 24: There is no n919" in text
+    named = ", ".join(re.findall(r"(?m)^Notes? ([\d, ]+):", text))
+    assert sorted(map(int, named.split(","))) == [1, *range(3, 201)]
+    assert count_tokens(text) <= 2000
 
 
 def test_a_hit_that_was_shown_can_be_cited_and_no_other_line(lead):

@@ -54,12 +54,11 @@ def test_processes_and_threads_that_write_at_once_lose_nothing(lead):
     assert sorted(ids) == sorted(f"n{number}" for number in range(1, 25))
 
 
-def test_a_batch_with_one_bad_note_records_the_others(lead):
+def test_a_batch_with_one_bad_note_records_nothing(lead):
     agent = lead()
     with pytest.raises(WaypostError, match="Note 2: A fact needs"):
         agent.project.workspace.record_note(agent.task, [Draft("next", "Go on"), Draft("fact", "So")])
-    assert "Go on" in agent.resume().text
-    assert agent.note("next").ids == ("n3",)
+    assert agent.note("next").ids == ("n1",)
 
 
 def test_a_later_migration_is_applied_once_and_keeps_the_notes(lead, monkeypatch):

@@ -125,12 +125,9 @@ def _record(
     """
     batch = version_of(ascii((list(drafts), closing, edits.now.id, len(edits.task.runs))))
     if not any(call.arguments.get("batch") == batch for call in edits.task.latest_calls(_SAME_CALL)):
-        task, notes, remarks, refusal = record_drafts(store, reader, edits, drafts, "agent", closing=closing)
+        task, notes, remarks = record_drafts(store, reader, edits, drafts, "agent", closing=closing)
         ids = [note.id for note in notes]
         trace.arguments |= {"ids": ids, "via": "agent"}
-        if refusal:
-            trace.events.append("refused")
-            raise refusal
         trace.events += ["extension"] if task.record.meter.extensions > edits.task.record.meter.extensions else []
         trace.arguments["batch"] = batch
         return edits.of(task), [f"Recorded {id_ranges(ids)}.", *remarks[:_REMARKS]]

@@ -35,7 +35,7 @@ def record_note(store: Store, reader: Reader, task_id: str, drafts: Sequence[Dra
                 f"Task {task.id} is {before.status}, and its journal is sealed. Call start_task for new work."
             )
         edits = Edits(reader, task)
-        task, notes, remarks, refusal = record(store, reader, edits, drafts, via)
+        task, notes, remarks = record(store, reader, edits, drafts, via)
         # Other notes cannot close a gap, and are not made to wait for the gates.
         decisive = any(note.settles or note.kind in ("decision", "choice", "requirement", "unknown") for note in notes)
         facts = gather(reader, edits.of(task)) if decisive else None
@@ -48,9 +48,6 @@ def record_note(store: Store, reader: Reader, task_id: str, drafts: Sequence[Dra
             remember_waivers(store, facts)
         ids = tuple(note.id for note in notes)
         trace.arguments |= {"ids": ids, "state": edits.now.id}
-        if refusal:
-            trace.events.append("refused")
-            raise refusal
 
         gaps = judgement.gaps if judgement else ()
         asks = any(note.kind == "unknown" for note in notes)

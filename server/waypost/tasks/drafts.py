@@ -1,24 +1,21 @@
-"""Checks the form of a note as it is handed in: its kind, its size and its `touches`."""
+"""Checks the form of a note as it is handed in: its kind, its size and its `touches`; and words a refusal."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from waypost.access.masking import mask
 from waypost.model.errors import Invalid, TooLarge, WaypostError
 from waypost.model.globs import Globs
 from waypost.model.locator import parse_locator
+from waypost.render.budget import DEFAULT_BUDGET, Budget
 from waypost.render.failure import explanation, subject
 from waypost.replies.reader import Reader
 from waypost.sources.spellings import spellings
 from waypost.tasks.journal import is_glob
 from waypost.tasks.model import KINDS, Draft, Kind
-from waypost.tasks.view import TaskView
 
 # A note is a sentence or a few. Anything longer belongs in a file that the note cites.
 MAX_TEXT = 4000
 MAX_LISTED = 100
-# Between a refusal and the mended batch come a few reads.
-_RESENT_WITHIN = 4
 _SYNONYMS = {"question": "unknown", "guess": "inference", "hypothesis": "inference", "finding": "fact", "todo": "next"}
 
 
@@ -57,10 +54,22 @@ def spelled_touch(reader: Reader, written: str) -> str:
     return replace(file, target=target).path
 
 
-def without_resent(task: TaskView, drafts: Sequence[Draft]) -> Sequence[Draft]:
-    """The drafts without those that the last call recorded although it failed. An agent may send all of it again."""
-    failed = (call for call in task.latest_calls(_RESENT_WITHIN) if "refused" in call.events)
-    notes = (task.journal.live.get(each) for call in failed for each in call.arguments.get("ids", ()))
-    kept = {(note.kind, note.text) for note in notes if note and (note.kind != "decision" or note.evidence)}
-    new = [each for each in drafts if each.settles or (each.kind, mask(each.text.strip())) not in kept]
-    return new or drafts
+def refusal(faults: Sequence[tuple[int, WaypostError]], sent: int) -> WaypostError:
+    """The error for a batch of `sent` notes. It names every refused one by its position, and gives each cause once."""
+    by_cause: dict[str, list[int]] = {}
+    for position, error in faults:
+        by_cause.setdefault(explanation(error), []).append(position)
+    causes = list(by_cause.items())
+    step = "Mend this, and send it again." if sent == 1 else f"Mend this, and send all {sent} notes again."
+
+    def text(count: int) -> str:
+        rows = [f"{_named(positions)}: {cause}" for cause, positions in causes[:count]]
+        if rest := sorted(position for _, positions in causes[count:] for position in positions):
+            rows.append(f"{_named(rest)}: refused too, with no room here for the cause.")
+        return "\n".join((f"Nothing was recorded. {step}", *rows))
+
+    return type(faults[0][1])(text(max(1, Budget(DEFAULT_BUDGET).most(len(causes), text))))
+
+
+def _named(positions: Sequence[int]) -> str:
+    return f"{'Notes' if len(positions) > 1 else 'Note'} {', '.join(map(str, positions))}"

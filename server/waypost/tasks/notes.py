@@ -1,4 +1,4 @@
-"""Checks a batch of notes, and appends it to the journal. Of a refused note in a batch, the text is kept."""
+"""Checks a batch of notes, and appends it to the journal: all of it, or none."""
 
 import re
 import time
@@ -11,14 +11,14 @@ from waypost.model.errors import Invalid, Stale, TooLarge, WaypostError
 from waypost.model.evidence import Freshness, Passage
 from waypost.model.locator import file_of
 from waypost.model.text import clip
-from waypost.render.failure import explanation, numbered
+from waypost.render.failure import explanation
 from waypost.render.fence import inline
 from waypost.replies.reader import Reader
 from waypost.tasks.changes.drift import Drift
 from waypost.tasks.changes.edits import Edits
 from waypost.tasks.citations import cite, keep_citation, was_served
 from waypost.tasks.closing import are_small, own_edits, proof_of_work
-from waypost.tasks.drafts import MAX_TEXT, checked_text, kind_of, spelled_touch, without_resent
+from waypost.tasks.drafts import MAX_TEXT, checked_text, kind_of, refusal, spelled_touch
 from waypost.tasks.journal import closes, within
 from waypost.tasks.meter import after_notes
 from waypost.tasks.model import EXTEND, WAIVE, Citation, Draft, Kind, Note, Task, Via
@@ -27,12 +27,10 @@ from waypost.tasks.store.database import Store
 from waypost.tasks.store.tasks import add_notes, count_notes, keep_state, update_task
 from waypost.tasks.touched import touched_spans
 from waypost.tasks.view import TaskView
-from waypost.tasks.working_note import id_ranges
 
 MAX_NOTES = 200
 # Other calls can only get in first so many times before one has to ask what is going on.
 _ATTEMPTS = 20
-_LISTED_IDS = 120
 _NOTE_ID = re.compile(r"[na]\d+\Z")
 
 
@@ -41,20 +39,17 @@ class Recorded(NamedTuple):
     """As it is afterwards."""
     notes: list[Note]
     remarks: list[str]
-    refusal: WaypostError | None
-    """What to tell of the notes that were refused, and are kept as inferences."""
 
 
 def record(
     store: Store, reader: Reader, edits: Edits, drafts: Sequence[Draft], via: Via, *, closing: bool = False
 ) -> Recorded:
-    """Append the drafts to the journal as notes. Raises if there is only one, and it is refused."""
+    """Append the drafts to the journal as notes. If any is refused it raises, and appends none."""
     if not drafts:
         raise Invalid("No note was given. Pass notes=[{kind, text}].")
     if len(drafts) > MAX_NOTES:
         raise TooLarge(f"One call takes at most {MAX_NOTES} notes. Split them over several calls.")
     task = edits.task
-    drafts = without_resent(task, drafts)
     for _ in range(_ATTEMPTS):
         batch = _Batch(store, reader, edits.of(task), via, closing=closing)
         batch.add(drafts)
@@ -64,7 +59,7 @@ def record(
                 keep_state(store, task.id, edits.now)
                 add_notes(store, task.id, batch.notes)
                 task = task.reloaded(update_task(store, task.id, batch.applied))
-                return Recorded(task, batch.notes, batch.remarks, batch.refusal)
+                return Recorded(task, batch.notes, batch.remarks)
         task = task.reloaded(task.record)
     raise Stale("Other calls keep adding to this task's journal. Nothing was recorded: send the notes again.")
 
@@ -75,7 +70,6 @@ class _Batch:
     def __init__(self, store: Store, reader: Reader, edits: Edits, via: Via, *, closing: bool) -> None:
         self.notes: list[Note] = []
         self.remarks: list[str] = []
-        self.refusal: WaypostError | None = None
         self._closing = closing and len(edits.task.record.stages) > 1
         self._own = own_edits(reader, edits, closing=closing)
         self._store = store
@@ -105,22 +99,12 @@ class _Batch:
                 self.notes.append(self._blank("inference", clip(draft.text, MAX_TEXT)))
             self._advance(self._edits)
         if faults:
-            self.refusal = self._refused(faults)
-        elif self._closing:
+            raise refusal(faults, len(drafts))
+        if self._closing:
             self._adopt_small_edits()
         if any(note.kind == "decision" for note in self.notes):
             rules = self._reader.rules_for(touched_spans(self._reader, self._task.journal))
             self._rules = [self._keep(rule.passage) for rule in rules if rule.passage.trust == "rule"]
-
-    def _refused(self, faults: Sequence[tuple[int, WaypostError]]) -> WaypostError:
-        error, reasons = type(faults[0][1]), numbered("note", faults)
-        if len(self.notes) == 1 or not all(note.text for note in self.notes):
-            raise error(f"Nothing was recorded. Mend this, and call record_note again.\n{reasons}")
-        kept = [self.notes[position - 1].id for position, _ in faults]
-        good = [note.id for note in self.notes if note.id not in kept]
-        recorded = f"Recorded {clip(id_ranges(good), _LISTED_IDS)}. " if good else ""
-        refused = f"Refused, and kept as inference: {clip(id_ranges(kept), _LISTED_IDS)}."
-        return error(f"{recorded}{refused} Mend and send only that, with its id in settles.\n{reasons}")
 
     def _adopt_small_edits(self) -> None:
         """Add a decision, in the closing note's words, that makes a small edit outside `touches` the task's own."""
@@ -169,10 +153,9 @@ class _Batch:
         return note
 
     def _repeated(self, note: Note) -> list[str]:
-        """The note that this one says again and so replaces: a refused one, or a closing note that is sent twice."""
-        kinds = ("inference", note.kind) if self._closing else ("inference",)
-        earlier = self._before.journal.live.values() if note.kind in ("fact", "decision") else ()
-        return [each.id for each in earlier if each.kind in kinds and each.text == note.text]
+        """The note that a closing note says again, and so replaces."""
+        earlier = self._before.journal.live.values() if self._closing and note.kind in ("fact", "decision") else ()
+        return [each.id for each in earlier if (each.kind, each.text) == (note.kind, note.text)]
 
     def _proof(self, touches: tuple[str, ...]) -> tuple[Citation, ...]:
         paths = [path for path in self._own if within(path, touches) and path not in self._task.record.flagged]
