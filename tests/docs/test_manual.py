@@ -22,6 +22,30 @@ SHOP = {
     ),
 }
 
+# The guides to reading and searching use a larger shop.
+LARGER_SHOP = {
+    "README.md": "# Shop\n",
+    "pyproject.toml": '[project]\nname = "shop"\ndescription = "A small web shop"\n',
+    "docs/refunds.md": "# Refunds\n\nCall `refund` to pay an order back.\n",
+    "shop/__init__.py": '"""Orders, payments and refunds."""\n',
+    "shop/api.py": (
+        "from shop.orders import Order\n\n\ndef handle_cancel(order: Order):\n    order.cancel()\n    order.save()\n"
+    ),
+    "shop/orders.py": (
+        "from shop.pay import refund\n\n\nclass Order:\n    def cancel(self):\n        if self.paid:\n"
+        '            refund(self)\n        self.state = "cancelled"\n'
+    ),
+    "shop/pay.py": (
+        "import requests\n\nMAX_DAYS = 30\n\n\ndef refund(order):\n    if order.age_days >= MAX_DAYS:\n"
+        '        raise ValueError("refund window has closed")\n'
+        '    requests.post("https://pay.example.com/refunds", json={"id": order.id})\n'
+    ),
+    "tests/test_pay.py": (
+        "import pytest\n\nfrom shop.pay import refund\n\n\ndef test_late_refund(old_order):\n"
+        "    with pytest.raises(ValueError):\n        refund(old_order)\n"
+    ),
+}
+
 
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
@@ -52,9 +76,8 @@ def test_the_readme_leads_to_every_page():
     assert [page for page in pages if f"({page})" not in readme] == []
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/getting-started.md"])
-def test_the_first_examples_print_what_the_page_shows(repo, page):
-    project = repo(SHOP)
+def play_examples(project, page):
+    """Runs each command that the page shows, and checks its output. `…` stands for any text within a line."""
     examples = [each.partition("\n") for each in re.split(r"(?m)^\$ ", "".join(blocks(page, "console")))[1:]]
     assert examples
     for command, _, shown in examples:
@@ -63,7 +86,22 @@ def test_the_first_examples_print_what_the_page_shows(repo, page):
             (_, old, new, _), path = arguments[2].split("/"), arguments[3]
             project.write(path, SHOP[path].replace(old, new))
         else:
-            assert re.fullmatch(".+".join(map(re.escape, shown.split("…"))), project.cli(*arguments).stdout), command
+            printed = project.cli(*arguments).stdout
+            assert re.fullmatch(".+".join(map(re.escape, shown.split("…"))), printed), f"{command}\n{printed}"
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/getting-started.md"])
+def test_the_first_examples_print_what_the_page_shows(repo, page):
+    play_examples(repo(SHOP), page)
+
+
+@pytest.mark.process
+def test_the_guides_to_reading_and_searching_print_what_they_show(repo):
+    project = repo(LARGER_SHOP)
+    for name in ("map", "locators", "languages", "searching", "ranking", "exact-search", "call-graph"):
+        play_examples(project, f"docs/{name}.md")
+    project.write("shop/pay.py", LARGER_SHOP["shop/pay.py"].replace("refund(order)", "refund(order, reason)"))
+    play_examples(project, "docs/impact.md")
 
 
 def test_the_python_example_runs(repo):

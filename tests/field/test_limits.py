@@ -89,10 +89,13 @@ CONSTANTS = {
 
 def rows():
     """The page's rows by their first cell: the stated number, what happens past it, and the constant."""
-    found = {}
-    for line in (TOP / "docs/limits.md").read_text("utf-8").partition("\n## ")[0].splitlines():
-        if row := re.fullmatch(r"\| (.+?) \| ([\d,]+) ?(\w*)[^|]* \| (.+) \|", line):
-            found[row[1]] = (int(row[2].replace(",", "")) * UNITS.get(row[3], 1), row[4], CONSTANTS[row[1]])
+    found, heading = {}, ""
+    for line in (TOP / "docs/limits.md").read_text("utf-8").splitlines():
+        if line.startswith("## "):
+            heading = line.removeprefix("## ").removeprefix("Refused as ")
+        elif row := re.fullmatch(r"\| (.+?) \| ([\d,]+) ?(\w*)[^|]* \|(?: (.+) \|)?", line):
+            stated = int(row[2].replace(",", "")) * UNITS.get(row[3], 1)
+            found[row[1]] = (stated, row[4] or heading, CONSTANTS[row[1]])
         else:
             assert not line.startswith("| ") or line.startswith("| What"), f"This row cannot be read: {line}"
     return found
