@@ -1,6 +1,7 @@
 """`waypost run` and the hooks."""
 
 import json
+import re
 import shlex
 import subprocess
 import sys
@@ -9,10 +10,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from support.agent import run
 from support.quick import cli
-from support.shop import SHOP
+from support.shop import CHECK, MENDED, POLICY_FILE, SHOP
 from waypost.render.tokens import count_tokens
-from waypost.tasks.runs.commands import invocation, is_command
+from waypost.tasks.runs.commands import invocation, is_command, without_secrets
 from waypost.tasks.runs.failures import extract, signature
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "F6g7H8"
@@ -113,6 +115,63 @@ def test_the_invocation_that_is_advised_counts_as_the_check(command):
     assert is_command(argv, command)
     assert is_command(["sh", "-c", command], command)
     assert not is_command([*argv, "--collect-only"], command)
+
+
+@pytest.mark.parametrize("opening", [["DAYS=4 5"], ["env", "DAYS=4 5"]])
+def test_a_variable_before_the_command_is_set_and_shown_unless_it_is_a_secret(repo, opening):
+    project = repo(SHOP)
+    code = "import os; print(os.environ['DAYS'], len(os.environ['PGPASSWORD']))"
+    done = cli(project, "run", "--", *opening, "PGPASSWORD=hunter2", sys.executable, "-c", code)
+    assert (done.returncode, done.stdout.strip()) == (0, "4 5 7")
+    assert "DAYS='4 5' PGPASSWORD='[masked]' " in project.read("run:1").text.replace('"', "'")
+    assert "hunter2" not in str([tuple(row) for row in project.workspace.store.rows("SELECT * FROM runs")])
+
+
+@pytest.mark.parametrize(
+    "argv",
+    [
+        ["A=1 DB_PASS='two words' make"],
+        ["sh", "-c", "env API_KEY=two make"],
+        ["export TOKEN=two; make"],
+        ["env", "-i", "MY_SECRET_2=two words", "make"],
+        ["make", "test", "npm_token=two"],
+    ],
+)
+def test_a_variable_with_the_name_of_a_secret_is_masked_in_every_form(argv):
+    masked = without_secrets(argv)
+    assert not {"two", "words"} & set(re.findall(r"\w+", " ".join(masked)))
+    assert is_command(masked, argv[-1] if "make" not in argv else shlex.join(argv))
+
+
+@pytest.mark.parametrize(
+    ("typed", "check", "counts"),
+    [
+        ("PYTHONPATH=src pytest -q", "pytest -q", True),
+        ("env A=1 B= pytest -q", "pytest -q", True),
+        ("'PYTHONPATH=src:$PYTHONPATH pytest -q'", "pytest -q", True),
+        ("A=1 'make a && make b'", "make a && make b", True),
+        ("env B=2 CI=1 npm test", "CI=1 npm test", True),
+        ("'CI=a b' npm test", 'env CI="a b" npm test', True),
+        ("npm test", "CI=1 npm test", False),
+        ("CI=0 npm test", "CI=1 npm test", False),
+        ("A=1 pytest -q -k x", "pytest -q", False),
+        ("'A=1;exit; pytest -q'", "pytest -q", False),
+        ("'A=1||B=2 pytest -q'", "pytest -q", False),
+        ("env A=1 -C other pytest -q", "pytest -q", False),
+    ],
+)
+def test_a_run_with_variables_is_the_check_if_it_has_the_checks_own(typed, check, counts):
+    assert is_command(shlex.split(typed), check) == counts
+
+
+def test_a_check_that_is_run_with_a_variable_ends_the_task_and_the_verdict_shows_it(lead):
+    agent = lead()
+    agent.decide()
+    agent.project.write(POLICY_FILE, MENDED)
+    run(agent.project, f"TZ=UTC {CHECK}")
+    result = agent.check(done=True)
+    assert result.verdict == "done"
+    assert "run:1 passed: TZ=UTC " in result.text
 
 
 def hook(project, name, **event):

@@ -20,7 +20,13 @@ from waypost.memory.table import alike, memories_of
 from waypost.model.errors import WaypostError
 from waypost.tasks.changes.state import Worktrees
 from waypost.tasks.model import Task
-from waypost.tasks.runs.commands import command_line, needs_shell, without_assignments
+from waypost.tasks.runs.commands import (
+    command_line,
+    needs_shell,
+    without_assignments,
+    without_secrets,
+    without_variables,
+)
 from waypost.tasks.runs.failures import failing_again, signature
 from waypost.tasks.runs.handover import is_sandboxed, keep_run, leave_run, take_runs
 from waypost.tasks.runs.results import plain, read_result
@@ -59,7 +65,7 @@ def run_and_record(root: Path, argv: Sequence[str]) -> tuple[int, str]:
     run = Run(
         started,
         seconds,
-        _masked(argv),
+        _masked(without_secrets(argv)),
         folder.relative_to(root).as_posix() if folder.is_relative_to(root) else str(folder),
         status,
         signature(output) if status else "",
@@ -161,12 +167,13 @@ class _Log:
 
 
 def _execute(argv: Sequence[str], log: _Log) -> int:
+    variables, argv = without_variables(argv)
     shell = len(argv) == 1 and not shutil.which(argv[0]) and (" " in argv[0] or needs_shell(argv[0]))
     # Windows finds `npm.cmd` only this way.
     command = argv[0] if shell else [shutil.which(argv[0]) or argv[0], *argv[1:]] if os.name == "nt" else argv
-    variables: dict[str, str] = {}
     if shell and os.name == "nt":
-        variables, command = without_assignments(argv[0])
+        inner, command = without_assignments(argv[0].strip())
+        variables |= inner
     try:
         pipe = subprocess.PIPE
         child = subprocess.Popen(
