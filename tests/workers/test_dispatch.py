@@ -70,7 +70,7 @@ def test_a_brief_has_only_the_notes_and_locators_that_lie_in_its_scope(lead):
         ("claude-code", "subagent_type=waypost-worker"),
         ("gemini-cli-mcp-client", "subagent waypost-worker"),
         ("codex-mcp-client", "codex exec"),
-        ("other", "waypost serve --worker wpw_"),
+        ("other", "serve --worker wpw_"),
     ],
 )
 def test_the_lead_is_told_how_to_start_the_worker_in_its_own_client(lead, client, advice):

@@ -31,7 +31,7 @@ from waypost.workers.brief import write_brief
 from waypost.workers.launch import has_recipe, how_to_start
 from waypost.workers.limits import MAX_DEPTH, allowance_for
 from waypost.workers.reports import report_path
-from waypost.workers.review import is_owed
+from waypost.workers.review import is_owed, unmet_checks
 from waypost.workers.schemas import checked_schema
 from waypost.workers.scopes import frozen, narrowed
 
@@ -62,7 +62,7 @@ def dispatch_worker(store: Store, reader: Reader, task_id: str, order: WorkerReq
         _admit(reader, edits, above, order)
         earlier, token = task.workers(), new_secret(WORKER_PREFIX)
         worker = _enlist(store, reader, edits, above, order, token)
-        result = _result(store, reader, order, worker, token, earlier)
+        result = _result(store, reader, edits, order, worker, token, earlier)
         trace.text, trace.arguments["worker"] = result.text, worker.id
     return result
 
@@ -150,7 +150,13 @@ def _lens(reader: Reader, lens: str, scope: Scope) -> str:
 
 
 def _result(
-    store: Store, reader: Reader, order: WorkerRequest, worker: Worker, token: str, earlier: Sequence[Worker]
+    store: Store,
+    reader: Reader,
+    edits: Edits,
+    order: WorkerRequest,
+    worker: Worker,
+    token: str,
+    earlier: Sequence[Worker],
 ) -> DispatchResult:
     path = report_path(store, worker)
     shown = path.relative_to(store.folder).as_posix() if reader.scope.remote else str(path)
@@ -163,11 +169,20 @@ def _result(
             for each in same[-1:]
         ),
         f"It is at depth {MAX_DEPTH}, so it cannot delegate." if order.delegate and not worker.delegate else "",
+        _too_early(reader, edits) if worker.lens == REVIEW and not me else "",
         how_to_start(reader.caller, reader.repos.main.root, token, f"{worker.locator}/brief"),
         "" if has_recipe(reader.caller) else f"Its brief:\n{worker.brief}\nIts report is also written to {shown}.",
         f"Next: start it, then read {worker.locator}; add /trace for its calls.",
     ]
     return DispatchResult("\n".join(filter(None, lines)), token, worker.locator, shown)
+
+
+def _too_early(reader: Reader, edits: Edits) -> str:
+    """A warning for a reviewer that is dispatched before the checks have passed, or nothing."""
+    # A task that reviews others' changes owes no check.
+    unmet = unmet_checks(reader, edits)[:1] if len(edits.task.record.stages) > 1 else []
+    advice = "this reviewer cannot read a later run. To let it see one, run that first and dispatch again."
+    return f"{'A check' if unmet == ['check'] else unmet[0]} has not passed on this code, and {advice}" if unmet else ""
 
 
 def _covers(earlier: Worker, new: Worker) -> bool:

@@ -37,7 +37,7 @@ from waypost.tasks.store.trace import last_call
 from waypost.tasks.touched import touched_spans
 from waypost.tasks.tracing import traced
 from waypost.tasks.view import TaskView
-from waypost.tasks.wording import missing_text, next_call, progress, pulled_text
+from waypost.tasks.wording import missing_text, next_call, progress, pulled_text, required_steps
 from waypost.tasks.working_note import (
     GOAL_LENGTH,
     PASS_IT,
@@ -155,7 +155,9 @@ def _resumed(reader: Reader, edits: Edits, facts: Facts, judgement: Judgement, b
     done = "\n".join(filter(None, progress(reader, edits, facts, expectations=False)))
     done = done if reply.room.part(4).fits(done) else ""
     pulled = pulled_text(pulled_reads(reader, edits), reply.room.part(4)) if record.status == "open" else ""
-    reply.say(working_note(task, reply.room.after(missing, done, pulled), stale), done, pulled, missing)
+    required = required_steps(facts) if record.status == "open" else ""
+    closing = (done, pulled, required if reply.room.part(4).fits(required) else "", missing)
+    reply.say(working_note(task, reply.room.after(*closing), stale), *closing)
     return reply
 
 

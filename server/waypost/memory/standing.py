@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from waypost.access.loading import missing
 from waypost.memory.table import Memory, memories_of, texts_of
 from waypost.model.caller import Caller
 from waypost.model.errors import Invalid, NotFound
@@ -12,6 +11,7 @@ from waypost.model.locator import Locator
 from waypost.model.text import clip
 from waypost.replies.reader import Reader
 from waypost.tasks.redaction import Redactor
+from waypost.tasks.resolvers import not_in_scope
 from waypost.tasks.store.database import Store
 
 # How long a line may be in each shorter view.
@@ -90,7 +90,7 @@ class Memories:
         found = [] if caller.worker else remembered(self._store, reader, caller.audience, locator.target)
         if not found:
             unknown = NotFound("No such memory. Read the code itself, or search for it.")
-            raise missing() if caller.scope.confined else unknown
+            raise not_in_scope("memory") if caller.scope.confined else unknown
         if found[0].retired:
             places = tuple(each.now for each in found[0].anchors if each.now)
             raise NotFound("That memory has retired, since its code has changed. Read the code itself.", places)

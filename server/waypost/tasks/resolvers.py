@@ -1,10 +1,10 @@
 """Resolves `run:` and `stage:` locators, and the task resources."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from waypost.access.loading import missing
 from waypost.model.caller import Caller
 from waypost.model.errors import Invalid, NotFound, Unavailable
 from waypost.model.evidence import Passage, View
@@ -27,7 +27,7 @@ from waypost.tasks.working_note import entry, heading, whole_note, working_set
 
 # Failures shown, lines after each, and lines of tail: from the fullest extract to the leanest.
 _EXTRACTS = ((40, 20, 20), (20, 12, 12), (8, 12, 4), (10, 4, 4), (2, 12, 2), (4, 0, 4), (1, 0, 1))
-_LISTED_TASKS = 20
+_LISTED_TASKS, _LISTED_RUNS = 20, 5
 
 
 class Runs:
@@ -36,7 +36,8 @@ class Runs:
         self._root = root
 
     def resolve(self, locator: Locator, caller: Caller) -> Passage:
-        _require_listed(locator, caller.scope)
+        if not caller.scope.allows_outside(locator.base):
+            locator = _given_run(locator, caller)
         take_runs(self._store, self._root)
         number = locator.target.isascii() and locator.target.isdigit() and len(locator.target) < 16
         found = find_run(self._store, int(locator.target) if number else None)
@@ -64,7 +65,7 @@ class Stages:
 
     def resolve(self, locator: Locator, caller: Caller) -> Passage:
         """A sealed stage of the call's task; without one, of the user's latest."""
-        _require_listed(locator, caller.scope)
+        _require_listed("stage", locator, caller.scope)
         store = self._store
         task = find_task(store, caller.task) if caller.task else next(iter(visible_tasks(store, caller)), None)
         sealed = dict(zip(task.stages, seals_of(store, task.id), strict=False)) if task else {}
@@ -120,9 +121,9 @@ class TaskPages:
     def _open(self, task_id: str, locator: Locator, caller: Caller) -> tuple[Reader, TaskView]:
         task, scope = find_task(self._store, task_id), caller.scope
         if scope.confined and not (task and not caller.worker and task.audience == caller.audience):
-            _require_listed(locator, scope)
+            _require_listed("task", locator, scope)
         if not task or not (task.owner == caller.user or task.id == caller.task):
-            raise missing() if scope.confined else no_such_task()
+            raise not_in_scope("task") if scope.confined else no_such_task()
         if task.status == "open" and (lag := lag_of(self._store, self._reader.repos, task)):
             raise refusal(lag)
         return self._reader.for_caller(caller), TaskView(self._store, task)
@@ -132,6 +133,24 @@ def _page(locator: Locator, rows: list[str]) -> Passage:
     return Passage(locator, "".join(f"{row}\n" for row in rows), "note", "reference")
 
 
-def _require_listed(locator: Locator, scope: Scope) -> None:
+def not_in_scope(noun: str, advice: str = "Read the code itself, or . for the map.", *near: str) -> NotFound:
+    """The one answer to a confined caller, whether what it asked for lies outside its scope or does not exist."""
+    return NotFound(f"No such {noun} in your scope. {advice}", near)
+
+
+def _require_listed(noun: str, locator: Locator, scope: Scope) -> None:
     if not scope.allows_outside(locator.base):
-        raise missing()
+        raise not_in_scope(noun)
+
+
+def _given_run(locator: Locator, caller: Caller) -> Locator:
+    """For `run:last`, the latest run that the scope lists. Any other is refused by the scope alone, not the store."""
+    numbers = sorted(int(found[1]) for each in caller.scope.outside if (found := re.fullmatch(r"run:(\d{1,15})", each)))
+    if locator.target == "last" and numbers:
+        return replace(locator, target=str(numbers[-1]))
+    if not caller.worker:
+        raise not_in_scope("run", "This connection reads only the runs that it was granted. Cite the code instead.")
+    advice = "A worker reads only the runs that it was given, and none made after it was dispatched. "
+    advice += "If you need another, submit_report with status=need_scope."
+    advice += " Your latest:" if numbers else ""
+    raise not_in_scope("run", advice, *(f"run:{each}" for each in numbers[-_LISTED_RUNS:]))

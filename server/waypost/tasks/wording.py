@@ -23,6 +23,7 @@ _SHOWN = 6
 _NAMES = Budget(120)
 # The step is said on any budget, so it names only a few ids and commands, and short ones.
 _IDS, _ID_LENGTH, _COMMANDS, _COMMAND_LENGTH = 4, 16, 3, 200
+_REVIEW = "dispatch_worker lens=review, since a reviewer must accept the final code"
 _FINISH, _DONE = "check_stop finish=true.", "check_stop done=true."
 
 
@@ -131,12 +132,13 @@ def _some(names: Sequence[str]) -> str:
 def first_step(facts: Facts, last_passed: Run | None) -> str:
     """The step that opens a task. It gives the shortest way to its end."""
     settles = f", {_settles(items).replace('=', ': ')}" if (items := list(facts.journal.acceptance)) else ""
+    then = _then(facts)
     if len(facts.task.stages) == 1:
         note = f"{{kind: fact, text, evidence{settles}}}"
-        return f"Next: read only what could change your conclusion, then check_stop done=true notes=[{note}]."
+        return f"Next: read only what could change your conclusion, {then} check_stop done=true notes=[{note}]."
     return (
         f"Next: read only what you need, and edit; {_testing(facts, last_passed)}, before editing too if any may fail "
-        f"already; then check_stop done=true notes=[{{kind: decision, text: what and why{settles}}}]."
+        f"already; {then} check_stop done=true notes=[{{kind: decision, text: what and why{settles}}}]."
     )
 
 
@@ -144,7 +146,18 @@ def editing_step(facts: Facts, last_passed: Run | None) -> str:
     """The step that opens the edits. It names all that the verifier will ask for, to save a verdict."""
     items = list(facts.journal.acceptance)
     proof = f" with notes: a fact that cites the run, {_settles(items)}" if items else ""
-    return f"Next: edit within touches; {_testing(facts, last_passed)}; then check_stop done=true{proof}."
+    return f"Next: edit within touches; {_testing(facts, last_passed)}; {_then(facts)} check_stop done=true{proof}."
+
+
+def required_steps(facts: Facts) -> str:
+    """A line with the checks and the review that the goal requires, or nothing."""
+    tests = _testing(facts, None) if any(command for _, command in facts.goal.checks) else ""
+    steps = "; then ".join(filter(None, (tests, _REVIEW if facts.goal.review else "")))
+    return f"Required after the last edit: {steps}." if steps else ""
+
+
+def _then(facts: Facts) -> str:
+    return f"then {_REVIEW}; then" if facts.goal.review else "then"
 
 
 def _testing(facts: Facts, last_passed: Run | None) -> str:
@@ -156,7 +169,8 @@ def _testing(facts: Facts, last_passed: Run | None) -> str:
         if command
     ]
     if checks:
-        return f"in a shell, {' and '.join(checks[:_COMMANDS])}"
+        more = f"{and_more(len(checks) - _COMMANDS)} that check_stop names" if len(checks) > _COMMANDS else ""
+        return f"in a shell, {' and '.join(checks[:_COMMANDS])}{more}"
     known = last_passed and clip(command_line(last_passed.argv), _COMMAND_LENGTH)
     hint = f" (last passed: {inline([known])})" if known and not runs_no_tests(known) else ""
     return f"run tests as waypost run -- COMMAND{hint}"

@@ -67,7 +67,8 @@ def _diffs(reader: Reader, edits: Edits) -> Iterator[Passage]:
 
 def _runs(reader: Reader, edits: Edits) -> str:
     rows = run_rows(edits, edits.task.runs_shown_to(reader.scope))
-    return fence("\n".join(rows), "recorded runs") if rows else "No run was recorded."
+    limits = "Later runs are outside your scope. Variables that were set outside a command are not shown."
+    return "\n".join((fence("\n".join(rows), "recorded runs"), limits)) if rows else "No run was recorded."
 
 
 def _reasoning(reader: Reader, task: TaskView) -> str:

@@ -14,6 +14,10 @@ SUBAGENT = "waypost-worker"
 TOKEN_VARIABLE = "WAYPOST_TOKEN"
 # With either tool, a worker could read around its scope.
 _CODEX = ("codex", "exec", "--sandbox", "read-only", "--disable", "shell_tool", "--disable", "view_image")
+_OTHERWISE = (
+    "If you cannot, any subagent or new conversation that has Waypost's tools will do, though its other tools are not "
+    "held to the scope. If you can start neither, ask the user to. Do not play the worker yourself."
+)
 
 
 def has_recipe(caller: Caller) -> bool:
@@ -26,21 +30,23 @@ def how_to_start(caller: Caller, root: Path, token: str, brief: str) -> str:
     prompt = f"With task={token}, call read_locator on {brief}, answer its question, and call submit_report."
     client = client_of(caller.client)
     if caller.scope.remote:
-        return (
+        way = (
             f"Start an agent that has no shell and reaches this server with the bearer token {token} "
-            f"(if your config takes it from {TOKEN_VARIABLE}, set that). Its prompt:\n{prompt}"
+            f"(if your config takes it from {TOKEN_VARIABLE}, set that)."
         )
-    if client == "claude":
-        return f"Start it with the Agent tool, subagent_type={SUBAGENT}, and exactly this prompt:\n{prompt}"
-    if client == "gemini":
-        return f"Start it as the subagent {SUBAGENT}, with exactly this prompt:\n{prompt}"
-    if client == "codex":
-        command = _command_line(_codex(root, token, prompt))
-        return (
+    elif client == "claude":
+        way = f"Start it with the Agent tool, subagent_type={SUBAGENT}."
+    elif client == "gemini":
+        way = f"Start it as the subagent {SUBAGENT}."
+    elif client == "codex":
+        way = (
             "A subagent would share your server. Run this in a shell instead. Ask to run it outside the sandbox, "
-            f"since a nested Codex cannot start inside one:\n{command}"
+            f"since a nested Codex cannot start inside one:\n{_command_line(_codex(root, token, prompt))}"
         )
-    return f"Start an agent whose only tools are those of `waypost serve --worker {token}`. Its prompt:\n{prompt}"
+    else:
+        command = _command_line(["waypost", "--root", str(root), "serve", "--worker", token])
+        way = f"Start an agent whose only tools are those of the MCP server `{command}`."
+    return f"{way}\n{_OTHERWISE}\nGive it exactly this prompt:\n{prompt}"
 
 
 def _codex(root: Path, token: str, prompt: str) -> list[str]:

@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from waypost.access.loading import missing
 from waypost.config.state import replace_file
 from waypost.model.caller import Caller
 from waypost.model.errors import Invalid, NotFound, WaypostError
@@ -17,6 +16,7 @@ from waypost.model.scope import EVERYTHING
 from waypost.model.text import clip, encodable, plural
 from waypost.replies.reader import Reader
 from waypost.tasks.redaction import WITHHELD, Redactor
+from waypost.tasks.resolvers import not_in_scope
 from waypost.tasks.store.database import Store
 from waypost.tasks.store.tasks import find_task
 from waypost.tasks.store.trace import calls_of, served
@@ -72,7 +72,9 @@ class Reports:
                     return worker
             elif not scope.confined or task.audience == scope.label:
                 return worker
-        raise missing() if scope.confined else NotFound("No such report. check_stop lists a task's workers.")
+        if scope.confined:
+            raise not_in_scope("report")
+        raise NotFound("No such report. check_stop lists a task's workers.")
 
     def _report(self, page: Passage, heading: str, worker: Worker, report: Report, caller: Caller) -> Passage:
         reader, redactor = self._reader.for_caller(caller), Redactor(self._reader.repos, EVERYTHING)

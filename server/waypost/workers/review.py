@@ -9,6 +9,8 @@ from waypost.model.scope import Scope
 from waypost.replies.reader import Reader
 from waypost.sources.changes import DENIED
 from waypost.tasks.changes.edits import Edits
+from waypost.tasks.judge.checks import check_states
+from waypost.tasks.runs.outcomes import with_runs
 from waypost.tasks.store.trace import Served
 from waypost.tasks.store.workers import REVIEW, Worker
 from waypost.tasks.view import TaskView
@@ -34,6 +36,12 @@ def is_owed(scope: Scope, edits: Edits) -> bool:
         each.status == "working" or (each.report and each.report.verdict) for each in current_reviews(scope, edits)
     )
     return edits.task.goal.review and edits.task.record.in_last_stage and not any(given)
+
+
+def unmet_checks(reader: Reader, edits: Edits) -> list[str]:
+    """The ids of the checks that the edits still have to pass."""
+    states = check_states(with_runs(edits.task.facts, reader, edits)) if edits.edited else []
+    return [each.id for each in states if each.status == "open"]
 
 
 def unseen_changes(reader: Reader, edits: Edits) -> list[str]:
