@@ -47,6 +47,13 @@ def test_an_unknown_adf_node_gives_its_children_or_its_name():
         ("{quote}said *so*{quote}", "> said **so**"),
         ("{panel:title=Note|bgColor=#fff}{color:red}Hot{color}{panel}", "**Note**\nHot"),
         ("||A||B||\n|[x|https://example.com]| |", "|A|B|\n|-|-|\n|[x](https://example.com)||"),
+        ("||A||B||\n|one\n* x\n* y|two|\n|3|4|\nafter", "|A|B|\n|-|-|\n|one<br>- x<br>- y|two|\n|3|4|\nafter"),
+        ("|a|b\nafter\nh2. Next", "|a|b|\n|-|-|\nafter\n## Next"),
+        ("{{{}a_b{}}}, {{f\\{x\\}}} {{{code}}} \\{code}\nh2.Next", "`a_b`, `f{x}` `{code}` {code}\n## Next"),
+        ("+*Criteria:*+\n*+Notes+* {+}so{+}", "**Criteria:**\n**Notes** so"),
+        ("C++ and C++, a+b+c, +1 or +2, \\\\host\\share, ?a=1&copy=2", None),
+        ("one \\\\ two\\\\\nthree &#91;0&#93; [Bo|~bo]", "one\ntwo\nthree [0] @bo"),
+        ("{code:title=A.java|language=java}x{code}", "```java\nx\n```"),
     ],
 )
 def test_wiki_markup(wiki, markdown):
@@ -85,6 +92,24 @@ def macro(name, inner="", **parameters):
             "[Policy] → @bo [image: a.png]",
         ),
         ("<table><tbody><tr><th>A</th></tr><tr><td><p>1</p></td></tr></tbody></table>", "| A |\n| --- |\n| 1 |"),
+        (
+            '<table><tr><th>A</th><th>B</th><th>C</th></tr><tr><td rowspan="2">Pro</td><td>a|b<!-- c|d --></td>'
+            '<td rowspan="2">EU</td></tr><tr><td>60</td></tr></table>',
+            "| A | B | C |\n| --- | --- | --- |\n| Pro | a\\|b | EU |\n| Pro | 60 | EU |",
+        ),
+        ('<p><span style="text-decoration: line-through;">30</span> 10<sup>3</sup> days</p>', "~~30~~ 10^3 days"),
+        (
+            '<ac:macro ac:name="code"><ac:default-parameter>java</ac:default-parameter>'
+            "<ac:plain-text-body><![CDATA[a\n b]]></ac:plain-text-body></ac:macro>",
+            "```\na\n b\n```",
+        ),
+        (macro("jira", jqlQuery="project = PAY"), "[macro: jira project = PAY]"),
+        (macro("drawio", diagramName="Flow"), "[macro: drawio Flow]"),
+        (
+            '<ac:link><ri:page ri:space-key="PAY" ri:content-title="Policy" /><ac:plain-text-link-body>'
+            '<![CDATA[here]]></ac:plain-text-link-body></ac:link> <ac:link><ri:space ri:space-key="PAY" /></ac:link>',
+            "[here: Policy] [PAY]",
+        ),
     ],
 )
 def test_storage_format(storage, markdown):
@@ -96,7 +121,7 @@ def test_only_comments_outside_code_are_dropped():
     assert without_comments(f"<!-- prompt\nmore -->\n{kept}") == kept
 
 
-@given(st.lists(st.sampled_from([*"*_-|[]!{}#\\\n ", "{code}", "{quote}", "h1. ", "{{", "}}", "word"])).map("".join))
+@given(st.lists(st.sampled_from([*"*_-+|[]!{}#\\\n ", "{code}", "{quote}", "h1. ", "{{", "}}", "word"])).map("".join))
 def test_no_wiki_markup_loses_a_word(text):
     assert from_wiki(text).count("word") == text.count("word")
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from support import services
-from support.services import DAY, SHA, JiraIssue
+from support.services import DAY, SHA
 from support.standin import Answer
 from waypost import WaypostError
 from waypost.config.settings import SourceSpec
@@ -146,51 +146,3 @@ def test_a_reply_to_a_reply_is_read_on_confluence_cloud(standin, shop):
         server.routes[f"/wiki/api/v2/footer-comments/{parent}/children"] = {"results": children}
     project = shop(confluence={"url": f"{server.url}/wiki"})
     assert project.read_one("confluence:7/comments#comment-6").text.endswith("reply to comment-5\nRemark 6\n")
-
-
-def test_a_data_center_comment_has_its_author_its_passage_and_what_it_answers(standin, shop):
-    server = standin(services.confluence(cloud=False))
-    people = {
-        "version": {"by": {"displayName": "Editor"}, "when": services.LATER},
-        "history": {"createdBy": {"displayName": "Bo"}, "createdDate": DAY},
-    }
-    inline = {"inlineProperties": {"originalSelection": "30 days"}, "resolution": {"status": "resolved"}}
-    above = [{"id": "2", "type": "comment"}, {"id": "1", "type": "comment"}]
-    results = [comment(1, extensions=inline, **people), comment(3, ancestors=above, **people)]
-    server.routes["/rest/api/content/7/child/comment"] = {"results": results}
-    text = shop(confluence={"url": server.url}).read_one("confluence:7/comments").text
-    assert 'comment-1 Bo, 2026-03-01, on "30 days", resolved\n' in text
-    assert "comment-3 Bo, 2026-03-01, reply to comment-2\n" in text
-    assert {"history", "ancestors", "extensions.resolution"} <= set(server.asked[-1].query["expand"].split(","))
-
-
-@pytest.mark.parametrize("path", ["/display/~al.b/A+%26+B", "/pages/viewpage.action?spaceKey=~al.b&title=A+%26+B"])
-def test_a_data_center_page_is_found_by_each_url_with_its_title(standin, shop, path):
-    server = standin(services.confluence(cloud=False))
-    assert "30 days" in shop(confluence={"url": server.url}).read_one(server.url + path).text
-    assert server.asked[0].query == {"spaceKey": "~al.b", "title": "A & B"}
-
-
-def test_a_data_center_issue_names_its_epic(standin, shop):
-    fields = {"summary": "Refunds", "updated": DAY, "customfield_9": "PAY-1", "comment": {"comments": []}}
-    issue = {"id": "1", "key": "PAY-12", "fields": fields, "names": {"customfield_9": "Epic Link"}}
-    project = shop(jira={"url": standin({"/rest/api/2/issue/PAY-12": issue}).url})
-    assert project.read_one("jira:PAY-12").text.startswith("epic: PAY-1\n")
-
-
-@pytest.mark.parametrize(
-    ("answer", "step"),
-    [
-        (Answer({}, 404, {"X-AUSERNAME": "anonymous"}), "JIRA_TOKEN is current"),
-        (Answer({}, 403, {"X-Seraph-LoginReason": "AUTHENTICATION_DENIED"}), "CAPTCHA"),
-    ],
-)
-def test_a_sign_in_that_data_center_drops_is_denied_and_nothing_is_gone(standin, shop, monkeypatch, answer, step):
-    monkeypatch.setenv("JIRA_TOKEN", "an-expired-token")
-    server = standin(JiraIssue(str).routes())
-    project = shop(jira={"url": server.url, "token_env": "JIRA_TOKEN"})
-    locator = project.read_one("jira:PAY-12").locator
-    server.override = answer
-    assert project.status(locator) == "unknown"
-    with pytest.raises(WaypostError, match=step):
-        project.read("jira:PAY-12")

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import ClassVar
 
-from waypost.sources.outside.failures import HttpNotFound, Refused
+from waypost.sources.outside.failures import HttpNotFound, LoginPage
 from waypost.sources.outside.item import Item
 from waypost.sources.outside.site import host_of, is_loopback, origin, path_below
 from waypost.sources.outside.source import Source
@@ -16,6 +16,7 @@ _CLOUD_HOSTS = (".atlassian.net", ".jira.com")
 _GATEWAY_HOST = "api.atlassian.com"
 _GATEWAY = re.compile(r"/ex/(?:jira|confluence)/[^/]+")
 _API = re.compile(r"/(?:rest/api(?:/[23]|/latest)?|api/v2)\Z")
+_DATA_CENTER_STEP = "Data Center takes a personal access token alone, with no user name."
 
 
 class Atlassian(Source):
@@ -43,19 +44,19 @@ class Atlassian(Source):
         """Try Cloud's or Data Center's API in the given order, but only the one that answered before, if any did."""
         known = self.known.marks["api"] if self.known else ""
         first, *others = [apis[known]] if known in apis else apis.values()
+        # A server that lacks an API may answer with a 404 or with its login page.
         try:
             return first()
-        except HttpNotFound:
+        except (HttpNotFound, LoginPage):
             for other in others:
-                # A server that lacks this API may answer with a 404 or with its login page.
-                with suppress(HttpNotFound, Refused):
+                with suppress(HttpNotFound, LoginPage):
                     return other()
             raise
 
     def credential(self, token: str) -> dict[str, str]:
         # The address is the user's, so it goes only to Atlassian or where the user's environment says.
         at_atlassian = host_of(self.url).endswith(_CLOUD_HOSTS) or host_of(self.url) == _GATEWAY_HOST
-        if ":" not in token and (at_atlassian or self.site.is_home):
+        if ":" not in token and not _is_personal(token) and (at_atlassian or self.site.is_home):
             email = next(filter(None, map(os.environ.get, self.email_env)), "").strip()
             token = f"{email}:{token}" if email else token
         if ":" in token:
@@ -63,13 +64,29 @@ class Atlassian(Source):
         return super().credential(token)
 
     def advice(self, status: int) -> str:
+        if status == 403 and not self.is_cloud and self._is_basic():
+            return f"Passwords may be turned off. {_DATA_CENTER_STEP}"
         if status != 401:
             return ""
         email = f"Cloud also needs the account's address in {self.email_env[0]}."
         if _GATEWAY.search(self.url):
             return f"Check the cloud id and the token's scopes. {email}"
+        if _is_personal(self.site.token):
+            return "A personal access token expires, and works only on the server that made it."
         name = self.settings.name
-        return (
-            f"A scoped token works only through the gateway: set sources.{name}.url to "
+        scoped = (
+            f"On Cloud, a scoped token works only through the gateway: set sources.{name}.url to "
             f"https://{_GATEWAY_HOST}/ex/{name}/CLOUD_ID, with the id from the site's /_edge/tenant_info. {email}"
         )
+        return scoped if self.is_cloud else f"{_DATA_CENTER_STEP} {scoped}"
+
+    def _is_basic(self) -> bool:
+        return bool(self.site.token) and self.credential(self.site.token)["Authorization"].startswith("Basic ")
+
+
+def _is_personal(token: str) -> bool:
+    """Whether it is a Data Center's personal access token: a number, a colon and a secret, in base64."""
+    try:
+        return bool(re.match(rb"[0-9]{12}:", base64.b64decode(token, validate=True)))
+    except ValueError:
+        return False

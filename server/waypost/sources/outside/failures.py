@@ -20,6 +20,10 @@ class Refused(Unavailable):
     code = "denied"  # type: ignore[assignment]
 
 
+class LoginPage(Refused):
+    """A web page came in place of data, or a redirect to another site, as a sign-in or a missing API gives."""
+
+
 class Oversized(Unavailable):
     """The reply is past a limit. The item has not gone, so a check answers `unknown`."""
 
@@ -53,8 +57,8 @@ def deleted(site: Site) -> NotFound:
     return NotFound(f"{site.title} says that it was deleted. Do not rely on it; ask the user what replaces it.")
 
 
-def login_page(site: Site) -> Refused:
-    return Refused(
+def login_page(site: Site) -> LoginPage:
+    return LoginPage(
         f"{site.title} answered with a login page or another web page. {site.credential_step} "
         f"Check too that sources.{site.name}.url is right."
     )
@@ -80,6 +84,9 @@ def pause_asked(status: int, headers: Mapping[str, str], text: str) -> float | N
     """How many seconds to stay away, if this reply is a rate limit. GitHub sends some as 403."""
     spent = headers.get("x-ratelimit-remaining") == "0" or "rate limit" in text[:2000].lower()
     retry = _seconds_until(headers.get("retry-after", ""))
+    # Atlassian's Data Center puts its counts on every reply, refuses only with 429, and often asks for 0 seconds.
+    if interval := _seconds_until(headers.get("x-ratelimit-interval-seconds", "")):
+        return min(retry or interval, _MAX_PAUSE) if status == 429 else None
     if status != 429 and not (status == 403 and (spent or retry)) and not (status == 503 and retry):
         return None
     reset = headers.get("x-ratelimit-reset") or headers.get("ratelimit-reset", "")

@@ -21,7 +21,7 @@ from waypost.sources.outside.source import Source
 MAX_TEXT_LENGTH = 8 * 1024 * 1024
 _LINE_LENGTH = 500
 # Raise it when a source, a converter or the masking would give other text for the same revision.
-FORMAT = 2
+FORMAT = 3
 
 # How long a call waits. The look-up then goes on, and leaves its result in the cache for the next call.
 PATIENCE_SECONDS = 8.0
@@ -76,7 +76,8 @@ def _current(source: Source, target: str, key: str, copy: cache.Copy | None) -> 
     try:
         if copy:
             source.known, source.service.earlier = copy.item, copy.conditions
-            if source.unchanged(target, copy.item):
+            # A token may show more of the same revision, such as restricted comments.
+            if (copy.signed_in or not source.site.token) and source.unchanged(target, copy.item):
                 cache.confirm(key)
                 return copy.item
         item = _cleaned(source.fetch(target))

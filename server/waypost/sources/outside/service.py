@@ -11,7 +11,7 @@ from urllib.parse import urlencode, urljoin
 from waypost.model.errors import Unavailable
 from waypost.model.text import MASK
 from waypost.sources.outside import cache, failures
-from waypost.sources.outside.failures import Oversized, Refused
+from waypost.sources.outside.failures import LoginPage, Oversized, Refused
 from waypost.sources.outside.site import Site, is_loopback, is_under, normalised, origin
 
 if TYPE_CHECKING:
@@ -126,11 +126,12 @@ class Service:
         if pause is not None:
             cache.pause(limit, time.time() + pause)
             raise failures.rate_limited(site, pause, self._advice(429))
-        # Atlassian's servers treat a bad token as no token, and own up only in these headers.
+        # Atlassian's servers treat a bad token as no token, even in a 200, and own up only in these headers.
         login = response.headers.get("x-seraph-loginreason", "")
         if status >= 400 and "AUTHENTICATION_DENIED" in login:
             raise failures.locked_out(site)
-        if status >= 400 and ("FAILED" in login or (site.token and response.headers.get("x-ausername") == "anonymous")):
+        anonymous = "AUTHENTICATED_FAILED" in login or response.headers.get("x-ausername") == "anonymous"
+        if (status >= 400 and "FAILED" in login) or (anonymous and self._credential_for(response.url)):
             status = 401
         if not (200 <= status < 300 or (status == 304 and condition)):
             raise failures.status_error(site, status, self._advice(status))
@@ -144,7 +145,7 @@ class Service:
                 return response
             url = urljoin(response.url, response.headers["location"])
             if not self._reaches(url):
-                raise Refused(
+                raise LoginPage(
                     f"{site.title} redirects to an address that is not trusted, so it was not followed. If the item "
                     f"has moved, ask the user to put its new place in sources.{site.name} and to run waypost trust. "
                     f"If that is a login page: {site.credential_step}"

@@ -4,11 +4,17 @@ import re
 from collections.abc import Sequence
 
 _CODE_OR_COMMENT = re.compile(r"(?s)(```.*?(?:```|\Z)|`[^`\n]*+`)|<!--.*?(?:-->\s*+|(\Z))")
+_CODE_OR_TOP_HEADING = re.compile(r"(?ms)^(`{3,}+).*?(?:^\1$|\Z)|^# ")
 
 
 def without_comments(markdown: str) -> str:
     """Removes HTML comments, which the people who read the ticket do not see: mostly a template's prompts."""
     return _CODE_OR_COMMENT.sub(lambda found: found[0] if found.lastindex else "", markdown).strip("\r\n")
+
+
+def under_heading(title: str, markdown: str) -> str:
+    """Puts a text under a top heading. Its own top headings go one level down, so that the section holds all of it."""
+    return f"# {title}\n" + _CODE_OR_TOP_HEADING.sub(lambda found: found[0] if found[1] else "## ", markdown)
 
 
 def code_block(code: str, language: str = "") -> str:

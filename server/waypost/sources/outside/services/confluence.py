@@ -3,11 +3,11 @@
 import base64
 import re
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
-from urllib.parse import parse_qs, quote, unquote_plus, urlsplit
+from urllib.parse import parse_qs, parse_qsl, quote, unquote, unquote_plus, urlsplit
 
 from waypost.sources.outside import failures
 from waypost.sources.outside.atlassian import Atlassian
@@ -17,14 +17,18 @@ from waypost.sources.outside.service import MAX_PAGES, Query
 CLOUD, DATA_CENTER = "cloud", "data-center"
 
 # On Data Center, a personal space's key is its owner's user name.
-_SPACE = r"(?:~[\w.-]+|[\w-]+)"
+_SPACE = r"(?:~[\w.@%-]+|[\w-]+)"
+# A blog post's title is unique only on its day.
+_DAY = r"[0-9]{4}/[0-9]{2}/[0-9]{2}/"
 _TARGET = re.compile(
-    rf"(?P<page>(?P<blog>blog/)?(?P<id>[0-9]{{1,19}})|(?P<space>{_SPACE})/(?P<title>[^/#]+))(?P<comments>/comments)?"
+    rf"(?:(?P<blog>blog/)?(?P<id>[0-9]{{1,19}})|(?P<space>{_SPACE})/(?P<day>{_DAY})?(?P<title>[^/#]+))"
+    r"(?P<comments>/comments)?"
 )
 _PAGE = re.compile(r"/spaces/[^/]+/(?:pages/(?:edit(?:-v2)?/)?|(blog)/(?:\d{4}/\d\d/\d\d/)?)(\d+)|[?&]pageId=(\d+)")
-_TINY = re.compile(r"(?:/wiki)?/x/([A-Za-z0-9_-]{1,11})(?:[?#]|\Z)")
-_TITLED = re.compile(rf"(?:/wiki)?/display/({_SPACE}/[^/?#]+)(?:[?#]|\Z)")
-_COMMENT = re.compile(r"focusedCommentId=(\d+)")
+_TINY = re.compile(r"(?:/wiki)?/(?:x/|pages/tinyurl\.action\?urlIdentifier=)([A-Za-z0-9_-]{1,11})/?(?:[?&#]|\Z)")
+_TITLED = re.compile(rf"(?:/wiki)?/display/({_SPACE}/(?:{_DAY})?[^/?#]+)/?(?:[?#]|\Z)")
+_COMMENT = re.compile(r"(?:focusedCommentId=|#comment-)(\d+)")
+_USER = "/rest/api/user/current"
 # `version.by` is whoever edited a comment last, so its author comes from `history`.
 _SERVER_COMMENT = "body.storage,version,history,ancestors,extensions.inlineProperties,extensions.resolution"
 
@@ -44,7 +48,8 @@ class Confluence(Atlassian):
         target, _, part = text.partition("#")
         found = _TARGET.fullmatch(target)
         if found and found["title"]:
-            target = f"{found['space']}/{quote(unquote_plus(found['title']), safe='')}{found['comments'] or ''}"
+            space, title = quote(unquote(found["space"])), quote(unquote_plus(found["title"]), safe="")
+            target = f"{space}/{found['day'] or ''}{title}{found['comments'] or ''}"
         return f"{target}#{part}" if found else None
 
     def from_url(self, url: str) -> str | None:
@@ -69,22 +74,35 @@ class Confluence(Atlassian):
         if not found or found["comments"] or not found["id"]:
             return False
         cloud = known.marks["api"] == CLOUD
-        page = self._live(_path(found["id"], cloud, bool(found["blog"])), None if cloud else {"expand": "version"})
+        with self._doubting_a_miss(cloud):
+            page = self._live(_path(found["id"], cloud, bool(found["blog"])), None if cloud else {"expand": "version"})
         return str(page["version"]["number"]) == known.revision
 
     def fetch(self, target: str) -> Item:
         order = [DATA_CENTER, CLOUD]
         if self.is_cloud or self.url.endswith("/wiki") or "/api/v2" in self.settings.url:
             order = [CLOUD] if self.is_cloud else [CLOUD, DATA_CENTER]
-        return self.by_either_api({api: partial(self._fetch, target, api) for api in order})
+        with self._doubting_a_miss(self.is_cloud):
+            return self.by_either_api({api: partial(self._fetch, target, api) for api in order})
+
+    @contextmanager
+    def _doubting_a_miss(self, cloud: bool) -> Iterator[None]:
+        """Turns a 404 into a refusal if the token was ignored, as Data Center may do with an expired one."""
+        try:
+            yield
+        except failures.HttpNotFound:
+            with suppress(failures.HttpNotFound):
+                if self.site.token and not cloud and self.service.json(_USER).get("type") == "anonymous":
+                    raise failures.status_error(self.site, 401, self.advice(401)) from None
+            raise
 
     def _fetch(self, target: str, api: str) -> Item:
         from waypost.sources.outside.markup.storage import from_storage
 
         found, cloud = _TARGET.fullmatch(target), api == CLOUD
         assert found
-        number = found["id"] or self._titled(found["space"], unquote_plus(found["title"]), cloud)
-        path = _path(number, cloud, bool(found["blog"]))
+        number = found["id"] or self._titled(found, cloud)
+        path = _path(number, cloud, bool(found["blog"] or found["day"]))
         if found["comments"]:
             parts = tuple(
                 Part(f"comment-{each['id']}", title, from_storage(each["body"]["storage"]["value"]))
@@ -106,14 +124,18 @@ class Confluence(Atlassian):
             raise failures.deleted(self.site)
         return page
 
-    def _titled(self, space: str, title: str, cloud: bool) -> str:
+    def _titled(self, target: re.Match[str], cloud: bool) -> str:
+        space, title = unquote(target["space"]), unquote_plus(target["title"])
+        day = (target["day"] or "")[:10].replace("/", "-")
         if cloud:
             spaces = self.service.json("/api/v2/spaces", {"keys": space})["results"]
-            pages = (
-                spaces and self.service.json("/api/v2/pages", {"space-id": spaces[0]["id"], "title": title})["results"]
-            )
+            path = "/api/v2/blogposts" if day else "/api/v2/pages"
+            pages = spaces and self.service.json(path, {"space-id": spaces[0]["id"], "title": title})["results"]
+            if len(pages) > 1:
+                pages = [each for each in pages if each.get("createdAt", "").startswith(day)]
         else:
-            pages = self.service.json("/rest/api/content", {"spaceKey": space, "title": title})["results"]
+            post = {"type": "blogpost", "postingDay": day} if day else {}
+            pages = self.service.json("/rest/api/content", {"spaceKey": space, "title": title, **post})["results"]
         if not pages:
             raise failures.status_error(self.site, 404, "")
         return str(int(pages[0]["id"]))
@@ -151,7 +173,7 @@ class Confluence(Atlassian):
             if not following:
                 return
             # The link is relative to the site or to its context path, and knows of no gateway; its query is enough.
-            path, query = f"{path.partition('?')[0]}?{urlsplit(following).query}", None
+            query = {**(query or {}), **dict(parse_qsl(urlsplit(following).query))}
         raise self.service.too_many_pages()
 
 
@@ -176,8 +198,9 @@ def _server_byline(comment: Any) -> str:
 
 
 def _anchors(title: str, body: str) -> dict[str, str]:
-    """Maps anchors to headings. Data Center names them `PageTitle-Heading`, without the spaces."""
-    return {f"{title}-{heading}".replace(" ", ""): heading for heading in re.findall(r"(?m)^#+ (.+)", body)}
+    """Maps anchors to headings. Data Center names them `PageTitle-Heading`, without spaces, and some with `id-`."""
+    headings = re.findall(r"(?m)^#+ (.+)", body)
+    return {re.sub(r"[ *`]", "", f"{start}{title}-{each}"): each for each in headings for start in ("", "id-")}
 
 
 SOURCE = Confluence

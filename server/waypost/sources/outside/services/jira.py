@@ -8,21 +8,28 @@ from typing import Any
 from waypost.sources.outside.atlassian import Atlassian
 from waypost.sources.outside.item import Item, Part, byline, listed
 from waypost.sources.outside.markup.adf import from_adf
+from waypost.sources.outside.markup.markdown import list_item, under_heading
 from waypost.sources.outside.markup.wiki import from_wiki
 from waypost.sources.outside.service import MAX_PAGES
 from waypost.sources.outside.source import Mentions
 
 _KEY = r"([A-Za-z][A-Za-z0-9_]{1,29}-[1-9][0-9]{0,8})"
 _LOCATOR = re.compile(_KEY + r"(?:#(.*))?")
-_PAGE = re.compile(rf"(?:/browse/|/issues/|[?&]selectedIssue=){_KEY}(?![\w-])")
-_COMMENT = re.compile(r"(?:focusedCommentId=|#comment-)([0-9]+)")
+# The issue's own page, a project's list, a service desk's queue and portal, an export, and a board.
+_PAGE = re.compile(
+    r"(?:/browse/|/issues/|/queues/(?:custom/\d+|issue)/|/customer/portal/\d+/|/si/jira\.issueviews[^/]+/"
+    rf"|[?&]selectedIssue=|/ViewIssue\.jspa\?key=){_KEY}(?![\w-])"
+)
+_COMMENT = re.compile(r"(?:focusedCommentId=|focusedId=(?=.*comment-tabpanel)|#comment-)([0-9]+)")
 _MENTION = re.compile(r"(?<![A-Za-z0-9])([A-Za-z][A-Za-z0-9]{1,9})-([1-9][0-9]{0,8})(?![A-Za-z0-9]|\.[0-9])")
 # Words that are followed by a number, and are hardly a project's key.
 _NO_PROJECTS = re.compile(
     r"UTF|UCS|SHA|MD|CRC|AES|RSA|ISO|RFC|PEP|CVE|CWE|GPL|LGPL|AGPL|BSD|TLS|SSL|HTTP|GPT|UTC|GMT|X86|LATIN|CP|WINDOWS"
     r"|ISSUES?|GH|PR|PATCH|FIX|HOTFIX|BUGFIX|RELEASE|FEATURE|REVERT|VERSION|PYTHON|NODE|STEP|PART|PHASE|SPRINT"
 )
-# Custom fields in plain text are mostly bookkeeping, such as ranks, so only those named like these are shown.
+# Data Center sends these as plain strings, where Cloud sends a document.
+_PROSE_KINDS = ("textarea", "environment", "checklist")
+# Other strings are mostly bookkeeping, such as ranks, so only those named like these are shown.
 _REQUIREMENT = re.compile(r"acceptance|definition of done|requirement|user story|reproduce|expected|actual", re.I)
 
 
@@ -63,18 +70,17 @@ class Jira(Atlassian):
     def _issue(self, key: str, version: str) -> Item:
         path = f"/rest/api/{version}/issue/{key}"
         # Acceptance criteria live in a custom field whose id differs from site to site, so no list of fields will do.
-        issue = self.service.json(path, {"fields": "*all,-worklog,-watches,-votes", "expand": "names"})
+        issue = self.service.json(path, {"fields": "*all,-worklog,-watches,-votes", "expand": "names,schema"})
         fields = issue["fields"]
-        blocks = [_markdown(fields.get("description")) or "(no description)"]
+        blocks, epics = [_markdown(fields.get("description")) or "(no description)"], []
         for field, label in sorted((issue.get("names") or {}).items()):
-            value = fields.get(field)
-            rich = isinstance(value, dict) and value.get("type") == "doc"
-            wanted = rich or (isinstance(value, str) and _REQUIREMENT.search(label))
-            if field != "description" and wanted and (text := _markdown(value)):
-                # Its own headings go below the field's, so that the field's section holds all of it.
-                blocks.append(f"# {label}\n{re.sub(r'(?m)^# ', '## ', text) if rich else text}")
-        # Data Center gives `parent` only to a subtask, and keeps an issue's epic in a custom field.
-        epics = [fields.get(field) for field, label in (issue.get("names") or {}).items() if label == "Epic Link"]
+            schema = (issue.get("schema") or {}).get(field) or {}
+            value, kind = fields.get(field), (schema.get("custom") or field).rpartition(":")[2]
+            # Data Center gives `parent` only to a subtask, and keeps an issue's epic in a custom field.
+            if kind == "gh-epic-link" or label == "Epic Link":
+                epics.append(value)
+            elif field != "description" and (text := _field_text(value, kind, label)):
+                blocks.append(under_heading(label, text))
         epic = "" if fields.get("parent") else listed("epic", (each for each in epics if isinstance(each, str)))
         facts = (f"moved to jira:{issue['key']}" if issue["key"] != key else "", *_facts(fields), epic)
         return Item(
@@ -98,6 +104,16 @@ class Jira(Atlassian):
             if not page["comments"] or len(comments) >= page["total"]:
                 return comments
         raise self.service.too_many_pages()
+
+
+def _field_text(value: Any, kind: str, label: str) -> str:
+    """A field as Markdown, if it holds prose or a checklist; else nothing."""
+    if isinstance(value, list) and kind == "checklist":
+        # Without the ticks, which are progress and must not make the requirement stale.
+        return "\n".join(list_item("-", each["name"]) for each in value if isinstance(each, dict) and each.get("name"))
+    rich = isinstance(value, dict) and value.get("type") == "doc"
+    prose = isinstance(value, str) and (kind in _PROSE_KINDS or _REQUIREMENT.search(label))
+    return _markdown(value) if rich or prose else ""
 
 
 def _facts(fields: Any) -> Iterator[str]:
