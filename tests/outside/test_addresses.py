@@ -41,6 +41,8 @@ SPELLINGS = {
     f"{SITE}/wiki/pages/viewpage.action?pageId=7&focusedCommentId=2": "confluence:7/comments#comment-2",
     f"{SITE}/wiki/x/aN9oDw": "confluence:258531176",
     f"{SITE}/wiki/display/PAY/Refund+PRD": "confluence:PAY/Refund%20PRD",
+    "confluence:É/Title": "confluence:%C3%89/Title",
+    "confluence:~a%2Fb/Title": "confluence:~a%2Fb/Title",
     "figma:KEY/1:2": "figma:KEY/1-2",
     "https://www.figma.com/file/KEY/Shop?node-id=1%3A2": "figma:KEY/1-2",
     "https://www.figma.com/design/KEY/branch/OTHER/Shop": "figma:OTHER",

@@ -203,6 +203,7 @@ def test_each_vendors_way_to_state_a_rate_limit_is_understood(monkeypatch):
         (429, {"ratelimit-reset": str(now + 30)}, "", 30),
         (429, {"x-ratelimit-reset": datetime.fromtimestamp(now + 120, UTC).isoformat()}, "", 120),
         (503, {"retry-after": formatdate(now + 45, usegmt=True)}, "", 45),
+        (429, {"x-ratelimit-interval-seconds": "1", "x-ratelimit-reset": str(now + 30)}, "", 30),
         (429, {"retry-after": "soon"}, "", 60),
         (429, {"retry-after": "0"}, "", 0),
         (403, {"retry-after": "0"}, "", None),

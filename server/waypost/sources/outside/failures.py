@@ -84,9 +84,11 @@ def pause_asked(status: int, headers: Mapping[str, str], text: str) -> float | N
     """How many seconds to stay away, if this reply is a rate limit. GitHub sends some as 403."""
     spent = headers.get("x-ratelimit-remaining") == "0" or "rate limit" in text[:2000].lower()
     retry = _seconds_until(headers.get("retry-after", ""))
-    # Atlassian's Data Center puts its counts on every reply, refuses only with 429, and often asks for 0 seconds.
+    # Atlassian's Data Center puts its counts on every reply, never limits with 403, and often asks for 0 seconds.
     if interval := _seconds_until(headers.get("x-ratelimit-interval-seconds", "")):
-        return min(retry or interval, _MAX_PAUSE) if status == 429 else None
+        if status == 403:
+            return None
+        retry = retry or None
     if status != 429 and not (status == 403 and (spent or retry)) and not (status == 503 and retry):
         return None
     reset = headers.get("x-ratelimit-reset") or headers.get("ratelimit-reset", "")
@@ -94,7 +96,7 @@ def pause_asked(status: int, headers: Mapping[str, str], text: str) -> float | N
     if headers.get("x-ratelimit-remaining", "0") != "0":
         reset = ""
     seconds = retry if retry is not None else _seconds_until(reset)
-    return min(DEFAULT_PAUSE if seconds is None else seconds, _MAX_PAUSE)
+    return min((interval or DEFAULT_PAUSE) if seconds is None else seconds, _MAX_PAUSE)
 
 
 def duration(seconds: float) -> str:

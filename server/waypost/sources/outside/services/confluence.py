@@ -17,7 +17,7 @@ from waypost.sources.outside.service import MAX_PAGES, Query
 CLOUD, DATA_CENTER = "cloud", "data-center"
 
 # On Data Center, a personal space's key is its owner's user name.
-_SPACE = r"(?:~[\w.@%-]+|[\w-]+)"
+_SPACE = r"(?:~[\w.@%-]+|[\w%-]+)"
 # A blog post's title is unique only on its day.
 _DAY = r"[0-9]{4}/[0-9]{2}/[0-9]{2}/"
 _TARGET = re.compile(
@@ -48,7 +48,8 @@ class Confluence(Atlassian):
         target, _, part = text.partition("#")
         found = _TARGET.fullmatch(target)
         if found and found["title"]:
-            space, title = quote(unquote(found["space"])), quote(unquote_plus(found["title"]), safe="")
+            space = quote(unquote(found["space"]), safe="")
+            title = quote(unquote_plus(found["title"]), safe="")
             target = f"{space}/{found['day'] or ''}{title}{found['comments'] or ''}"
         return f"{target}#{part}" if found else None
 
