@@ -1,6 +1,7 @@
 """What a command line reads, writes and checks."""
 
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -39,7 +40,7 @@ def test_the_lines_that_a_command_prints(command, reads):
     [
         *("CI=1 timeout 60 uv run --with x pytest -q", "python3 -m unittest", "npx vitest run", "npm run test:unit"),
         *("go test ./...", "cargo clippy", "./gradlew :app:test", "waypost run -- make check", "./run_tests.sh"),
-        *("node --test", "python manage.py test", "ruff check ."),
+        *("node --test", "python manage.py test", "ruff check .", "command pytest"),
     ],
 )
 def test_these_are_checks(command):
@@ -49,6 +50,35 @@ def test_these_are_checks(command):
 @pytest.mark.parametrize("command", ["echo pytest", "npm install test", "pytest --version", "cat test.py", "go fmt"])
 def test_these_are_no_checks(command):
     assert not action(command).checks
+
+
+def test_asking_where_a_checker_is_does_not_run_it():
+    assert not any(action(each).checks for each in ("command -v pytest", "command -V mypy && echo yes"))
+
+
+def test_a_line_that_is_given_to_waypost_run_as_one_word_is_opened():
+    assert action("waypost run -- 'CI=1 npm test && make lint'").checks == ["CI=1 npm test", "make lint"]
+    assert action("waypost run -- 'black . && pytest'").writes_anywhere
+
+
+def test_a_path_below_the_home_folder_is_placed_there():
+    assert action("cd ~/r && echo > a; echo > ~/b").writes == [str(Path.home() / "r" / "a"), str(Path.home() / "b")]
+
+
+@pytest.mark.parametrize(
+    ("command", "own"),
+    [
+        ("git -C sub stash", True),
+        ("git commit -m merge", True),
+        ("black . && git log --grep rebase", True),
+        ("git checkout HEAD a.py", True),
+        ("git checkout main", False),
+        ("git stash && git -c a.b=c --no-pager -C . pull && git stash pop", False),
+    ],
+)
+def test_git_is_judged_by_its_verb_wherever_that_stands(tmp_path, command, own):
+    (tmp_path / "a.py").touch()
+    assert action_of("Bash", {"command": command}, str(tmp_path)).writes_anywhere == own
 
 
 def test_only_a_program_that_may_write_makes_a_change_its_own():

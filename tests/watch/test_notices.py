@@ -85,6 +85,18 @@ def test_a_claim_is_held_once_without_a_passing_check_since_the_last_edit(watche
     assert agent.stop() == ""
 
 
+def test_a_linter_that_passes_does_not_make_up_for_tests_that_fail(watched):
+    agent = watched()
+    agent.edit("pay.py", "= 2", "= 1")
+    agent.ran("PGPASSWORD=hunter2 pytest | tail", "1 failed, 2 passed in 0.1s")
+    agent.ran("ruff check .", "All checks passed!")
+    assert "still fails since you edited <data>pay.py</data>: <data>PGPASSWORD=[masked] pytest: failed" in agent.stop()
+    agent.edit("pay.py", "= 1", "= 0")
+    agent.ran("pytest -k refund | tail", "1 failed in 0.1s")
+    agent.ran("pytest", "3 passed in 0.1s")
+    assert agent.stop() == ""
+
+
 def test_what_it_read_with_its_own_tools_counts_as_served_in_its_task_and_nothing_more_does(watched):
     agent = watched()
     workspace = agent.project.workspace

@@ -29,6 +29,7 @@ _HARMLESS = _PRINTERS | _SEARCHERS | {
 # With the other commands of git, what changes is somebody else's work arriving, or nothing.
 _GIT_WRITES = {"apply", "am", "restore", "stash", "reset", "revert", "clean", "rm", "mv", "commit"}
 _GIT_ARRIVALS = {"pull", "merge", "rebase", "switch", "cherry-pick"}
+_GIT_OPTIONS_WITH_VALUE = {"-C", "-c", "--git-dir", "--work-tree"}
 _CHECKERS = {
     "pytest", "py.test", "unittest", "tox", "nox", "mypy", "pyright", "ty", "flake8", "pylint", "jest", "vitest",
     "mocha", "ava", "tsc", "eslint", "rspec", "rubocop", "phpunit", "phpstan", "ctest", "bats", "golangci-lint",
@@ -114,21 +115,27 @@ def _add_line(action: Action, line: str, folder: str) -> None:
         elif _is_check(name, words):
             action.checks.append(command.text)
             action.has_status &= all(each.ending in ("&&", "") for each in commands[at:])
-        action.writes_anywhere |= in_place or _may_write(name, words, written)
-    if any(each.words[:1] == ["git"] and _GIT_ARRIVALS.intersection(each.words[1:4]) for each in commands):
+        action.writes_anywhere |= in_place or _may_write(name, words, written, folder)
+    if any(each.words[:1] == ["git"] and _git_verb(each.words[1:]) in _GIT_ARRIVALS for each in commands):
         action.writes_anywhere = False
 
 
-def _may_write(name: str, words: list[str], written: list[str]) -> bool:
+def _may_write(name: str, words: list[str], written: list[str], folder: str) -> bool:
     """Whether the command may change files other than those that it is known to."""
     if name == "git":
-        verb = next((each for each in words if each.isalpha()), "")
-        return verb in _GIT_WRITES or (verb == "checkout" and ("--" in words or "." in words))
+        if (verb := _git_verb(words)) == "checkout":
+            return any(each in ("--", ".") or os.path.isfile(_placed(folder, each)) for each in words)
+        return verb in _GIT_WRITES
     if name in _HARMLESS or name == "apply_patch":
         is_wide = any(mark in each for each in written for mark in "*?$")
         is_wide |= name in ("mv", "cp") or (name == "rm" and any(re.match(r"-\w*[rR]", each) for each in words))
         return is_wide or (name in ("find", "fd") and bool({"-exec", "-delete", "-x", "--exec"} & set(words)))
     return name in _BUILDERS or not _is_check(name, words) or not _FIXING.isdisjoint(words)
+
+
+def _git_verb(words: list[str]) -> str:
+    verbs = (word for before, word in pairwise(["", *words]) if before not in _GIT_OPTIONS_WITH_VALUE)
+    return next((each for each in verbs if not each.startswith("-")), "")
 
 
 def _is_check(name: str, words: list[str]) -> bool:
@@ -173,7 +180,7 @@ def _selection(command: Command) -> tuple[list[str], list[tuple[int, int]]]:
 
 
 def _placed(folder: str, path: str) -> str:
-    return os.path.normpath(os.path.join(folder, path))
+    return os.path.normpath(os.path.join(folder, os.path.expanduser(path) if path.startswith("~/") else path))
 
 
 def _number(value: object) -> int:

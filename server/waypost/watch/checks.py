@@ -2,6 +2,7 @@
 
 from waypost.access.masking import mask
 from waypost.model.text import clip
+from waypost.tasks.runs.commands import without_secrets
 from waypost.tasks.runs.results import read_result, runs_no_tests
 from waypost.watch.actions import Action
 from waypost.watch.events import Event
@@ -13,7 +14,7 @@ _JUDGED_CHARACTERS = 200_000
 
 
 def record_check(records: Records, event: Event, action: Action) -> None:
-    command = " && ".join(action.checks)
+    [command] = without_secrets([" && ".join(action.checks)])
     result = read_result(event.output[-_JUDGED_CHARACTERS:], event.status if action.has_status else None)
     outcome = "unknown" if result.outcome == "passed" and runs_no_tests(command) else result.outcome
     detail = clip(mask("; ".join(filter(None, (result.counts, *result.failing[:3])))), _MAX_DETAIL)

@@ -86,6 +86,8 @@ def _unwrapped(words: list[str]) -> list[str]:
         if name in _KEYWORDS or ("=" in words[at] and words[at].partition("=")[0].isidentifier()):
             at += 1
             continue
+        if name == "command" and second in ("-v", "-V"):
+            return ["type", *words[at + 2 :]]
         starts = name in _RUNNERS and (second == "exec" or (second == "run" and name not in _SCRIPT_RUNNERS))
         if starts or (name.rstrip("0123456789.") in ("python", "py") and second == "-m"):
             at += 2
@@ -95,4 +97,6 @@ def _unwrapped(words: list[str]) -> list[str]:
             return [name, *words[at + 1 :]]
         while at < len(words) and (words[at].startswith("-") or words[at][:1].isdigit()):
             at += 2 if words[at] in _OPTIONS_WITH_VALUE else 1
+        if name == "waypost" and at == len(words) - 1 and " " in words[at]:
+            return ["sh", "-c", words[at]]
     return []

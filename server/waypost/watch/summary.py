@@ -73,8 +73,14 @@ class Record:
     @property
     def is_checked(self) -> bool:
         """Whether a check has passed since the last edit, and none stands failed."""
-        latest = [each.outcome for each in self.latest_checks() if not each.outdated]
-        return "passed" in latest and latest[-1] != "failed"
+        return not self.failing and any(each.outcome == "passed" and not each.outdated for each in self.checks)
+
+    @property
+    def failing(self) -> Check | None:
+        """The last check since the last edit, or else the last run of tests, if it failed. A linter mends no test."""
+        judged = [each for each in self.checks if each.outcome != "unknown" and not each.outdated]
+        tests = [each for each in judged if each.detail]
+        return next((each for each in (*judged[-1:], *tests[-1:]) if each.outcome == "failed"), None)
 
     def latest_checks(self) -> list[Check]:
         """The last run of each command."""
@@ -165,6 +171,9 @@ def objection(record: Record, *, claims_edit: bool) -> str:
     last = f" The last was {inline([_check_row(record.checks[-1])])}." if record.checks else ""
     edited = _names([_edit_row(each) for each in record.edits])
     advice = "Run the tests, or tell the user plainly what is unverified."
+    if record.failing:
+        row = inline([_check_row(record.failing)])
+        return f"Waypost saw that a check still fails since you edited {edited}: {row}. Mend it, or tell the user so."
     return f"Waypost saw no check pass since you edited {edited}.{last} {advice}"
 
 
@@ -191,6 +200,7 @@ def summary(record: Record, *, markdown: bool = False) -> str:
     }
     started = datetime.fromtimestamp(record.started).strftime("%Y-%m-%d %H:%M")
     verdict = "a check passed after the last edit" if record.is_checked else "no check passed after the last edit"
+    verdict = "a check still fails" if record.failing else verdict
     opening = f"Conversation {code(record.conversation)} in {record.client}, begun {started}: "
     opening += f"{plural(len(record.edits), 'file')} edited, and {verdict}." if record.edits else "nothing was edited."
     parts = (
