@@ -107,6 +107,16 @@ def test_another_user_or_a_confined_caller_finds_no_task(lead, caller):
     assert agent.task not in view.map().text
 
 
+def test_a_verdict_names_no_failed_run_that_its_caller_may_not_read(repo):
+    project = repo(SHOP)
+    view = project.workspace.acting_for(Caller(Scope(confined=True).narrow(["shop/**"])))
+    task = view.start_task("Look at shop/pay/policy.py").task
+    run(project, "git no-such-command")
+    result = view.check_stop(task, done=True, notes=[Draft("fact", "It is 30 days", (MAY_REFUND,))])
+    assert [(each.id, each.locators) for each in result.missing] == [("check", ())]
+    assert "run:1" not in result.text
+
+
 def test_the_trace_has_every_call_with_what_it_delivered_and_what_fired(lead):
     agent = lead()
     agent.decide()

@@ -15,7 +15,7 @@ from waypost.tasks.journal import within
 from waypost.tasks.model import Note
 from waypost.tasks.redaction import Redactor
 from waypost.tasks.store.database import Store
-from waypost.tasks.store.recalls import was_recalled
+from waypost.tasks.store.trace import was_served_anywhere
 from waypost.tasks.view import TaskView
 
 MAX_EPISODES, MAX_FACTS, MAX_LEFTOVERS = 2, 3, 3
@@ -72,7 +72,7 @@ class Recall:
         """What ended tasks left open about these files, folders or globs. Each is brought to one task only."""
         touches = tuple(paths)
         near = (each for each in self._of("leftover") if touches and any(within(path, touches) for path in each.paths))
-        untold = (each for each in near if not was_recalled(self._store, each.locator))
+        untold = (each for each in near if not was_served_anywhere(self._store, each.locator))
         for each in islice(self._standing(untold), MAX_LEFTOVERS):
             yield each.passage("left open"), "left open about this code"
 

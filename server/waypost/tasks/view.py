@@ -20,7 +20,7 @@ from waypost.tasks.model import Note, Task
 from waypost.tasks.pinned_config import unpin
 from waypost.tasks.runs.results import RunResult, read_result
 from waypost.tasks.store.database import Store
-from waypost.tasks.store.retention import ABANDONED_AFTER
+from waypost.tasks.store.retention import ABANDONED_AFTER, DAY
 from waypost.tasks.store.runs import Run, find_run, runs_since
 from waypost.tasks.store.tasks import (
     last_sealed_at,
@@ -44,7 +44,6 @@ from waypost.tasks.store.trace import (
 from waypost.tasks.store.waivers import Waiver, waivers_of
 from waypost.tasks.store.workers import Worker, workers_of
 
-_DAY = 24 * 3600
 # Each gate judges every run of its task, and a log may have megabytes.
 _RESULTS = LRUCache[tuple[int, float, int], RunResult](512)
 _RESULTS_LOCK = threading.Lock()
@@ -126,7 +125,7 @@ class TaskView:
     def runs_on_start(self) -> list[Run]:
         """The runs of the day before the task that were made on the very worktree that it began with."""
         record = self.record
-        earlier = runs_since(self._store, record.started_at - _DAY)
+        earlier = runs_since(self._store, record.started_at - DAY)
         return [run for run in earlier if run.at < record.started_at and record.start in (run.before.id, run.after.id)]
 
     def waivers(self) -> list[Waiver]:

@@ -72,8 +72,9 @@ def _unmended(facts: Facts) -> Iterator[Gap]:
         and not (last := facts.runs[-1]).passed
         and not (last.result.ran_none and last.result.outcome == "unknown")
     ):
-        text = f"{last.locator} failed, and no decision has touches. Record one and make the change, or close the task."
-        yield _gap("check", text, last.locator)
+        locators = (last.locator,) if last.visible else ()
+        text = "failed, and no decision has touches. Record one and make the change, or close the task."
+        yield _gap("check", f"{last.locator if locators else 'the last run'} {text}", *locators)
 
 
 def _acceptance(facts: Facts) -> Iterator[Gap]:

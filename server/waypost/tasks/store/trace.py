@@ -91,6 +91,11 @@ def served(store: Store, task_id: str, worker: str | None = "", source: str | No
     return [Served(Evidence(**with_tuples(json.loads(body))), *rest) for body, *rest in rows]
 
 
+def was_served_anywhere(store: Store, source: str) -> bool:
+    """Whether any task was served a piece of this source, such as a memory."""
+    return bool(store.rows("SELECT 1 FROM pieces WHERE source = ? LIMIT 1", source))
+
+
 def source_of(locator: str) -> str:
     """The file or other whole that a locator is a part of. All pages of a search are one source."""
     base = parse_locator(locator).base
