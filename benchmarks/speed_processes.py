@@ -19,6 +19,10 @@ SAMPLE_SECONDS = 0.5
 MEGABYTE = 1e6
 
 
+class CallFailed(SystemExit):
+    """A tool answered with an error. It ends the run unless the caller expects it."""
+
+
 @dataclass
 class Cost:
     wall: float = 0
@@ -57,6 +61,15 @@ def cpu_seconds(process: subprocess.Popen) -> float:
         with suppress(psutil.Error):
             seconds += sum(each.cpu_times()[:4])
     return seconds
+
+
+def await_idle(process: subprocess.Popen) -> None:
+    """Return once the process and all below it have used under a tenth of a core for one sample."""
+    while True:
+        before = cpu_seconds(process)
+        time.sleep(SAMPLE_SECONDS)
+        if cpu_seconds(process) - before < SAMPLE_SECONDS / 10:
+            return
 
 
 @contextmanager
@@ -123,7 +136,7 @@ class Server:
         result = self._ask("tools/call", {"name": tool, "arguments": arguments})
         text = "".join(block.get("text", "") for block in result["content"])
         if result.get("isError"):
-            raise SystemExit(f"{tool} {arguments} failed: {text}")
+            raise CallFailed(f"{tool} {arguments} failed: {text}")
         return text
 
     def _ask(self, method, params):

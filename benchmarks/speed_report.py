@@ -1,7 +1,36 @@
-"""Turns the speed figures into the tables and the plot of the manual's page."""
+"""Holds the speed figures, and turns them into the tables and the plot of the manual's page."""
 
 import re
 from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+from speed_tools import Case
+
+
+class Call(NamedTuple):
+    case: Case
+    reply: str
+    ms: float
+    rg_ms: float
+    tokens: int
+    rg_tokens: int
+
+
+class Timing:
+    """One tool's calls for one job: times are medians, and tokens are sums."""
+
+    def __init__(self, calls: list[Call]):
+        self.calls = calls
+        self.ms, self.rg_ms = median(call.ms for call in calls), median(call.rg_ms for call in calls)
+        self.tokens, self.rg_tokens = sum(call.tokens for call in calls), sum(call.rg_tokens for call in calls)
+        self.share = self.ms / self.rg_ms
+
+
+class Session(NamedTuple):
+    timings: dict[str, Timing]
+    resident: tuple[float, float]
+    peak_mb: float
 
 
 def table(header, rows) -> str:
@@ -9,16 +38,23 @@ def table(header, rows) -> str:
     return "\n".join(f"| {' | '.join(map(str, cells))} |" for cells in lines)
 
 
+def milliseconds(ms: float) -> str:
+    return f"{ms:,.{1 if ms < 100 else 0}f} ms"
+
+
+def multiple(ratio: float) -> str:
+    return f"{ratio:.2g}x" if ratio < 10 else f"{ratio:,.0f}x"
+
+
 def calls_table(sessions) -> str:
     """Each cell is a median, with its share of ripgrep's median over the same cases."""
     first = next(iter(sessions.values())).timings
 
     def cell(timing):
-        return f"{timing.ms:,.{1 if timing.ms < 100 else 0}f} ms ({timing.share:.2f})" if timing else "–"
+        return f"{milliseconds(timing.ms)} ({timing.share:.2f})"
 
     rows = [
-        [job, f"{first[job].rg_ms:,.0f} ms", *(cell(each.timings.get(job)) for each in sessions.values())]
-        for job in first
+        [job, f"{first[job].rg_ms:,.0f} ms", *(cell(each.timings[job]) for each in sessions.values())] for job in first
     ]
     return table(["Job", "ripgrep", *sessions], rows)
 
@@ -32,6 +68,36 @@ def costs_table(builds, sessions) -> str:
         cold = [f"{cost.cpu:.1f} s", f"{cost.wall:.1f} s", f"{cost.peak_mb:.0f} MB"]
         rows.append([name, *cold, serving, f"{sessions[name].peak_mb:.0f} MB"])
     return table(header, rows)
+
+
+def peers_tables(builds, sessions, verdicts) -> str:
+    """The peers' costs as multiples of Waypost's, which is the first tool, and then every tool's replies."""
+    ours, *peers = sessions
+    jobs = sessions[ours].timings
+
+    def beside(label, figure, unit):
+        return [label, *(f"{each:,.0f} {unit} ({multiple(each / figure(ours))})" for each in map(figure, peers))]
+
+    def time(name, job):
+        if not (timing := sessions[name].timings.get(job)):
+            return "–"
+        return f"{milliseconds(timing.ms)} ({multiple(timing.ms / jobs[job].ms)})"
+
+    def replies(name, job):
+        if not (timing := sessions[name].timings.get(job)):
+            return "–"
+        scored = [verdict for verdict in verdicts[name, job] if verdict is not None]
+        return f"{median(call.tokens for call in timing.calls):,.0f} ({sum(scored)}/{len(scored)})"
+
+    costs = [
+        *([job, *(time(name, job) for name in peers)] for job in jobs),
+        beside("Cold index, CPU", lambda name: builds[name].cpu, "s"),
+        beside("Peak memory while indexing", lambda name: builds[name].peak_mb, "MB"),
+        beside("Memory while serving", lambda name: sum(sessions[name].resident), "MB"),
+    ]
+    answers = [[job, *(replies(name, job) for name in sessions)] for job in jobs]
+    first = table(["Cost (as a multiple of Waypost's)", *peers], costs)
+    return f"{first}\n\n{table(['Median tokens (right replies)', *sessions], answers)}"
 
 
 def write_sections(page: Path, sections: dict[str, str]) -> None:
@@ -50,7 +116,7 @@ def plot(file: Path, builds, sessions) -> None:
     matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "speed", "font.size": 9})
     figure = Figure(figsize=(9, 4.4), layout="constrained")
     calls, cold = figure.subplots(1, 2, width_ratios=[3, 1])
-    colours = dict(zip(sessions, ["#0072b2", "#56b4e9", "#e69f00", "#999999"], strict=False))
+    colours = dict(zip(sessions, ["#0072b2", "#009e73", "#e69f00", "#999999"], strict=False))
     jobs = list(next(iter(sessions.values())).timings)
     height = 0.8 / len(sessions)
     for place, (name, session) in enumerate(sessions.items()):
