@@ -35,5 +35,11 @@ def run(args: argparse.Namespace) -> int:
             stream.write(text)
     except OSError as error:
         raise Unavailable(f"{file.name} cannot be written ({error.strerror}). Use --dry-run to print it.") from None
-    emit(args, f"Wrote {file} with {plural(len(names), 'domain')}. Edit it, then run: waypost doctor", fields)
+    # Counted as `doctor` counts: what the new file leaves uncovered is inferred afresh.
+    with Workspace(args.root) as workspace:
+        total = len(workspace.domains.survey(workspace.repos.main, EVERYTHING).domains)
+    counted = plural(len(names), "domain")
+    if total > len(names):
+        counted = f"{len(names)} of the repository's {plural(total, 'domain')}; the rest stay inferred"
+    emit(args, f"Wrote {file} with {counted}. Edit it, then run: waypost doctor", fields)
     return 0
