@@ -35,12 +35,17 @@ def served(repo, sandbox):
     return project, server.stdout.readline().split()[-1], token
 
 
+def checkout(repo, client, url):
+    """A teammate's trusted checkout, with the published snippet committed in it."""
+    snippet = (Path(__file__).parents[2] / "config" / "team" / "codex.toml").read_text()
+    root = repo({".codex/config.toml": snippet.replace("https://waypost.example.com/mcp", url)}).root
+    client.trust(root)
+    return root
+
+
 def test_codex_connects_over_http_with_a_scoped_token(served, repo, sandbox, converse):
     (project, url, token), client = served, Codex(sandbox)
-    snippet = (Path(__file__).parents[2] / "config" / "team" / "codex.toml").read_text()
-    with (sandbox.home / ".codex" / "config.toml").open("a") as settings:
-        settings.write(snippet.replace("https://waypost.example.com/mcp", url))
-    model = converse(client, repo({"mine.txt": "Another checkout\n"}).root, env={"WAYPOST_TOKEN": token})
+    model = converse(client, checkout(repo, client, url), env={"WAYPOST_TOKEN": token})
     inside = model.call("read_locator", locators=[MAY_REFUND])
     assert "REFUND_DAYS" in inside
     assert project.git("rev-parse", "HEAD")[:8] in inside
@@ -48,6 +53,15 @@ def test_codex_connects_over_http_with_a_scoped_token(served, repo, sandbox, con
     assert "shop/web.py" not in model.call("search_domain", query="may_refund", mode="text")
     assert "stage discover" in model.call("start_task", goal=GOAL), "It must run with no approval mode set."
     assert token not in model.sent.text
+    model.finish()
+
+
+@pytest.mark.parametrize("env", [{}, {"WAYPOST_TOKEN": "dummy"}], ids=["no token", "token"])
+def test_codex_works_on_when_the_team_server_is_down(env, repo, sandbox, converse):
+    client = Codex(sandbox)
+    # Nothing listens there on the sandbox's own loopback.
+    model = converse(client, checkout(repo, client, "http://127.0.0.1:8765/mcp"), env=env)
+    assert not model.offered("read_locator")
     model.finish()
 
 

@@ -5,6 +5,7 @@ import os
 import shlex
 import subprocess
 import tomllib
+from pathlib import Path
 
 import pytest
 import yaml
@@ -35,6 +36,12 @@ def test_codex_requires_the_server_only_in_the_users_own_file(install, root, hom
     install("codex", "--user")
     own = tomllib.loads((home / ".codex/config.toml").read_text())["mcp_servers"]["waypost"]
     assert (own["required"], own["startup_timeout_sec"]) == (True, 60)
+
+
+def test_no_published_snippet_requires_the_server():
+    snippets = list((Path(__file__).parents[2] / "config").rglob("*.toml"))
+    assert snippets
+    assert not any("required" in tomllib.loads(each.read_text())["mcp_servers"]["waypost"] for each in snippets)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="it needs a POSIX shell")
