@@ -47,7 +47,8 @@ def test_a_server_that_cannot_start_fails_the_round_trip_and_remove_takes_out_ev
     assert main(["install"]) == 1
     assert capsys.readouterr().out.endswith("Round trip failed: `waypost` is not on your PATH.\n")
     assert main(["install", "--remove"]) == 0
-    assert not [each for each in root.rglob("*") if each.is_file()]
+    assert [each.name for each in root.iterdir()] == [".git"]
+    assert sorted(each.name for each in home.iterdir()) == [".claude", ".codex", ".gemini"]
 
 
 @pytest.mark.skipif(os.name == "nt", reason="the stand-in is a shell script")

@@ -67,10 +67,10 @@ def test_a_second_install_changes_nothing(client, place, install, root, home):
 
 @every_client
 @both_places
-def test_remove_leaves_no_file_that_install_made(client, place, install, root, home):
+def test_remove_leaves_no_file_or_folder_that_install_made(client, place, install, root, home):
     install(client, *place)
     assert {file["action"] for file in install(client, *place, "--remove")["files"]} == {"delete"}
-    assert not files_below(root, home)
+    assert [*root.rglob("*"), *home.rglob("*")] == [root / ".git"]
     assert {file["action"] for file in install(client, *place, "--remove")["files"]} == {"keep"}
 
 
@@ -119,6 +119,28 @@ def test_the_users_files_are_where_the_client_looks(client, system, expected, in
     monkeypatch.setattr(sys, "platform", system)
     files = install(client, "--user", "--dry-run", "--no-instructions")["files"]
     assert [Path(file["path"]) for file in files] == [home / path for path in expected]
+
+
+@pytest.mark.parametrize(
+    ("variable", "expected"),
+    [
+        ("CLINE_DIR", "moved/data/settings/cline_mcp_settings.json"),
+        ("CLINE_DATA_DIR", "moved/settings/cline_mcp_settings.json"),
+        ("CLINE_MCP_SETTINGS_PATH", "moved"),
+    ],
+)
+def test_clines_file_follows_each_variable_that_moves_it(variable, expected, install, home, monkeypatch):
+    monkeypatch.setenv(variable, str(home / "moved"))
+    assert Path(install("cline")["files"][0]["path"]) == home / expected
+
+
+def test_windsurf_gets_the_block_where_its_present_agent_reads_and_loses_both_at_remove(install, home):
+    devin = home / ("AppData/Roaming/devin" if sys.platform == "win32" else ".config/devin")
+    assert install("windsurf")["files"][1]["path"] == str(home / ".codeium/windsurf/memories/global_rules.md")
+    devin.mkdir(parents=True)
+    assert install("windsurf")["files"][1]["path"] == str(devin / "AGENTS.md")
+    install("windsurf", "--remove")
+    assert not files_below(home)
 
 
 def test_a_packaged_claude_desktop_gets_the_file_in_its_package(install, home, monkeypatch):
@@ -188,6 +210,12 @@ def test_it_says_what_is_left_to_do(root, capsys, monkeypatch):
     assert said.startswith(f"Created {root / '.codex' / 'config.toml'}\n")
     assert "trust the project" in said
     assert "`waypost` is not on your PATH" in said
+
+
+def test_a_command_that_pipx_left_off_the_path_is_not_to_be_installed_again(install, root, home, monkeypatch):
+    monkeypatch.setenv("PATH", str(root))
+    monkeypatch.setattr(sys, "argv", [str(home / ".local/bin/waypost")])
+    assert f"Add {home / '.local/bin'} to PATH" in install("codex")["steps"][-1]
 
 
 def test_another_servers_credentials_are_never_printed(install, root):

@@ -112,7 +112,7 @@ def test_a_file_with_no_settings_yet_is_filled_and_its_comment_outlives_the_entr
     install("cursor")
     assert jsonc.loads(file.read_text())["mcpServers"]["waypost"]["command"] == "waypost"
     install("cursor", "--remove")
-    assert "later" in file.read_text() if "later" in text else not file.exists()
+    assert "later" in file.read_text() if "later" in text else file.read_text() == text
 
 
 def test_the_permission_joins_the_users_own(install, root):

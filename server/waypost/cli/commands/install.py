@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from waypost.cli.install.clients import client_names, setup_for
@@ -51,8 +52,9 @@ def run(args: argparse.Namespace) -> int:
         print("Nothing was changed.")
         return 1
     if not args.dry_run:
+        is_users = all(setup.user for setup in chosen.values())
         for each in plans:
-            each.carry_out(private=all(setup.user for setup in chosen.values()))
+            each.carry_out(Path.home() if is_users else target.root, private=is_users)
 
     lines = [line for each in plans for line in (_headline(each, args), *(f"  {change}" for change in each.changes))]
     if not args.client and not (args.dry_run and plans):

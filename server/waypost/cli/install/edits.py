@@ -1,11 +1,11 @@
 """The kinds of edit that a client can ask for, each idempotent and undoable, and what they would do to each file."""
 
-import contextlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 from typing import Any, Literal, Protocol
 
+from waypost.cli.install.blanks import blank_text, note_blank, note_new, prune
 from waypost.cli.install.block import Block
 from waypost.cli.install.files import UserFile
 from waypost.cli.install.settings import Keys, Settings
@@ -118,8 +118,6 @@ class WholeFile:
     path: Path
     text: str
     mark: str
-    folders: int = 0
-    """How many of the folders above it go with it, if they then hold nothing."""
 
 
 Wanted = Edit | WholeFile | Block
@@ -144,29 +142,27 @@ class FilePlan:
     action: Action
     text: str
     changes: tuple[str, ...]
-    folders: int = 0
+    was_blank: bool = False
+    """The file is there, and sets nothing."""
 
-    def carry_out(self, *, private: bool) -> None:
-        if self.action != "keep":
-            self.file.replace(None if self.action == "delete" else self.text, private=private)
+    def carry_out(self, top: Path, *, private: bool) -> None:
+        """Writes or deletes the file. The folders below `top` that were made for it go with it."""
+        if self.action == "keep":
+            return
+        if self.action == "create":
+            note_new(self.file.path, top)
+        elif self.was_blank:
+            note_blank(self.file.path, self.file.text)
+        self.file.replace(None if self.action == "delete" else self.text, private=private)
         if self.action == "delete":
-            with contextlib.suppress(OSError):
-                for folder in self.file.path.parents[: self.folders]:
-                    folder.rmdir()
+            prune(self.file.path.parent, top)
 
 
 def plan(wanted: Sequence[Wanted], *, remove: bool) -> list[FilePlan]:
     """Works out what the edits do to each file before any is written, so that one bad file changes none."""
     plans, edits = [], [each for each in wanted if not isinstance(each, WholeFile | Block)]
     for path in dict.fromkeys(edit.path for edit in edits):
-        file = UserFile.read(path)
-        settings = Settings(path, file.text)
-        for edit in edits:
-            if edit.path == path:
-                (edit.undo if remove else edit.make)(settings)
-        if settings.changes:
-            file.check_writable()
-        plans.append(FilePlan(file, _action(file, settings), settings.text, tuple(settings.changes)))
+        plans.append(_settings(path, [edit for edit in edits if edit.path == path], remove))
     # Clients share these files, by name or through a link.
     texts = {each.path.resolve(): each for each in wanted if isinstance(each, WholeFile | Block)}
     return plans + [
@@ -191,12 +187,22 @@ def _whole(wanted: WholeFile, remove: bool) -> FilePlan:
     if wanted.mark not in file.text or (file.text == wanted.text and not remove):
         return FilePlan(file, "keep", file.text, ())
     file.check_writable()
-    return FilePlan(file, "delete" if remove else "update", wanted.text, (), wanted.folders)
+    return FilePlan(file, "delete" if remove else "update", wanted.text, ())
 
 
-def _action(file: UserFile, settings: Settings) -> Action:
-    if not settings.changes:
-        return "keep"
+def _settings(path: Path, edits: Sequence[Edit], remove: bool) -> FilePlan:
+    file = UserFile.read(path)
+    settings = Settings(path, file.text)
+    was_blank = settings.is_blank
+    for edit in edits:
+        (edit.undo if remove else edit.make)(settings)
+    changes = tuple(settings.changes)
+    if not changes:
+        return FilePlan(file, "keep", file.text, ())
+    file.check_writable()
     if file.content is None:
-        return "create"
-    return "delete" if settings.is_empty and not file.path.is_symlink() else "update"
+        return FilePlan(file, "create", settings.text, changes)
+    if settings.is_empty and (text := blank_text(path)) is not None:
+        return FilePlan(file, "update", text, changes)
+    action: Action = "delete" if settings.is_empty and not path.is_symlink() else "update"
+    return FilePlan(file, action, settings.text, changes, was_blank and not remove)

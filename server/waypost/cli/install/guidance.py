@@ -68,6 +68,8 @@ class Guidance:
     """The folder that holds `skills/`."""
     root: Path | None = None
     """The repository, if the files are its own."""
+    former: tuple[Path, ...] = ()
+    """Files that only another version of the client reads. They get no block, but may have one to remove."""
 
     @classmethod
     def of_repository(cls, root: Path, *names: str, home: str = ".agents") -> "Guidance":
@@ -88,9 +90,9 @@ class Guidance:
 
     def possible(self) -> list[Block | WholeFile]:
         """All that an earlier install may have written, when other files were there."""
-        paths = [*self.instructions, *(each.with_name(AGENTS) for each in self.instructions)]
+        paths = [*self.instructions, *self.former, *(each.with_name(AGENTS) for each in self.instructions)]
         return [*(Block(path, self.root) for path in paths if path.is_file()), self._skill]
 
     @property
     def _skill(self) -> WholeFile:
-        return WholeFile(self.home / "skills" / "waypost" / "SKILL.md", SKILL, _MARK, folders=3)
+        return WholeFile(self.home / "skills" / "waypost" / "SKILL.md", SKILL, _MARK)

@@ -45,6 +45,11 @@ class Settings:
         """Whether it holds neither a value nor a comment."""
         return self.text.strip() in ("", "{}")
 
+    @property
+    def is_blank(self) -> bool:
+        """Whether it sets nothing: all that it has is comments, and empty tables and lists."""
+        return _is_blank(self._values)
+
     def get(self, keys: Keys, kind: type[Container]) -> Container | None:
         """The table or list at `keys`, or None where there is nothing."""
         value = self._values
@@ -110,6 +115,10 @@ def _parent(values: Any, keys: Keys) -> Any:
     for key in keys[:-1]:
         values = values.setdefault(key, {})
     return values
+
+
+def _is_blank(value: Any) -> bool:
+    return all(map(_is_blank, value.values())) if isinstance(value, dict) else value == []
 
 
 def _canonical(value: Any) -> Any:

@@ -10,7 +10,8 @@ from pathlib import Path
 from waypost.access.git import Git
 from waypost.model.errors import Unavailable
 
-PATH_REMEDY = "Install it with pipx or `uv tool`, or run this again with --user, which needs no PATH."
+_NO_PATH = "run this again with --user, which needs no PATH."
+_REINSTALL = f"Install it with pipx or `uv tool`, or {_NO_PATH}"
 
 
 def sharing_steps(root: Path, paths: Sequence[Path]) -> list[str]:
@@ -39,7 +40,18 @@ def _path_steps() -> list[str]:
     """A project's file names the bare command, so the client must find that on its PATH."""
     found = shutil.which("waypost")
     if found is None:
-        return [f"`waypost` is not on your PATH, so the client cannot start it yet. {PATH_REMEDY}"]
+        return [f"`waypost` is not on your PATH, so the client cannot start it yet. {_path_remedy()}"]
     if sys.prefix != sys.base_prefix and Path(found).is_relative_to(sys.prefix):
-        return [f"The client finds `waypost` only while this virtual environment is active. {PATH_REMEDY}"]
+        return [f"The client finds `waypost` only while this virtual environment is active. {_REINSTALL}"]
     return []
+
+
+def _path_remedy() -> str:
+    """What to do about a missing command. pipx and uv put it outside its environment, and leave PATH alone."""
+    program = Path(sys.argv[0]).absolute()
+    if program.stem != "waypost" or program.is_relative_to(sys.prefix):
+        return _REINSTALL
+    return (
+        f"Add {program.parent} to PATH (`pipx ensurepath` or `uv tool update-shell` does) and open a new terminal, "
+        f"or {_NO_PATH}"
+    )

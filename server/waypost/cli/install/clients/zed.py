@@ -12,6 +12,11 @@ _INSTRUCTIONS = (
     *(".rules", ".cursorrules", ".windsurfrules", ".clinerules", ".github/copilot-instructions.md"),
     *("AGENT.md", AGENTS, "CLAUDE.md", "GEMINI.md"),
 )
+# It has no variable for the open folder, and some of its versions start a server in `/` or the home folder.
+STEP = (
+    "Open the repository in Zed, and trust it. "
+    "If Waypost then asks for a root, open a file of the repository and switch the server off and on."
+)
 
 
 def setup(target: Target) -> Setup:
@@ -21,7 +26,7 @@ def setup(target: Target) -> Setup:
     else:
         folder, guidance = target.root / ".zed", Guidance.of_repository(target.root, *_INSTRUCTIONS, AGENTS)
     entry = ServerEntry(folder / "settings.json", "context_servers", target.launcher)
-    return Setup((entry,), ("Open the repository in Zed, and trust it.",), target.user, ("zed", own), guidance)
+    return Setup((entry,), (STEP,), target.user, ("zed", own), guidance)
 
 
 def _own_folder() -> Path:
