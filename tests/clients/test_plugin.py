@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from clients.harness.programs import ClaudeCode, Codex, Gemini, program
+from waypost.cli.install.block import BLOCK
 
 pytestmark = pytest.mark.clients
 
@@ -21,7 +22,7 @@ def plugin(sandbox, tmp_path):
 def test_claude_code_validates_and_installs_it(plugin, repo, sandbox, converse):
     client, claude = ClaudeCode(sandbox), program("@anthropic-ai/claude-code-linux-*/claude")
     for manifest in (".claude-plugin/plugin.json", ".claude-plugin/marketplace.json"):
-        sandbox.run(claude, "plugin", "validate", plugin / manifest, env=client.environment)
+        sandbox.run(claude, "plugin", "validate", "--strict", plugin / manifest, env=client.environment)
     sandbox.run(claude, "plugin", "marketplace", "add", plugin, env=client.environment)
     sandbox.run(claude, "plugin", "install", "waypost@waypost", env=client.environment)
     model = converse(client, repo(FILES).root, "--allowedTools", "mcp__plugin_waypost_waypost")
@@ -33,6 +34,7 @@ def test_claude_code_validates_and_installs_it(plugin, repo, sandbox, converse):
 
 
 def test_codex_installs_it(plugin, repo, sandbox, converse):
+    """Codex has no command that only validates."""
     client, codex = Codex(sandbox), program("@openai/codex-linux-*/vendor/*/bin/codex")
     settings = sandbox.home / ".codex/config.toml"
     enabled = settings.read_text().replace("plugins = false", "plugins = true")
@@ -52,6 +54,6 @@ def test_gemini_validates_and_installs_it(plugin, repo, sandbox, converse):
     sandbox.run(gemini, "extensions", "install", plugin, "--consent", env=client.environment)
     client.trust(project.root)
     model = converse(client, project.root, "--yolo")
-    assert "that is our team's" in model.sent.text
+    assert BLOCK.splitlines()[1] in model.sent.text
     assert "def refund" in model.call("read_locator", locators=["pay.py"])
     model.finish()
