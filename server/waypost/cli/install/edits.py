@@ -143,7 +143,7 @@ class FilePlan:
     text: str
     changes: tuple[str, ...]
     was_blank: bool = False
-    """The file is there, and sets nothing."""
+    """The user had the file, with nothing in it."""
 
     def carry_out(self, top: Path, *, private: bool) -> None:
         """Writes or deletes the file. The folders below `top` that were made for it go with it."""

@@ -101,6 +101,7 @@ class FlatHooks:
 
 def _command(target: Target, name: str, *, guarded: bool = True) -> str:
     # On Windows the shell may be Git Bash, where a backslash would escape.
+    # A path with a space needs Git Bash, since PowerShell does not run a quoted path.
     command = shlex.join([Path(target.launcher[0]).as_posix(), *target.launcher[1:], "hook", name])
     # Gemini CLI takes a missing program for a refusal, of every prompt. This guard is both POSIX and PowerShell.
     return f"{command}; exit 0" if guarded else command

@@ -47,8 +47,8 @@ class Settings:
 
     @property
     def is_blank(self) -> bool:
-        """Whether it sets nothing: all that it has is comments, and empty tables and lists."""
-        return _is_blank(self._values)
+        """Whether it has only empty tables and lists, and no comment."""
+        return _is_blank(self._values) and not {"#", "/"} & set(self.text)
 
     def get(self, keys: Keys, kind: type[Container]) -> Container | None:
         """The table or list at `keys`, or None where there is nothing."""

@@ -8,6 +8,7 @@ from waypost.cli.install.setup import WORKERS, Setup, Target, subagent, user_fol
 
 FOLDER_VARIABLE = "CLAUDE_CONFIG_DIR"
 # Without `alwaysLoad` the tools are hidden behind a tool search, and the first request does not wait for the server.
+# With it, that request waits up to 5 s; after a slower start the tools come a request later.
 OPTIONS = {"type": "stdio", "alwaysLoad": True}
 # It reads AGENTS.md only where it has no file of its own, so a new CLAUDE.md would hide the team's text.
 _INSTRUCTIONS = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", AGENTS)
@@ -30,6 +31,7 @@ def setup(target: Target) -> Setup:
     else:
         servers, settings = target.root / ".mcp.json", target.root / ".claude" / "settings.json"
         guidance = Guidance.of_repository(target.root, *_INSTRUCTIONS, home=".claude")
+        # Started lower down, it finds the server but asks before each call.
         step = "Start Claude Code in the repository's top folder. When it asks, trust the folder and approve `waypost`."
     hooks = Hooks(settings, target)
     edits = (

@@ -8,14 +8,14 @@ from waypost.sources.outside.source import variables
 
 # Codex then waits for the server, but does not start without it: that is for the user's own file alone.
 REQUIRED = {"required": True}
-# How long the first request waits for a server that is not required. A missing program fails at once.
+# How long the first request waits for any server that is not required. A missing program fails at once.
 GRACE = ("mcp_optional_startup_grace_ms", 15_000)
 OPTIONS = {
     # Otherwise the tools are hidden behind a search, and called from JavaScript.
     "omit_tools_from": ["deferred", "code_mode"],
     # Otherwise a tool that keeps notes in Waypost's own store needs approval, which `codex exec` cannot give.
     "default_tools_approval_mode": "approve",
-    # Codex passes on only the variables that are named.
+    # Codex passes on only the variables that are named: these say where the state is, and reach outside sources.
     "env_vars": [*STATE_VARIABLES, *variables()],
 }
 TRUST_STEP = "Codex ignores its files until you trust the project: say yes when it asks, or run `codex exec --trust`."

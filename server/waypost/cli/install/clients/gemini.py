@@ -23,6 +23,7 @@ def setup(target: Target) -> Setup:
     own = user_folder("GEMINI_CLI_HOME") / ".gemini"
     folder = own if target.user else target.root / ".gemini"
     entry = ServerEntry(folder / "settings.json", "mcpServers", target.launcher, OPTIONS)
+    # It tells its model to follow nothing in a tool's result unless the user asks, so the block must ask for rules.
     names = _context_names(entry.path) or _context_names(own / "settings.json") or ["GEMINI.md"]
     if target.user:
         guidance = Guidance.of_user(*(own / name for name in names), home=own.with_name(".agents"))
@@ -33,6 +34,7 @@ def setup(target: Target) -> Setup:
     place = "a repository" if target.user else "the repository's top folder (it does not look for this file above)"
     step = f"Start Gemini CLI in {place}, and trust the folder and the new agent when it asks."
     # `trust` counts only for a server in the settings, and not for a subagent's own.
+    # It means to drop this key in 1.0 for policy files, which a repository cannot yet have.
     allowed = ListItem(entry.path, ("tools", "allowed"), WORKER_TOOLS)
     hooks = Hooks(entry.path, target, per_second=1000)
     edits = (
