@@ -120,7 +120,7 @@ def test_a_packages_file_is_checked_from_its_own_folder(repo):
 def test_the_round_trip_runs_no_code_from_the_repository(repo, monkeypatch):
     project = repo({"waypost/__init__.py": "raise SystemExit(3)"})
     monkeypatch.chdir(project.root)
-    assert round_trip(project.root).map_tokens > 0
+    assert "waypost/" in round_trip(project.root).map
 
 
 @pytest.mark.process

@@ -40,6 +40,7 @@ def _check_repository(args: argparse.Namespace) -> int:
     from concurrent.futures import ThreadPoolExecutor
 
     from waypost.guide.setup.doctor import Diagnosis, examine
+    from waypost.render.tokens import count_tokens
     from waypost.serve.roundtrip import round_trip
     from waypost.workspace import Workspace
 
@@ -63,9 +64,10 @@ def _check_repository(args: argparse.Namespace) -> int:
         tried.exception()
     try:
         trip = tried.result()
-        server = f"The server offered {plural(len(trip.tools), 'tool')} and a map of {trip.map_tokens} tokens."
+        offered = {"tools": list(trip.tools), "map_tokens": count_tokens(trip.map)}
+        server = f"The server offered {plural(len(trip.tools), 'tool')} and a map of {offered['map_tokens']} tokens."
     except WaypostError as error:
-        trip, server = None, ""
+        offered, server = {}, ""
         findings.append(Diagnosis("server", error.message))
 
     problems = [finding for finding in findings if finding.is_problem]
@@ -80,7 +82,7 @@ def _check_repository(args: argparse.Namespace) -> int:
         "ok": not problems,
         "problems": [{"kind": finding.kind, "message": finding.message} for finding in problems],
         "notes": [{"kind": finding.kind, "message": finding.message} for finding in notes],
-        "server": trip and {"tools": list(trip.tools), "map_tokens": trip.map_tokens},
+        "server": offered or None,
     }
     emit(args, "\n".join(lines), fields)
     return 1 if problems else 0
