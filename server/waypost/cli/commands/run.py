@@ -8,7 +8,9 @@ from waypost.model.errors import Invalid
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.usage = "waypost run [-h] [--root DIR] -- COMMAND [ARGUMENT ...]"
-    parser.add_argument("command", nargs=argparse.REMAINDER, help="quote it as one word if it needs a shell")
+    parser.add_argument(
+        "command", nargs=argparse.REMAINDER, help="it may open with VAR=VALUE; quote it as one word if it needs a shell"
+    )
 
 
 def run(args: argparse.Namespace) -> int:
