@@ -35,6 +35,11 @@ def test_stop_words_single_letters_and_small_numbers_are_no_terms():
     assert terms_of("how is a 404 of x 12") == ["404"]
 
 
+def test_a_hash_is_one_term_and_a_name_with_digits_keeps_its_parts():
+    assert word_terms("9F86d081884c7d659a2feaa0c55ad015") == ["9f86d081884c7d659a2feaa0c55ad015"]
+    assert {"264", "265", "convert"} <= set(word_terms("convertH264ToH265_x86_64"))
+
+
 def test_text_without_spaces_gives_pairs_and_ideographs():
     assert set(terms_of("校验token签名")) == {"校验", "校", "验", "token", "签名", "签", "名"}
     assert terms_of("ログイン") == ["ログ", "グイ", "イン"]

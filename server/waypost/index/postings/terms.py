@@ -24,6 +24,8 @@ _UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\U
 _UNSPACED_RUN = re.compile(f"([{_UNSPACED}]+)")
 # An acronym keeps a plural `s`, so `URLs` is one part and `URLSet` is two.
 _ASCII_PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
+# A hash or a random id, whose pieces are no words. Names such as `x86_64` and `h264ToH265` change far less often.
+_RANDOM = re.compile(r"[0-9](?:[A-Za-z]{1,6}+[0-9]++){4}")
 _WORD = re.compile(r"\w+")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _SEPARATORS = bytes(b if b >= 0x80 or chr(b).isalnum() or chr(b) in "_\n" else 0x20 for b in range(256))
@@ -65,6 +67,8 @@ def word_terms(word: str) -> list[str]:
     if word.isalpha() and word[1:].islower():
         return [term] if (term := _part_term(word.lower())) else []
     is_snake_case = word.islower() and word.replace("_", "").isalpha()
+    if not is_snake_case and _RANDOM.search(word):
+        return [word.lower()]
     parts = word.replace("_", " ").split() if is_snake_case else parts_of(word)
     terms = list(filter(None, map(_part_term, parts)))
     return [stem("".join(parts)), *terms] if len(parts) > 1 else terms
