@@ -38,9 +38,9 @@ def hosting():
         host.close()
 
 
-def relayed(project, *arguments):
+def relayed(project, *arguments, given=None):
     program = command(*arguments, before=NO_WORKSPACE)
-    done = subprocess.run(program, cwd=project.root, capture_output=True, encoding="utf-8", check=False)
+    done = subprocess.run(program, cwd=project.root, input=given, capture_output=True, encoding="utf-8", check=False)
     return done.returncode, done.stdout, done.stderr
 
 
@@ -67,6 +67,20 @@ def test_a_command_sees_an_edit_and_leaves_the_conversation_alone(repo, hosting)
     status, text, _ = relayed(project, "fresh", locator)
     assert status == 1 and "changed" in text
     assert host.workspace().reader().ledger.served() == []
+
+
+def test_a_hook_gets_its_notice_through_a_server(repo, hosting):
+    project = repo(FILES)
+    hosting(project.root)
+
+    def hook(name, **fields):
+        event = {"hook_event_name": name, "session_id": "s", "cwd": str(project.root), **fields}
+        return relayed(project, "hook", "watch", given=json.dumps(event))
+
+    hook("AfterTool", tool_name="read_file", tool_input={"file_path": "pay.py"}, tool_response={"llmContent": ""})
+    project.write("pay.py", "def refund(amount):\n    return amount - 1\n")
+    _, said, complaint = hook("BeforeAgent", prompt="Go on")
+    assert "+    return amount - 1" in said and not complaint
 
 
 @pytest.mark.parametrize("options", [{"scope": "pay"}, {"worker_token": ""}, {"worker_token": "wk_x"}])

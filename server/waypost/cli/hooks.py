@@ -7,6 +7,7 @@ from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING, Any
 
 from waypost.calls.watch import enter, watch
+from waypost.serve.channel import ask
 from waypost.watch.events import Event, answer_to, event_of
 from waypost.watch.records import Conversation, Records
 
@@ -63,7 +64,10 @@ def _text(stack: ExitStack, event: Event, given: str | os.PathLike[str] | None) 
 
     known = records.conversation(event.conversation) if event.session else None
     if event.kind not in ("compacted", "stop") or (known and records.entries(known, "request")):
-        return watch(records, enter(records, event, home()), event, opened)
+        conversation = enter(records, event, home())
+        # A running server has the index and the rules at hand, which some events need.
+        reply = ask(conversation.root, {"command": "hook", "conversation": conversation, "event": event})
+        return str(reply["text"]) if reply else watch(records, conversation, event, opened)
     # No hook has told of its requests, so the watch may be off. Its task is then found from its transcript.
     root = home()
     task = (known.task if known else "") or _task_in_transcript(root, event)

@@ -1,6 +1,6 @@
-"""The private socket by which a command finds a running server, and the command's end of it.
+"""The private socket by which a command or a hook finds a running server, and the command's end of it.
 
-Every reading command imports this, so it imports little.
+Every reading command and hook imports this, so it imports little.
 """
 
 import json
@@ -41,7 +41,7 @@ _VARIABLES = (
 Message = dict[str, Any]
 
 
-def identity(root: os.PathLike[str]) -> str:
+def identity(root: str | os.PathLike[str]) -> str:
     """What a server and a command must share to give the same answer: the root, the installation and the settings."""
     installed = os.stat(waypost.__file__).st_mtime_ns
     settings = [os.environ.get(name, "") for name in _VARIABLES]
@@ -87,7 +87,9 @@ def connect(path: str) -> socket.socket:
     return connection
 
 
-def ask(root: os.PathLike[str], request: Mapping[str, Any], progress: Callable[[int, int], None]) -> Message | None:
+def ask(
+    root: str | os.PathLike[str], request: Mapping[str, Any], progress: Callable[[int, int], None] | None = None
+) -> Message | None:
     """A running server's answer, or None if there is no such server, or it declines, or it ends first."""
     place, own = folder(), identity(root)
     try:
@@ -104,5 +106,6 @@ def ask(root: os.PathLike[str], request: Mapping[str, Any], progress: Callable[[
             for message in messages:
                 if "progress" not in message:
                     return dict(message)
-                progress(*message["progress"])
+                if progress:
+                    progress(*message["progress"])
     return None

@@ -1,13 +1,14 @@
-"""The server's end of the private socket: it answers this user's commands from its warm workspace."""
+"""The server's end of the private socket: it answers this user's commands and hooks from its warm workspace."""
 
 import json
 import logging
 import os
 import socket
 import threading
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import Any
 
+from waypost.calls.watch import watch
 from waypost.index.builder.allocator import releasing_memory
 from waypost.model.call import Control, controlled
 from waypost.model.caller import Caller
@@ -15,6 +16,8 @@ from waypost.model.errors import WaypostError
 from waypost.render.failure import failure_fields, failure_text
 from waypost.serve import channel
 from waypost.serve.commands import answer, names_outside_source
+from waypost.watch.events import Event
+from waypost.watch.records import Conversation, Records
 from waypost.workspace import Workspace
 
 _log = logging.getLogger(__name__)
@@ -97,6 +100,8 @@ def _converse(connection: socket.socket, workspace: Workspace, identity: str) ->
 
 def _reply(workspace: Workspace, request: Any) -> channel.Message | None:
     try:
+        if request["command"] == "hook":
+            return {"text": _watch(workspace, Conversation(*request["conversation"]), Event(*request["event"]))}
         return None if names_outside_source(workspace, request["options"]) else answer(workspace, request)
     except WaypostError as error:
         # What is out of reach for the server, which may be closing, need not be for the command.
@@ -106,3 +111,10 @@ def _reply(workspace: Workspace, request: Any) -> channel.Message | None:
     except Exception:
         _log.exception("A command failed")
         return None
+
+
+def _watch(workspace: Workspace, conversation: Conversation, event: Event) -> str:
+    from waypost.calls.watch_notices import Opened
+
+    with closing(Records()) as records:
+        return watch(records, conversation, event, lambda _: Opened(workspace.store, workspace.reader()))
