@@ -31,6 +31,8 @@ def test_index_says_what_it_skipped(repo):
     assert "Skipped, binary: 1 (a.png)" in repo(FILES | {"a.png": b"\0\1"}).cli("index").stdout
 
 
-def test_the_command_line_does_not_import_the_sdk(repo):
-    code = "import sys; from waypost.cli.main import main; main(['search', 'refund']); sys.exit('mcp' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code], cwd=repo(FILES).root, capture_output=True).returncode == 0
+def test_a_search_imports_neither_the_sdk_nor_the_code_of_tasks_maps_or_outside_sources(repo):
+    code = "import sys; from waypost.cli.main import main; main(['search', 'refund']); print(*sys.modules)"
+    done = subprocess.run([sys.executable, "-c", code], cwd=repo(FILES).root, capture_output=True, text=True)
+    unwanted = {"mcp", "waypost.tasks.model", "waypost.guide.maps", "waypost.sources.outside"}
+    assert {"waypost.workspace", *unwanted} & set(done.stdout.split()) == {"waypost.workspace"}

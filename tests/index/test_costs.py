@@ -7,10 +7,14 @@ import random
 import pytest
 
 from waypost.access import masking
+from waypost.access.loading import document_from
 from waypost.calls import check_freshness
+from waypost.index import growing
+from waypost.index.builder import pool
 from waypost.index.builder.backlog import Backlog
 from waypost.index.files import worktree
 from waypost.index.files.entry import Entry
+from waypost.model import stamps
 from waypost.model.scope import EVERYTHING
 from waypost.search.ranked import first_minute
 
@@ -117,7 +121,7 @@ def test_a_text_that_grows_is_masked_as_if_it_were_new(monkeypatch):
     texts.append(texts[-1].replace("plain line", TOKEN, 1))
     expected = list(map(masking.mask, texts))
     monkeypatch.setattr(masking, "_LONG_TEXT", 0)
-    monkeypatch.setattr(masking, "_REACH", 400)
+    monkeypatch.setattr(masking, "REACH", 400)
     assert list(map(masking.mask, texts)) == expected
 
 
@@ -130,3 +134,77 @@ def test_a_bare_check_runs_only_the_latest_searches_again_and_says_so(repo, monk
     assert [each.locator.partition("@")[0] for each in result.items if "query:" in each.locator] == ["query:text/gamma"]
     assert "Not checked: 2 more from older searches" in result.text
     assert result.unchecked == 2
+
+
+def test_a_growing_file_is_ruled_out_only_if_a_search_of_its_text_would_find_nothing(tmp_path, monkeypatch):
+    monkeypatch.setattr(growing, "_PIECE_BYTES", 64)
+    monkeypatch.setattr(growing, "REACH", 10)
+    chance, log, data = random.Random(3), growing.GrowingFile(tmp_path, "out.log"), b""
+    words = ["zeppelin", "Quagmire", "straße", "two\nlines", "[masked]", "jukebox"]
+    pieces = [
+        *(f"{word}\r\n".encode() for word in words[:3]),
+        b"two\r\nlines\n",
+        f"{TOKEN}\n".encode(),
+        b"juke",
+        b"box\n",
+    ]
+    ruled_out = 0
+    for _ in range(300):
+        data += chance.choice([*pieces, *[b"plain line\n" * 3] * 9])
+        if chance.random() < 0.15:
+            data = chance.choice([b"", data[: len(data) // 2], data.replace(b"plain li", b"zeppelin", 1)])
+        (tmp_path / "out.log").write_bytes(data)
+        text = document_from("out.log", data).text.lower()
+        for word in words:
+            may = log.may_hold([(word,)])
+            assert may or word.lower() not in text
+            ruled_out += not may
+    assert ruled_out > 300
+
+
+def test_a_growing_file_tells_nothing_of_a_credential(tmp_path):
+    (tmp_path / "out.log").write_text(f"started {TOKEN}\n")
+    log = growing.GrowingFile(tmp_path, "out.log")
+    assert (log.may_hold([("started",)]), log.may_hold([(TOKEN[4:12],)]), log.is_masked) == (True, False, True)
+
+
+@pytest.mark.parametrize("saved", ["zeppelin\n".encode("utf-16"), "déjà zeppelin\n".encode("cp1252"), b"a\rzeppelin\r"])
+def test_a_growing_file_in_another_form_than_utf_8_lines_is_always_read(tmp_path, saved):
+    (tmp_path / "out.log").write_bytes(saved)
+    assert growing.GrowingFile(tmp_path, "out.log").may_hold([("quagmire",)])
+
+
+def test_a_batch_of_searches_sweeps_once_and_the_next_call_again(repo, monkeypatch):
+    monkeypatch.setenv("WAYPOST_WATCH", "0")
+    project = repo({"app/pay.py": "def refund(): pass\n\ndef cancel():\n    refund()\n"})
+    project.workspace.index()
+    sweeps, sweep = [], worktree.Worktree._sweep
+    monkeypatch.setattr(worktree.Worktree, "_sweep", lambda self, **how: sweeps.append(sweep(self, **how)))
+    project.workspace.search("refund", domain="app", also=["text:cancel", "callers:refund"])
+    assert len(sweeps) == 1
+    project.write("app/pay.py", "zeppelin = 1\n")
+    assert project.search("zeppelin", mode="text").hits
+
+
+@pytest.mark.parametrize("killed", [False, True])
+def test_a_sweep_that_a_parser_shares_misses_no_change(repo, monkeypatch, killed):
+    monkeypatch.setenv("WAYPOST_WATCH", "0")
+    monkeypatch.setattr(worktree, "SHARED_SWEEP", 0)
+    monkeypatch.setattr(pool, "build_process_count", lambda: 2)
+    monkeypatch.setattr(stamps, "RACY_NS", 0)
+    project = repo({f"{name}/notes.txt": "plain\n" for name in "abcdef"})
+    project.workspace.index()
+    shares, send = [], pool._Process.send
+
+    def sending(process, job):
+        if isinstance(job, pool.StampJob):
+            shares.append(job.paths)
+            if killed:
+                process.stop()
+        send(process, job)
+
+    monkeypatch.setattr(pool._Process, "send", sending)
+    for count, name in enumerate("fa", 1):
+        project.write(f"{name}/notes.txt", "zeppelin\n")
+        assert project.search("zeppelin", mode="text").total == count
+    assert "f/notes.txt" in shares[0]

@@ -49,7 +49,8 @@ class Gate:
         A call that reads many files passes one `plain` to all, which keeps the paths found to have no link in them.
         """
         real = self.admit(path, scope, config=config, plain=plain)
-        return load_document(self.root, real, known, binary=(config or self.configs.at()).says_binary(real))
+        binary = (config or self.configs.at()).says_binary(real)
+        return load_document(self.root, real, known, binary=binary, keep=plain is None)
 
     def admit(
         self, path: str, scope: Scope = EVERYTHING, *, config: Config | None = None, plain: set[str] | None = None

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from waypost.model.call import looked_at
 from waypost.model.errors import Unavailable
 from waypost.model.text import clip
 
@@ -137,6 +138,9 @@ class Git:
 
     def head(self) -> Head:
         """Returns HEAD's branch and commit from git's files: a process on every call would cost more than the call."""
+        return looked_at(self, self._read_head)
+
+    def _read_head(self) -> Head:
         # Paths are strings here: every span that is served asks, and `Path` would be most of the time.
         directory = self._directory()
         line = _first_line(f"{directory}/HEAD") if directory else ""

@@ -3,8 +3,11 @@
 import errno
 import os
 import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
+from typing import BinaryIO
 
 from waypost.access.masking import mask
 from waypost.model.encoding import SNIFF_BYTES, decode, reads_as_text
@@ -29,20 +32,25 @@ def missing() -> NoSuchPath:
     return NoSuchPath("No such file or folder. Search with mode=files, or read . for the map.")
 
 
-def load_document(root: Path, path: str, known: str | None = None, *, binary: bool | None = None) -> Document:
-    """The file's document, with no check of who may see it. A symlink is not followed. `binary` overrules the guess."""
+def load_document(
+    root: Path, path: str, known: str | None = None, *, binary: bool | None = None, keep: bool = False
+) -> Document:
+    """The file's document, with no check of who may see it. A symlink is not followed.
+
+    `binary` overrules the guess. `keep` is for a file that is likely to be opened again soon.
+    """
     data = read_bytes(os.path.join(root, path))
     if binary:
         raise Invalid("files.binary in waypost.yaml says that the file is binary, and only text is served.")
-    if known is None and binary is None and len(data) <= _MAX_CACHED_BYTES:
-        return _recent(path, data)
+    if keep and binary is None and len(data) <= _MAX_CACHED_BYTES:
+        return _recent(path, data, known)
     return document_from(path, data, known, is_text=binary is False)
 
 
-@lru_cache(maxsize=8)
-def _recent(path: str, data: bytes) -> Document:
+@lru_cache(maxsize=16)
+def _recent(path: str, data: bytes, known: str | None) -> Document:
     """Caches documents by their bytes, since a call often opens one file for several spans."""
-    return document_from(path, data)
+    return document_from(path, data, known)
 
 
 def document_from(path: str, data: bytes, known: str | None = None, *, is_text: bool = False) -> Document:
@@ -80,6 +88,13 @@ def too_large(size: int) -> TooLarge:
 
 
 def read_bytes(file: str) -> bytes:
+    with opened(file, buffering=0) as stream:
+        return stream.read()
+
+
+@contextmanager
+def opened(file: str, buffering: int = -1) -> Iterator[BinaryIO]:
+    """Opens a regular file within the size limit. A failure to open or to read it is a `WaypostError`."""
     try:
         descriptor = os.open(file, _OPEN_FLAGS)
         try:
@@ -90,8 +105,8 @@ def read_bytes(file: str) -> bytes:
                 # A huge binary is refused as binary, which is the more useful thing to know.
                 decode(os.read(descriptor, SNIFF_BYTES))
                 raise too_large(status.st_size)
-            with open(descriptor, "rb", buffering=0, closefd=False) as stream:
-                return stream.readall()
+            with open(descriptor, "rb", buffering=buffering, closefd=False) as stream:
+                yield stream
         finally:
             os.close(descriptor)
     except PermissionError:

@@ -3,6 +3,7 @@
 import re
 import threading
 from collections.abc import Iterator
+from functools import cache
 
 from cachetools import LRUCache
 
@@ -12,25 +13,22 @@ Span = tuple[int, int]
 
 # Each pattern opens with a literal, which `re` finds many times faster than it tries an alternation. The first
 # group is the secret.
-_SHAPES = tuple(
-    re.compile(pattern)
-    for pattern in (
-        r"A[KS]IA([A-Z0-9]{16})\b",
-        r"AIza([\w-]{35})",
-        r"AGE-SECRET-KEY-([A-Z0-9]{50,})",
-        r"ATATT([\w=-]{40,})",
-        r"g(?:h[pousr]_([A-Za-z0-9]{30,})|ithub_pat_(\w{30,})|lpat-([\w-]{20,}))",
-        r"xox[abeprs]-([A-Za-z0-9-]{10,})",
-        r"k(?:_(?<=[sr]k_)(?:live|test)_([A-Za-z0-9]{16,})|s\.slack\.com/services/(T[\w/]{20,})"
-        r"|-(?<=sk-)(?<![\w-]sk-)((?:ant|proj|svcacct|or)-[\w-]{20,}|[A-Za-z0-9]{32,}))",
-        r"npm_([A-Za-z0-9]{36})",
-        r"pypi-(AgE[\w-]{30,})",
-        r"hf_([A-Za-z0-9]{34})\b",
-        r"SG\.([\w-]{20,64}\.[\w-]{30,})",
-        r"figd_([\w-]{30,})",
-        r"J(?<=eyJ)(?<![\w-]eyJ)[\w-]{8,}+\.(eyJ[\w-]{8,}+\.[\w-]{16,})",
-        r"Bearer ((?=[\w.~+/-]{0,60}\d)[\w.~+/-]{24,}=*)",
-    )
+_SHAPES = (
+    r"A[KS]IA([A-Z0-9]{16})\b",
+    r"AIza([\w-]{35})",
+    r"AGE-SECRET-KEY-([A-Z0-9]{50,})",
+    r"ATATT([\w=-]{40,})",
+    r"g(?:h[pousr]_([A-Za-z0-9]{30,})|ithub_pat_(\w{30,})|lpat-([\w-]{20,}))",
+    r"xox[abeprs]-([A-Za-z0-9-]{10,})",
+    r"k(?:_(?<=[sr]k_)(?:live|test)_([A-Za-z0-9]{16,})|s\.slack\.com/services/(T[\w/]{20,})"
+    r"|-(?<=sk-)(?<![\w-]sk-)((?:ant|proj|svcacct|or)-[\w-]{20,}|[A-Za-z0-9]{32,}))",
+    r"npm_([A-Za-z0-9]{36})",
+    r"pypi-(AgE[\w-]{30,})",
+    r"hf_([A-Za-z0-9]{34})\b",
+    r"SG\.([\w-]{20,64}\.[\w-]{30,})",
+    r"figd_([\w-]{30,})",
+    r"J(?<=eyJ)(?<![\w-]eyJ)[\w-]{8,}+\.(eyJ[\w-]{8,}+\.[\w-]{16,})",
+    r"Bearer ((?=[\w.~+/-]{0,60}\d)[\w.~+/-]{24,}=*)",
 )
 _URL_PASSWORD = re.compile(r"://([^\s:/@\"'<>]{0,64}):(?!\d+[?#])([^\s/@\"'<>]{3,128})@[\w\[$%{]")
 _KEY_BLOCK = re.compile(r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----")
@@ -72,7 +70,7 @@ _GIVING = r"""
         (?:[brul@]|\\)?(?:"{3}|["'`])(?P<quoted>[^\s"'`]{10,200}?)\\?["'`]
       | (?P<bare>[\w+/=!@\#%^~$*-][\w+/=!@\#%^~$*.?&-]{9,199}+)(?=[\s;,"'`<})\]\\]|\Z)
     )"""
-_NAMED_VALUES = tuple(re.compile(name + _GIVING, re.VERBOSE) for name in _NAMES)
+_NAMED_VALUES = tuple(f"(?x){name}{_GIVING}" for name in _NAMES)
 _PLAIN = re.compile(r"[\w+/=!@#%^~$*.?&-]+", re.ASCII)
 _LINE_END = re.compile(r"[ \t]*(?:\n|\Z|;|[ ]\#)")
 _NEXT_PARAMETER = re.compile(r"&(?:amp;)?[a-z_]+=")
@@ -110,7 +108,7 @@ _RANDOM_VOWELS = 0.3
 # From this length on, what was found in a text is kept, so that a log is scanned only where it has grown.
 _LONG_TEXT = 1 << 20
 # No pattern but a Kubernetes Secret's looks this far beyond its line.
-_REACH = 2 * _LONGEST_KEY
+REACH = 2 * _LONGEST_KEY
 # By the opening of a text: the length and version of all of it, and its credentials.
 _scanned: LRUCache[str, tuple[int, str, list[Span]]] = LRUCache(16)
 _scanned_lock = threading.Lock()
@@ -128,10 +126,10 @@ def mask(text: str) -> str:
 
 def _credentials_in_long(text: str) -> list[Span]:
     """The credentials in order. If the text continues one that was scanned before, only its end is scanned."""
-    opening = version_of(text[:_REACH])
+    opening = version_of(text[:REACH])
     with _scanned_lock:
         length, version, spans = _scanned.get(opening, (0, "", []))
-    settled = _line_before(text, length) if version_of(text[:length]) == version else 0
+    settled = _line_before(text, length) if version_of(text, length) == version else 0
     begin = _line_before(text, settled)
     found = sorted((begin + start, begin + end) for start, end in _credentials(text[begin:]))
     spans = [span for span in spans if span[0] < settled] + [span for span in found if span[0] >= settled]
@@ -142,11 +140,17 @@ def _credentials_in_long(text: str) -> list[Span]:
 
 def _line_before(text: str, offset: int) -> int:
     """The start of a line that is out of reach of the line at `offset`."""
-    return text.rfind("\n", 0, max(0, text.rfind("\n", 0, offset) - _REACH)) + 1
+    return text.rfind("\n", 0, max(0, text.rfind("\n", 0, offset) - REACH)) + 1
+
+
+@cache
+def _compiled(patterns: tuple[str, ...]) -> list[re.Pattern[str]]:
+    """Not on import: a command that serves only text which the index vouches for masks nothing."""
+    return [re.compile(pattern) for pattern in patterns]
 
 
 def _credentials(text: str) -> Iterator[Span]:
-    for shape in _SHAPES:
+    for shape in _compiled(_SHAPES):
         yield from (found.span(found.lastindex or 0) for found in shape.finditer(text))
     for found in _URL_PASSWORD.finditer(text):
         if (
@@ -165,7 +169,7 @@ def _named_values(text: str) -> Iterator[Span]:
     """Yields the random-looking values that are given to names such as `password`."""
     # One byte a character, so that positions hold. What is not ASCII becomes a question mark.
     lowered = text.lower() if text.isascii() else text.encode("ascii", "replace").lower().decode()
-    for pattern in _NAMED_VALUES:
+    for pattern in _compiled(_NAMED_VALUES):
         position = 0
         while found := pattern.search(lowered, position):
             start, end = found.span("quoted" if found["quoted"] else "bare")

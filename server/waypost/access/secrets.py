@@ -2,8 +2,8 @@
 
 import re
 
-_SECRET = re.compile(
-    r"""(?:^|/)(?:
+_SECRET_NAME = re.compile(
+    r"""(?:
         \.env(?:rc)?(?:[._~\ -][^/]*)? | [^/]+\.env(?:\.(?:local|bak|old|orig))? | \.flaskenv | \.dev\.vars
       | (?:id_(?:rsa|dsa|ecdsa|ed25519)|ssh_host_[a-z0-9]+_key)(?:[_-][a-z0-9]+)*(?:\.(?:bak|old|orig|txt))?
       | [^/]*\.(?:pem|key|p8|p12|pfx|jks|keystore|ppk|kdbx|keytab|ovpn|tfstate)(?:\.(?:bak|backup|old|orig))?
@@ -11,11 +11,18 @@ _SECRET = re.compile(
       | \.s3cfg | \.boto | \.vault-token | \.terraformrc | kubeconfig
       | \.?(?:secrets?|credentials)(?:\.[a-z]+)?\.(?:json|ya?ml|toml|ini) | \.secrets
       | (?:service[_-]?account|client_secret)[^/]*\.json | application_default_credentials\.json
-      | \.aws/credentials | \.docker/config\.json | \.kube/config | \.config/gh/hosts\.yml
-      | \.(?:cargo|gem)/credentials(?:\.toml)? | \.(?:ssh|gnupg)/.*
+    )~?""",
+    re.VERBOSE,
+)
+# These two are searched for in a path with a slash before it. Every listed path is tried, and a literal start is quick.
+_SECRET_PLACE = re.compile(
+    r"""/\.(?:
+        aws/credentials | docker/config\.json | kube/config | config/gh/hosts\.yml
+      | (?:cargo|gem)/credentials(?:\.toml)? | (?:ssh|gnupg)/.*
     )~?\Z""",
     re.VERBOSE | re.DOTALL,
 )
+_GIT = re.compile(r"/\.(?:git|hg|svn)(?:/|\Z)")
 _SAMPLE = re.compile(r"(?:^|[._-])(?:example|sample|template|tmpl|dist|schema)s?(?:[._-]|\Z)")
 # Files that describe or translate secrets, and public keys. They are served, masked like any other.
 _ABOUT_SECRETS = re.compile(
@@ -29,15 +36,16 @@ _ABOUT_SECRETS = re.compile(
     re.VERBOSE,
 )
 _KEY_FOLDER = re.compile(r"(?:^|/)\.(?:ssh|gnupg)/")
-_GIT = re.compile(r"(?:^|/)\.(?:git|hg|svn)(?:/|\Z)")
 
 
 def is_secret(path: str) -> bool:
     """Whether a path is an environment file, private key or credential store, and not a sample of one."""
     path = path.lower()
-    if not _SECRET.search(path) or (_ABOUT_SECRETS.search(path) and not _KEY_FOLDER.search(path)):
-        return False
     name = path.rpartition("/")[2]
+    if not (_SECRET_NAME.fullmatch(name) or _SECRET_PLACE.search(f"/{path}")):
+        return False
+    if _ABOUT_SECRETS.search(path) and not _KEY_FOLDER.search(path):
+        return False
     # `example.com.key` is a real key, so only settings files can be samples.
     is_settings = name.startswith(".env") or name.endswith((".env", ".json", ".yml", ".yaml", ".toml", ".ini"))
     return not (is_settings and _SAMPLE.search(name))
@@ -45,4 +53,4 @@ def is_secret(path: str) -> bool:
 
 def is_version_control(path: str) -> bool:
     """Whether a path lies in a repository's own store, which holds old secrets and its remotes' credentials."""
-    return _GIT.search(path.lower()) is not None
+    return _GIT.search(f"/{path.lower()}") is not None

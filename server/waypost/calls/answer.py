@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from waypost.calls.identify import light_reply
 from waypost.calls.items import CallItem, Opener
+from waypost.calls.light import LightCall
 from waypost.calls.results import ReadError
 from waypost.model.errors import TooLarge, WaypostError
 from waypost.model.evidence import Evidence, Passage
@@ -17,20 +17,16 @@ from waypost.replies.reads import OUTDATED, Read, fit_reads
 from waypost.replies.reply import Reply
 from waypost.replies.searches import fit_searches, lines_of, put_found, room_needed, used_definitions
 from waypost.replies.source_file import SourceFile
-from waypost.tasks.reading_limit import ReadingLimit
 from waypost.tasks.store.database import Store
-from waypost.tasks.tracing import CallTrace
 
 # The second reading may follow a compaction; by the third, the reader is more likely going round in circles.
 _REPEATS_BEFORE_WARNING = 2
 _NO_ROOM = "There was no room for it. Read it alone, or with a larger budget."
 
 
-def answer(
-    store: Store, opener: Opener, items: Sequence[CallItem], budget: Budget, trace: CallTrace
-) -> tuple[str, tuple[Evidence, ...]]:
+def answer(store: Store, opener: Opener, items: Sequence[CallItem], budget: Budget) -> tuple[str, tuple[Evidence, ...]]:
     """The reply's text and evidence, charged to the task. If no item can be served, it raises."""
-    reader, limit = opener.reader, opener.limit
+    reader, trace, _, limit = opener.call
     if opener.refused:
         trace.events.append(f"stopped:{opener.refused}")
     if all(each.error for each in items):
@@ -38,22 +34,23 @@ def answer(
         raise refusal or _all_failed(items, budget.after(reader.caller.footer))
     if hits := [str(hit.locator) for item in items if item.search for hit in item.search.page.hits]:
         trace.arguments["hits"] = hits
-    reply = _reply(reader, limit, budget, items)
+    reply = _reply(opener.call, budget, items)
     text, evidence = trace.finish(reply)
     if limit:
         limit.charge(store, reply.budget, [each for item in items for each in item.passages], trace)
     return text, evidence
 
 
-def _reply(reader: Reader, limit: ReadingLimit | None, budget: Budget, items: Sequence[CallItem]) -> Reply:
+def _reply(call: LightCall, budget: Budget, items: Sequence[CallItem]) -> Reply:
     """The reply, in the order of the items. An item that gets no room is given an error."""
+    reader, limit = call.reader, call.limit
     reads = [read for item in items for read in item.reads]
     searches = [item.search for item in items if item.search]
     passages = [each.passage for each in reads]
     with_map = any(each.source_type == "map" and each.locator.target == "." for each in passages)
     if with_map:
         reader.ledger.start_over()
-    reply = light_reply(reader, limit, budget, [each.asked for each in reads], with_map=with_map)
+    reply = call.reply(budget, [each.asked for each in reads], with_map=with_map)
     reply.request = tuple(each.listing.query for each in searches)
     asked = [each for item in items for each in item.passages]
     reply.notice((limit.warning(asked) if limit else "") or _repeats(reader, passages))

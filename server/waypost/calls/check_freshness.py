@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from waypost.calls.identify import identify_if_any, light_reply
 from waypost.calls.items import checked_batch
+from waypost.calls.light import light_call
 from waypost.calls.results import FreshnessResult
 from waypost.model.evidence import Freshness
 from waypost.model.locator import escape, parse_locator
@@ -14,10 +15,10 @@ from waypost.render.fence import fence
 from waypost.replies.ledger import MAX_REMEMBERED
 from waypost.replies.reader import Reader
 from waypost.replies.reply import Reply
-from waypost.tasks.reading_limit import ReadingLimit
 from waypost.tasks.store.database import Store
-from waypost.tasks.tracing import traced
-from waypost.tasks.view import TaskView
+
+if TYPE_CHECKING:
+    from waypost.tasks.view import TaskView
 
 # Checking a search runs it again, which costs as much as checking twenty spans.
 MAX_SEARCHES = 40
@@ -25,8 +26,8 @@ MAX_SEARCHES = 40
 
 def check_freshness(store: Store, reader: Reader, locators: Sequence[str] | None, task_id: str) -> FreshnessResult:
     """Say how each locator stands; by default, all that the task or else the connection was served."""
-    reader, task = identify_if_any(store, reader, task_id, judging=True)
-    with traced(store, task, "check_freshness", why=reader.caller.why) as trace:
+    with light_call(store, reader, task_id, "check_freshness", judging=True) as call:
+        reader, trace, task, _ = call
         older: set[str] = set()
         if locators:
             asked = checked_batch(locators, MAX_REMEMBERED)
@@ -35,8 +36,10 @@ def check_freshness(store: Store, reader: Reader, locators: Sequence[str] | None
             older.update([each for each in served if each.startswith("query:")][:-MAX_SEARCHES])
             asked = [each for each in served if each not in older]
         with reader.batch(asked):
-            items = [reader.check(locator) for locator in asked]
-        reply = light_reply(reader, ReadingLimit(reader, task) if task else None, Budget.asked(None), asked)
+            # In this order the spans of one file come together, and it is decoded once.
+            checked = {locator: reader.check(locator) for locator in sorted(asked)}
+        items = [checked[locator] for locator in asked]
+        reply = call.reply(Budget.asked(None), asked)
         reply.notice(_summary(items))
         if older:
             reply.notice(f"Not checked: {len(older)} more from older searches. Pass a search's locator to check it.")
@@ -45,7 +48,7 @@ def check_freshness(store: Store, reader: Reader, locators: Sequence[str] | None
         return FreshnessResult(trace.finish(reply)[0], all(item.holds for item in items), tuple(items), len(older))
 
 
-def _manifest(task: TaskView) -> list[str]:
+def _manifest(task: "TaskView") -> list[str]:
     """The latest version of each locator that was served, but for the task's own pages, which move with each note."""
     locators = (each.evidence.locator for each in task.served())
     latest = {parse_locator(each).bare(): each for each in locators if not each.startswith("waypost://task/")}

@@ -10,9 +10,11 @@ from waypost.calls.results import Missing, StopResult
 from waypost.memory.extraction import learn
 from waypost.memory.recall import Recall
 from waypost.model.errors import Stale
+from waypost.model.evidence import Verdict
 from waypost.model.text import version_of
 from waypost.render.budget import DEFAULT_BUDGET, Budget
 from waypost.render.fence import fence
+from waypost.replies.call_trace import CallTrace
 from waypost.replies.reader import Reader
 from waypost.replies.reply import Reply
 from waypost.tasks.changes.edits import Edits
@@ -22,7 +24,7 @@ from waypost.tasks.judge.checks import waived_rows
 from waypost.tasks.judge.facts import Facts
 from waypost.tasks.judge.verdict import Judgement, gaps_ahead, judge
 from waypost.tasks.meter import REMINDER_INTERVAL, counted, is_reminder_due
-from waypost.tasks.model import WAIVE, Draft, Gap, Meter, Status, Task, Verdict
+from waypost.tasks.model import WAIVE, Draft, Gap, Meter, Status, Task
 from waypost.tasks.notes import record as record_drafts
 from waypost.tasks.runs.waivers import remember_waivers
 from waypost.tasks.store.database import Store
@@ -30,7 +32,7 @@ from waypost.tasks.store.runs import last_passed
 from waypost.tasks.store.tasks import add_seal, count_notes, keep_state, update_task
 from waypost.tasks.store.trace import Call, last_call
 from waypost.tasks.touched import touched_spans
-from waypost.tasks.tracing import CallTrace, traced
+from waypost.tasks.tracing import traced
 from waypost.tasks.view import TaskView
 from waypost.tasks.wording import editing_step, missing_text, next_call, progress, pulled_gap, pulled_text, relayed
 from waypost.tasks.working_note import entry, goal_line, heading, id_ranges, whole_note, working_note

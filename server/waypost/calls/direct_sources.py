@@ -33,7 +33,7 @@ class DirectSources:
 
 
 def direct_sources(reader: Reader, edits: Edits, sources: Sequence[str]) -> DirectSources:
-    task, scope, outside, found = edits.task.record, reader.scope, reader.outside, DirectSources()
+    task, scope, outside, found = edits.task.record, reader.scope, reader.resolvers.outside, DirectSources()
     asked = list(dict.fromkeys(each for each in sources if each.strip()))
     if task.kind == "review" and edits.diff_locator() and not any(each.startswith("git:") for each in asked):
         asked.insert(0, edits.diff_locator())
@@ -88,7 +88,7 @@ def _wholes(reader: Reader, locators: Sequence[str]) -> list[Passage]:
 
 def _is_outside(reader: Reader, locator: str) -> bool:
     try:
-        return reader.outside.locate(locator, reader.scope) is not None
+        return reader.resolvers.outside.locate(locator, reader.scope) is not None
     except WaypostError:
         return False  # Reading it reports why.
 

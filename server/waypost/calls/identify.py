@@ -1,20 +1,16 @@
 """Works out which task or worker a call belongs to, and sets up its reader."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from waypost.model.caller import Caller
 from waypost.model.errors import Ambiguous, Denied, Invalid, NotFound
 from waypost.model.text import clip
-from waypost.render.budget import Budget
 from waypost.render.fence import fence
 from waypost.replies.reader import Pinned, Reader
-from waypost.replies.reply import Reply
 from waypost.sources.repo import Repos
 from waypost.tasks.changes.state import Worktrees
 from waypost.tasks.checkouts import follow, refusal
 from waypost.tasks.model import Task
-from waypost.tasks.reading_limit import ReadingLimit
 from waypost.tasks.runs.handover import take_runs
 from waypost.tasks.store.database import Store
 from waypost.tasks.store.tasks import find_task, no_such_task, visible_tasks
@@ -59,15 +55,6 @@ def identify_lead(store: Store, reader: Reader, given: str) -> tuple[Reader, Tas
     return reader, task
 
 
-def identify_if_any(
-    store: Store, reader: Reader, given: str, *, judging: bool = False
-) -> tuple[Reader, TaskView | None]:
-    """The same, for a call that needs no task unless its connection serves only workers."""
-    if given.strip() or reader.caller.worker_token is not None:
-        return identify(store, reader, given, judging=judging)
-    return reader, None
-
-
 def worker_of(store: Store, caller: Caller, given: str = "") -> tuple[Caller, Task] | None:
     """The worker that a `task` argument, or else the connection, stands for, and its task. None for a lead."""
     token = given.strip().strip("`'\"") or caller.worker_token
@@ -95,18 +82,6 @@ def in_task(reader: Reader, task: TaskView) -> Reader:
         reviewed = {*worktrees.between("", record.base, worktrees.now.trees[""].head), *worktrees.now.dirty}
         pinned = Pinned(task.config, record.base, frozenset(reviewed))
     return reader.for_caller(replace(reader.caller, task=task.id), pinned)
-
-
-def light_reply(
-    reader: Reader, limit: ReadingLimit | None, budget: Budget, asked: Sequence[str] = (), *, with_map: bool = False
-) -> Reply:
-    """Open the reply to a read, search or check: the task's id, and what else than `asked` has changed."""
-    reply, changed = Reply(reader, limit.cap(budget) if limit else budget), reader.take_changes(asked)
-    if limit:
-        reply.notice(limit.heading(reply.budget))
-        changed = [each for each in changed if not limit.is_own_edit(each.path)]
-    reply.announce(changed, with_map=with_map)
-    return reply
 
 
 def require_no_task_needed(repos: Repos) -> None:

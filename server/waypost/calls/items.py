@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 
+from waypost.calls.light import LightCall
 from waypost.model.call import checkpoint
 from waypost.model.errors import Ambiguous, Invalid, NoSuchPath, NotFound, TooLarge, WaypostError
 from waypost.model.evidence import Freshness, Passage
@@ -16,7 +17,6 @@ from waypost.replies.reads import Read
 from waypost.replies.requests import ReadRequest, is_file, meant_by, read_request, search_request, within
 from waypost.sources.spans import MAX_CANDIDATES
 from waypost.sources.spellings import bare_name
-from waypost.tasks.reading_limit import ReadingLimit
 
 # At the largest budget, a hundred tokens each.
 MAX_BATCH = 100
@@ -53,11 +53,10 @@ def checked_batch(items: Sequence[str], most: int = MAX_BATCH) -> list[str]:
 class Opener:
     """Opens the items of one call, under its domain and its task's reading limit."""
 
-    def __init__(self, reader: Reader, limit: ReadingLimit | None, domain: str = "") -> None:
+    def __init__(self, call: LightCall, domain: str = "") -> None:
         self.refused = ""
         """The last reason for which the task refused an item."""
-        self.reader = reader
-        self.limit = limit
+        self.call, self.reader, self.limit = call, call.reader, call.limit
         self._domain = domain
         self._searches = 0
 
@@ -77,7 +76,7 @@ class Opener:
     def items(self, texts: Sequence[str], *, or_words: bool = False) -> list[CallItem]:
         """Locators and `MODE:TEXT`; with `or_words`, whatever is neither is a ranked search."""
         items = []
-        with self.reader.batch(texts):
+        with self.reader.batch(texts) if texts else nullcontext():
             for text in texts:
                 try:
                     items.append(self._allowed(self._item(text, or_words=or_words)))

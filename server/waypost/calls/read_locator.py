@@ -3,28 +3,24 @@
 from collections.abc import Sequence
 
 from waypost.calls.answer import answer, errors_of
-from waypost.calls.identify import identify_if_any
 from waypost.calls.items import Opener, checked_batch
+from waypost.calls.light import light_call
 from waypost.calls.results import ReadResult
 from waypost.model.errors import Invalid, WaypostError
 from waypost.render.budget import Budget
 from waypost.replies.reader import Reader
-from waypost.tasks.reading_limit import ReadingLimit
 from waypost.tasks.store.database import Store
-from waypost.tasks.tracing import traced
 
 
 def read_locator(store: Store, reader: Reader, locators: Sequence[str], budget: Budget, task_id: str) -> ReadResult:
     """Serve each locator or `MODE:TEXT`. If none can be, raise the first one's error, with all in its fields."""
-    reader, task = identify_if_any(store, reader, task_id)
-    limit = ReadingLimit(reader, task) if task else None
-    with traced(store, task, "read_locator", locators=locators, why=reader.caller.why) as trace:
+    with light_call(store, reader, task_id, "read_locator", locators=locators) as call:
         if not (asked := checked_batch(locators)):
             raise Invalid("No locator was given. Pass a path such as src/app.py#name, or . for the map.")
-        opener = Opener(reader, limit)
+        opener = Opener(call)
         items = opener.items(asked)
         try:
-            text, evidence = answer(store, opener, items, budget, trace)
+            text, evidence = answer(store, opener, items, budget)
         except WaypostError as error:
             error.fields = ReadResult("", (), errors_of(items)).fields()
             raise

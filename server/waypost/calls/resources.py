@@ -1,22 +1,16 @@
-"""Resolves the locators whose pages draw on several layers: resources, and paths with their maps and rules."""
+"""Resolves `waypost://` resources, whose pages draw on several layers."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from waypost.access.loading import missing
 from waypost.guide.maps.atlas import Maps
-from waypost.guide.rules.disclosure import disclosed_rule
 from waypost.model.caller import Caller
-from waypost.model.errors import NoSuchPath, NotFound
+from waypost.model.errors import NotFound
 from waypost.model.evidence import Passage
 from waypost.model.locator import Locator, escape, unescape
-from waypost.model.scope import Scope
 from waypost.model.text import clip
 from waypost.replies.reader import Reader
-from waypost.sources.files import Files
-from waypost.sources.repo import Repos
 from waypost.tasks.resolvers import TaskPages
 from waypost.tasks.working_note import short_goal
 
@@ -85,29 +79,3 @@ class Resources:
         """A folder's map. That of the root lists the caller's open tasks."""
         tasks = self._pages.open_tasks(caller) if folder == Locator(".") else []
         return self._maps.folder(folder, caller.scope, [f"{task.id} {clip(short_goal(task), 60)}" for task in tasks])
-
-
-class PathResolver:
-    """Resolves a path: to a file, to a folder's map, or for a confined caller to a rule outside its scope."""
-
-    def __init__(self, repos: Repos, resources: Resources) -> None:
-        self._repos = repos
-        self._files = Files(repos)
-        self._resources = resources
-
-    def resolve(self, locator: Locator, caller: Caller) -> Passage:
-        scope = caller.scope
-        with suppress(NoSuchPath):
-            return self._files.passage(locator, scope)
-        try:
-            if folder := self._files.folder(locator, scope):
-                return self._resources.map(folder, caller)
-        except NotFound:
-            if not scope.confined:
-                raise
-        if rule := disclosed_rule(self._files, self._repos, locator, scope):
-            return rule
-        raise missing()
-
-    def successors(self, locator: Locator, scope: Scope, old_text: str | None, seen_at: float) -> Iterator[Locator]:
-        return self._files.successors(locator, scope, old_text, seen_at)

@@ -4,8 +4,7 @@ from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any
 
 from waypost.model.errors import Code
-from waypost.model.evidence import Evidence, Freshness
-from waypost.tasks.model import Verdict
+from waypost.model.evidence import Evidence, Freshness, Verdict
 
 
 @dataclass(frozen=True)

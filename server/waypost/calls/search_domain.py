@@ -1,10 +1,11 @@
 """Answers `search_domain`."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from waypost.calls.answer import answer, errors_of
-from waypost.calls.identify import identify_if_any
 from waypost.calls.items import CallItem, Opener, checked_batch
+from waypost.calls.light import light_call
 from waypost.calls.results import OtherSearch, SearchHit, SearchResult
 from waypost.model.errors import Invalid
 from waypost.model.modes import MAX_LIMIT
@@ -12,9 +13,7 @@ from waypost.render.budget import Budget
 from waypost.replies.queries import SearchQuery
 from waypost.replies.reader import Reader
 from waypost.search.findings import Hit
-from waypost.tasks.reading_limit import ReadingLimit
 from waypost.tasks.store.database import Store
-from waypost.tasks.tracing import traced
 
 
 def search_domain(
@@ -27,16 +26,15 @@ def search_domain(
     task_id: str,
 ) -> SearchResult:
     """Search for the first `most` hits, and serve the items of `also` in the same reply."""
-    reader, task = identify_if_any(store, reader, task_id)
-    limit = ReadingLimit(reader, task) if task else None
-    asked = {"query": query.text, "mode": query.mode, "domain": query.domain, "why": reader.caller.why}
-    with traced(store, task, "search_domain", **asked, **({"also": also} if also else {})) as trace:
+    asked: dict[str, Any] = {"query": query.text, "mode": query.mode, "domain": query.domain}
+    asked |= {"also": also} if also else {}
+    with light_call(store, reader, task_id, "search_domain", **asked) as call:
         if most is not None and not 1 <= most <= MAX_LIMIT:
             raise Invalid(f"limit is 1 to {MAX_LIMIT}. Pass a number in that range, or omit it.")
         others = [each for each in checked_batch(also) if each.strip()]
-        opener = Opener(reader, limit, query.domain)
+        opener = Opener(call, query.domain)
         items = [opener.query(query, most), *opener.items(others, or_words=True)]
-        text, evidence = answer(store, opener, items, budget, trace)
+        text, evidence = answer(store, opener, items, budget)
     first = _searched(items[0])
     return SearchResult(
         text,

@@ -22,8 +22,10 @@ def run_reading(args: argparse.Namespace, command: str, *, explain: bool = False
 
 
 def _answer_here(args: argparse.Namespace, request: Mapping[str, Any]) -> Message:
+    from waypost.index.files.inotify import unwatched
     from waypost.serve.commands import answer
     from waypost.workspace import Workspace
 
-    with Workspace(args.root) as workspace, showing_progress():
+    # It looks at the disk once, so a watch on each folder would be set for nothing.
+    with unwatched(), Workspace(args.root) as workspace, showing_progress():
         return answer(workspace, request)

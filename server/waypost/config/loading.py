@@ -13,6 +13,7 @@ from waypost.config.merging import merge
 from waypost.config.place import Place
 from waypost.config.settings import CONFIG_NAMES, Config, ConfigFile
 from waypost.config.trust import trusts_secret_exceptions
+from waypost.model.call import looked_at
 from waypost.model.stamps import is_racy, stamp_of
 
 __all__ = ["CONFIG_NAMES", "Config", "Configs"]
@@ -47,7 +48,8 @@ class Configs:
 
     def at(self, path: str = "") -> Config:
         """The root's config with that of each package above `path`. A folder's own counts if it ends in a slash."""
-        return self._with(self._sources_above(path.rpartition("/")[0]))
+        folder = path.rpartition("/")[0]
+        return looked_at((self, folder), lambda: self._with(self._sources_above(folder)))
 
     def _find_sources_above(self, folder: str) -> list[tuple[str, Place]]:
         folders = folder.split("/")

@@ -5,6 +5,7 @@ import sqlite3
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from waypost.access.gate import Gate
 from waypost.access.git import Git
@@ -17,10 +18,14 @@ from waypost.index.files.entry import Entry, IndexStatus
 from waypost.index.snapshot import Snapshot
 from waypost.index.state import IndexState
 from waypost.index.store import tables
+from waypost.model.call import look_again, looked_at
 from waypost.model.errors import Unavailable
 from waypost.model.file_class import Overrules
 from waypost.model.symbols import Parse
 from waypost.model.text import Document
+
+if TYPE_CHECKING:
+    from waypost.index.growing import GrowingFile
 
 __all__ = ["Entry", "Index", "IndexStatus", "Snapshot"]
 
@@ -35,10 +40,12 @@ class Index:
 
     def __init__(self, gate: Gate, git: Git, parsers: ParserPool | None = None) -> None:
         """Uses `parsers`, a shared pool that its owner closes, or else a pool of its own."""
-        self._state = IndexState(gate, git)
         self._pool, self._owns_pool = parsers or ParserPool(gate.root), parsers is None
+        self._state = IndexState(gate, git, self._pool)
         self._scheduler = Scheduler(gate.root, self._state, self._pool)
         self._configs = gate.configs
+        self._root = gate.root
+        self._growing: dict[str, GrowingFile] = {}
         self._closed = False
 
     def start(self) -> None:
@@ -49,6 +56,7 @@ class Index:
         for _ in range(BUILD_PASSES):
             if ticket := self._refresh():
                 self._scheduler.wait(ticket, math.inf, tidied=True)
+                look_again()
             if not self._state.publish().pending:
                 break
         if self._scheduler.problem:
@@ -69,6 +77,15 @@ class Index:
             small = self._scheduler.is_small(self._state.worktree.pending)
         self._scheduler.wait(ticket, max(wait, EDIT_SECONDS) if small else wait)
         return self._state.publish()
+
+    def growing(self, path: str) -> "GrowingFile":
+        """What is known of one of a snapshot's `growing` files."""
+        from waypost.index.growing import GrowingFile
+
+        with self._state.lock:
+            known = {each: file for each, file in self._growing.items() if each in self._state.worktree.growing}
+            self._growing = known
+            return known.get(path) or known.setdefault(path, GrowingFile(self._root, path))
 
     def hasten(self, paths: Sequence[str]) -> None:
         """Has a running build take these files next, in this order."""
@@ -127,7 +144,8 @@ class Index:
         with self._state.lock:
             if self._closed:
                 raise Unavailable("The index is closed. Open the workspace again.")
-            self._state.refresh()
+            # A store that has just been replaced makes a new subject.
+            looked_at((self, self._state.contents.store), self._state.refresh)
             return self._scheduler.request() if build and self._state.worktree.pending else 0
 
     def _status(self) -> IndexStatus:

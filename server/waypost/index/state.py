@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from waypost.access.gate import Gate
 from waypost.access.git import Git
+from waypost.index.builder.pool import ParserPool
 from waypost.index.files.entry import Entry, FileRecord, by_reason
 from waypost.index.files.worktree import Worktree
 from waypost.index.snapshot import Snapshot, selector
@@ -27,9 +28,9 @@ _generations = itertools.count(1)
 class IndexState:
     """The worktree and the store, behind one `lock`. `contents` needs no lock, so a read waits for no listing."""
 
-    def __init__(self, gate: Gate, git: Git) -> None:
+    def __init__(self, gate: Gate, git: Git, pool: ParserPool) -> None:
         self.lock = threading.RLock()
-        self._gate, self._git = gate, git
+        self._gate, self._git, self._pool = gate, git, pool
         self._opening = threading.Lock()
         self._contents: ContentCache | None = None
         self._stores: list[IndexStore] = []
@@ -50,7 +51,7 @@ class IndexState:
     @property
     def worktree(self) -> Worktree:
         with self.lock:
-            self._worktree = self._worktree or Worktree(self._gate, self._git)
+            self._worktree = self._worktree or Worktree(self._gate, self._git, self._pool)
             return self._worktree
 
     def refresh(self) -> None:

@@ -1,12 +1,15 @@
-"""The running call's cancellation and progress, reachable from any depth without being passed down."""
+"""The running call's cancellation, progress and look at the disk, which any depth can reach."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
 from waypost.model.errors import Unavailable
+
+_T = TypeVar("_T")
 
 Progress = Callable[[int, int], None]
 """Told how many files are done, and of how many."""
@@ -19,6 +22,7 @@ class Control:
 
 
 _current: ContextVar[Control | None] = ContextVar("waypost_call", default=None)
+_seen: ContextVar[dict[Hashable, Any] | None] = ContextVar("waypost_seen", default=None)
 
 
 @contextmanager
@@ -41,3 +45,30 @@ def report_progress(done: int, total: int) -> None:
     control = _current.get()
     if control and control.progress:
         control.progress(done, total)
+
+
+@contextmanager
+def one_look() -> Iterator[None]:
+    """Within the block, what `looked_at` has found out about the disk is not asked again."""
+    token = _seen.set({} if (outer := _seen.get()) is None else outer)
+    try:
+        yield
+    finally:
+        _seen.reset(token)
+
+
+def looked_at(subject: Hashable, look: Callable[[], _T]) -> _T:
+    """Returns `look()`, or within `one_look` what that gave for the same subject."""
+    seen = _seen.get()
+    if seen is None:
+        return look()
+    if subject not in seen:
+        seen[subject] = look()
+    found: _T = seen[subject]
+    return found
+
+
+def look_again() -> None:
+    """Forgets what was found, since much time has passed."""
+    if seen := _seen.get():
+        seen.clear()

@@ -9,6 +9,7 @@ from waypost.model.symbols import Parse
 from waypost.model.text import count_lines, version_of
 
 Trust = Literal["rule", "source", "reference", "unverified"]
+Verdict = Literal["continue", "stop", "ask_user", "stale", "advanced", "done", "unverified", "closed"]
 Tier = Literal["P0", "P1", "P2", "P3"]
 Form = Literal["text", "outline", "extract", "list"]
 Status = Literal["fresh", "moved", "changed", "gone", "unknown"]

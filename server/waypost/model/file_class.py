@@ -116,7 +116,7 @@ _BUILT = _pattern(r".*\.(?:[cm]?js|css|d\.[cm]?ts|html|json|xml|info|whl|t?gz|zi
 
 def _folder(anywhere: str, at_root: str = "(?!)") -> re.Pattern[str]:
     """A pattern for a folder's path with a slash at each end. It is the name at any depth, or the start of the path."""
-    return _pattern(rf"/(?:{anywhere})/|\A/(?:{at_root})/")
+    return _pattern(rf"/(?:{anywhere}|(?<=\A/)(?:{at_root}))/")
 
 
 # Where the folders of JVM packages begin: at a Maven or Gradle source root, or else at a reversed domain name.

@@ -9,6 +9,8 @@ import xxhash
 SHORT_VERSION = 8
 # What stands in a text where a credential stood.
 MASK = "[masked]"
+# A long text is worked on in pieces of this size, since fresh memory for a copy of it costs more than the work.
+PIECE = 1 << 17
 
 
 def split_lines(text: str) -> list[str]:
@@ -29,9 +31,14 @@ def keep_lines(text: str) -> list[str]:
     return [line + "\n" for line in ended] + ([last] if last else [])
 
 
-def version_of(text: str) -> str:
-    """All sixteen hex digits of the text's xxh3-64."""
-    return xxhash.xxh3_64_hexdigest(text.encode("utf-8", "replace"))
+def version_of(text: str, length: int | None = None) -> str:
+    """All sixteen hex digits of the xxh3-64 of the text, or of its first `length` characters."""
+    if len(text) <= PIECE:
+        return xxhash.xxh3_64_hexdigest(text[:length].encode("utf-8", "replace"))
+    digest, end = xxhash.xxh3_64(), len(text) if length is None else length
+    for start in range(0, end, PIECE):
+        digest.update(text[start : min(end, start + PIECE)].encode("utf-8", "replace"))
+    return digest.hexdigest()
 
 
 def encodable(text: str) -> str:

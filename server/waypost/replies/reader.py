@@ -46,8 +46,7 @@ class Reader:
         self.repos = repos
         self.rules = rules
         self.domains: Domains = queries.domains
-        self.outside = resolvers.outside
-        self._resolvers = resolvers
+        self.resolvers = resolvers
         self._snapshots = snapshots
         self._queries = queries
         self._task_ledgers = Ledgers(_MAX_LEDGERS)
@@ -65,7 +64,7 @@ class Reader:
         self.caller = caller
         self.scope = caller.scope
         self.pinned = pinned
-        self.catalog = Catalog(self.repos, self._resolvers, self._snapshots, caller)
+        self.catalog = Catalog(self.repos, self.resolvers, self._snapshots, caller)
         self._checked: dict[str, Freshness] = {}
         self._suspects: list[Locator] = []
 
@@ -86,7 +85,7 @@ class Reader:
 
     def batch(self, locators: Iterable[str]) -> AbstractContextManager[None]:
         """A block within which the outside items among `locators` are fetched side by side, and once each."""
-        return self._resolvers.batch(locators, self.scope)
+        return self.resolvers.batch(locators, self.scope)
 
     def read(self, text: str) -> tuple[Passage, Freshness]:
         """Today's text under a locator however it was written, with its trust, and how the asked version stands."""

@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
+from waypost.model.call import one_look
 from waypost.model.modes import EXACT_MODES, MODES
 from waypost.serve.channel import Message
 from waypost.workspace import Workspace
 
 
+@one_look()
 def answer(workspace: Workspace, request: Mapping[str, Any]) -> Message:
     """Returns the command's `text` and exit `status`, and its result `fields` if the request asks for `json`."""
     command, options = request["command"], request["options"]

@@ -12,7 +12,6 @@ from cachetools import FIFOCache
 
 from waypost.calls.results import Result, StartResult
 from waypost.calls.watch import enter, watch
-from waypost.calls.watch_notices import WITHOUT_RULES, Opened, note_served
 from waypost.model.errors import WaypostError
 from waypost.watch.events import answer_to, event_of
 from waypost.watch.records import Conversation, Records
@@ -55,6 +54,9 @@ class Conversations:
         workspace_of: Callable[[Speaker], Workspace],
     ) -> str:
         """The hook's answer, as JSON. No fault is passed on, since the client would show it to its user each time."""
+        # Here and below: it brings in the call graph, which a handshake should not wait for.
+        from waypost.calls.watch_notices import WITHOUT_RULES, Opened
+
         thread = meta.get("threadId")
         # Codex fails a hook whose input names a field that is missing, as `agent_id` is outside a subagent.
         agent = {"agent_id": thread} if thread and thread != payload.get("session_id") else {}
@@ -84,6 +86,8 @@ class Conversations:
         """Tell the watch what a tool has served, and which task it began."""
         if not speaker.conversation or speaker.conversation.root != root:
             return
+        from waypost.calls.watch_notices import note_served
+
         with suppress(OSError, sqlite3.Error):
             if isinstance(result, StartResult):
                 self._records.set_task(speaker.key, result.task)

@@ -31,7 +31,9 @@ class Files:
     def passage(self, locator: Locator, scope: Scope) -> Passage:
         """The file, or the span in it that the locator names."""
         repo = self._repos.get(locator.repo, scope)
-        document = repo.gate.read(locator.target, scope)
+        # Text that the index has found free of credentials need not be masked again.
+        entry = (snapshot := repo.index.latest()) and snapshot.entry(locator.target)
+        document = repo.gate.read(locator.target, scope, known=entry.version if entry else None)
         file = replace(locator, target=document.path)
         passage = passage_in(
             document, file, lambda: repo.index.parse(document), repo.git.head().commit, repo.configs.at()

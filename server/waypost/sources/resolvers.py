@@ -1,16 +1,20 @@
 """The protocol behind every kind of locator, and the table that says which resolver answers for a scheme."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import replace
-from typing import Protocol, runtime_checkable
+from functools import cached_property
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 from waypost.model.caller import Caller
 from waypost.model.errors import Invalid
 from waypost.model.evidence import Passage
 from waypost.model.locator import FILE, Locator
 from waypost.model.scope import Scope
-from waypost.sources.outside.resolver import Outside
+from waypost.sources.repo import Repos
+
+if TYPE_CHECKING:
+    from waypost.sources.outside.resolver import Outside
 
 
 class Resolver(Protocol):
@@ -31,11 +35,25 @@ class Relocator(Protocol):
 
 
 class Resolvers:
-    """`workspace.py` fills `by_scheme`. Every other scheme is tried on the outside sources."""
+    """`calls/schemes.py` fills `by_scheme` with what makes each. Every other scheme is tried on the outside sources."""
 
-    def __init__(self, outside: Outside) -> None:
-        self.outside = outside
-        self.by_scheme: dict[str, Resolver] = {}
+    def __init__(self, repos: Repos) -> None:
+        self.by_scheme: Mapping[str, Callable[[], Resolver]] = {}
+        self._repos = repos
+        self._made: dict[str, Resolver] = {}
+
+    @cached_property
+    def outside(self) -> "Outside":
+        from waypost.sources.outside.resolver import Outside
+
+        return Outside(self._repos)
+
+    def close(self) -> None:
+        if "outside" in vars(self):
+            self.outside.close()
+
+    def of(self, scheme: str) -> Resolver:
+        return self._made.get(scheme) or self._made.setdefault(scheme, self.by_scheme[scheme]())
 
     def resolve(self, locator: Locator, caller: Caller) -> Passage:
         """Today's text under a locator, whatever lines it names."""
@@ -45,11 +63,12 @@ class Resolvers:
         if locator.scheme not in self.by_scheme:
             schemes = (f"{each}:" for each in (*self.by_scheme, *self.outside.schemes()) if each != FILE)
             raise Invalid(f"No such kind of locator. There are paths, and {', '.join(schemes)}.")
-        return self.by_scheme[locator.scheme].resolve(replace(locator, lines=None, version=""), caller)
+        return self.of(locator.scheme).resolve(replace(locator, lines=None, version=""), caller)
 
     def outside_locator(self, text: str, scope: Scope) -> Locator | None:
         """The printed form of `text`, if it names an outside source."""
-        return None if text.partition(":")[0] in self.by_scheme else self.outside.locate(text, scope)
+        scheme, colon, _ = text.partition(":")
+        return self.outside.locate(text, scope) if colon and scheme not in self.by_scheme else None
 
     def batch(self, texts: Iterable[str], scope: Scope) -> AbstractContextManager[None]:
         """Fetch the outside items among `texts` side by side. If some are local, the wait for those is short."""

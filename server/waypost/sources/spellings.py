@@ -15,7 +15,6 @@ from waypost.model.errors import Invalid, NotFound
 from waypost.model.locator import FILE, PACKAGE, Locator, parse_locator, printed, qualified
 from waypost.model.scope import Scope
 from waypost.sources.dependencies.imports import Imports
-from waypost.sources.history import with_file_lines
 from waypost.sources.repo import Repos
 
 _SUFFIX = r"(?P<version>@[0-9a-fA-F]{8,16})?\Z"
@@ -45,7 +44,7 @@ def spellings(text: str, schemes: Container[str], repos: Repos, scope: Scope) ->
             refusal = refusal or error
             continue
         if locator.scheme != FILE and locator.scheme in schemes:
-            yield with_file_lines(locator)
+            yield _of_history(locator) if locator.scheme == "git" else locator
             break
         if locator.scheme == FILE and locator not in seen:
             seen.add(locator)
@@ -134,3 +133,10 @@ def near_paths(locator: Locator, repos: Repos, scope: Scope) -> tuple[str, ...]:
     ending = [path for path in paths if path.rstrip("/").endswith(f"/{asked}")]
     nearest = dict.fromkeys((*sorted(ending, key=len), *get_close_matches(asked, paths, 3, 0)))
     return tuple(qualified(repo.name, printed(paths[path])) for path in list(nearest)[:3])
+
+
+def _of_history(locator: Locator) -> Locator:
+    # Not at the top: every command imports this module, and few read history.
+    from waypost.sources.history import with_file_lines
+
+    return with_file_lines(locator)

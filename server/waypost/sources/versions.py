@@ -125,7 +125,7 @@ class Versions:
         """Where the text of a locator that no longer resolves has moved to."""
         if locator.pick and (other := self._other_pick(locator)):
             return _compared(text, "moved", other)
-        resolver = self._resolvers.by_scheme[locator.scheme]
+        resolver = self._resolvers.of(locator.scheme)
         if not isinstance(resolver, Relocator):
             return None
         old = self._snapshots.find(locator, self._audience)

@@ -14,7 +14,6 @@ Kind = Literal[
 KINDS: tuple[Kind, ...] = get_args(Kind)
 Via = Literal["agent", "elicitation", "command line"]
 Status = Literal["open", "done", "closed"]
-Verdict = Literal["continue", "stop", "ask_user", "stale", "advanced", "done", "unverified", "closed"]
 
 # The ids in `missing` under which the user grants more reading, and strict freshness reports any change.
 EXTEND, STRICT = "extend", "drift"

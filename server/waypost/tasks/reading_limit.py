@@ -10,6 +10,7 @@ from waypost.model.text import clip
 from waypost.render.budget import MIN_BUDGET, Budget
 from waypost.render.fence import inline
 from waypost.render.tokens import count_tokens
+from waypost.replies.call_trace import CallTrace
 from waypost.replies.queries import SearchQuery
 from waypost.replies.reader import Reader
 from waypost.tasks.changes.edits import Edits
@@ -20,7 +21,6 @@ from waypost.tasks.stage_scope import is_outside_stage, stage_domain, within_sta
 from waypost.tasks.store.database import Store
 from waypost.tasks.store.tasks import update_task
 from waypost.tasks.store.trace import source_of
-from waypost.tasks.tracing import CallTrace
 from waypost.tasks.view import TaskView
 from waypost.tasks.working_note import goal_line
 

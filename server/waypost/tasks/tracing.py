@@ -1,19 +1,18 @@
 """Enters each call of a task in its trace, whether it succeeds or fails."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
 from waypost.access.masking import mask
 from waypost.model.errors import WaypostError
-from waypost.model.evidence import Evidence
 from waypost.model.locator import MAX_LOCATOR_LENGTH
 from waypost.model.text import clip
 from waypost.render.failure import failure_text
 from waypost.render.tokens import count_tokens
-from waypost.replies.reply import Reply
+from waypost.replies.call_trace import CallTrace
 from waypost.tasks.store.database import Store
 from waypost.tasks.store.tasks import find_task
 from waypost.tasks.store.trace import Call, add_call
@@ -22,39 +21,17 @@ from waypost.tasks.view import TaskView
 _TRACED_TEXT = 500
 
 
-@dataclass
-class CallTrace:
-    """What a call under way has done so far."""
-
-    arguments: dict[str, Any]
-    text: str = ""
-    outcome: str = "ok"
-    delivered: Sequence[Evidence] = ()
-    events: list[str] = field(default_factory=list)
-
-    def finish(self, reply: Reply) -> tuple[str, tuple[Evidence, ...]]:
-        """Finish the reply, note what it holds, and return its text and evidence."""
-        text, evidence = reply.finish()
-        self.text, self.delivered = text, reply.delivered
-        if reply.outdated:
-            self.arguments["outdated"] = reply.outdated
-        return text, evidence
-
-
 @contextmanager
-def traced(store: Store, task: TaskView | None, tool: str, **arguments: Any) -> Iterator[CallTrace]:
-    """Store the call when the block ends. A call that belongs to no task is not stored."""
+def traced(store: Store, task: TaskView, tool: str, **arguments: Any) -> Iterator[CallTrace]:
+    """Store the call when the block ends."""
     trace, started = CallTrace(arguments), time.time()
     try:
         yield trace
     except WaypostError as error:
-        if task:
-            _store(
-                store, task, tool, started, replace(trace, text=failure_text(error), outcome=error.code, delivered=())
-            )
+        failed = replace(trace, text=failure_text(error), outcome=error.code, delivered=())
+        _store(store, task, tool, started, failed)
         raise
-    if task:
-        _store(store, task, tool, started, trace)
+    _store(store, task, tool, started, trace)
 
 
 def _store(store: Store, task: TaskView, tool: str, started: float, trace: CallTrace) -> None:

@@ -149,7 +149,7 @@ def _filled(page: Passage, text: str, *flags: str) -> Passage:
 
 
 def report_path(store: Store, worker: Worker) -> Path:
-    return _reports(store) / worker.task / f"{worker.id}.json"
+    return store.reports / worker.task / f"{worker.id}.json"
 
 
 def write_report(store: Store, worker: Worker) -> None:
@@ -167,10 +167,6 @@ def write_report(store: Store, worker: Worker) -> None:
 def remove_orphans(store: Store) -> None:
     """Delete the files of tasks that are gone, whichever way they went."""
     with suppress(OSError, WaypostError):
-        for folder in _reports(store).iterdir():
+        for folder in store.reports.iterdir():
             if not find_task(store, folder.name):
                 shutil.rmtree(folder)
-
-
-def _reports(store: Store) -> Path:
-    return store.folder / "reports"

@@ -86,7 +86,7 @@ def _package(reader: Reader, term: str) -> str:
 
 
 def _outside(reader: Reader, term: str) -> str:
-    located = term if term.startswith(_OWN_SCHEMES) else reader.outside.locate(term, reader.scope)
+    located = term if term.startswith(_OWN_SCHEMES) else reader.resolvers.outside.locate(term, reader.scope)
     if not located:
         return ""
     locator = located.partition("@")[0] if isinstance(located, str) else str(located.bare())

@@ -13,7 +13,6 @@ from waypost.guide.rules.formats import client_of
 from waypost.guide.rules.goals import Goal, goal_named, goals_of
 from waypost.guide.rules.pages import constitution_page, risk_page, risk_summary
 from waypost.guide.rules.selection import Rule, Selection
-from waypost.guide.rules.survey import may_hit, rule_problems, survey
 from waypost.guide.rules.text import rule_text
 from waypost.model.errors import NotFound
 from waypost.model.evidence import Passage
@@ -84,6 +83,8 @@ class Rules:
 
     def files(self, scope: Scope = EVERYTHING) -> list[str]:
         """The rule files that the caller may know of, the constitution first. This sweeps the tree."""
+        from waypost.guide.rules.survey import survey
+
         selection = Selection(self._repos, scope)
         found = (each for repo in self._repos.all() for each in survey(selection, selection.cache(repo.name)))
         return list(dict.fromkeys(each.locator.path for each in found if each.file or each.cache.admit(each.path)))
@@ -144,9 +145,13 @@ class Rules:
 
     def problems(self) -> list[str]:
         """What is wrong with the rules and docs, for doctor. It quotes the repository, so it belongs in a fence."""
+        from waypost.guide.rules.survey import rule_problems
+
         return rule_problems(Selection(self._repos, EVERYTHING))
 
     def _risk_specs(self, scope: Scope) -> list[RiskSpec]:
+        from waypost.guide.rules.survey import may_hit
+
         cache, snapshot = FileCache(self._repos.main), self._repos.main.index.snapshot()
         specs = (spec for spec in snapshot.config.risks if is_own_package(cache, spec.folder))
         return [spec for spec in specs if not scope.confined or may_hit(spec, snapshot.select(scope))]

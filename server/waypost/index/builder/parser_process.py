@@ -16,6 +16,7 @@ from waypost.index.builder.analysis import Analysis, examine, parse_within_limit
 from waypost.index.store.packing import pack_parse
 from waypost.index.store.tables import find_blob
 from waypost.model.file_class import Overrules
+from waypost.model.stamps import stamps_under
 
 # Several times what the largest file that is parsed needs.
 MEMORY_BYTES = 3 << 30
@@ -66,7 +67,17 @@ class WarmJob(NamedTuple):
         return True
 
 
-Job = ParseJob | IndexJob | WarmJob
+class StampJob(NamedTuple):
+    """A share of a sweep."""
+
+    base: str
+    paths: list[str]
+
+    def answer(self, seconds: float) -> list[int]:
+        return stamps_under(self.base, self.paths)
+
+
+Job = ParseJob | IndexJob | WarmJob | StampJob
 
 
 def serve() -> None:

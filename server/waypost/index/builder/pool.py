@@ -7,13 +7,13 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, ClassVar
 
 from waypost.index.builder.analysis import Analysis, lines_only
-from waypost.index.builder.parser_process import Files, IndexJob, Job, ParseJob, WarmJob
+from waypost.index.builder.parser_process import Files, IndexJob, Job, ParseJob, StampJob, WarmJob
 from waypost.index.files.entry import UNREADABLE, Entry, FileRecord
 from waypost.index.store.packing import PackedParse
 from waypost.model.errors import Unavailable
@@ -52,7 +52,7 @@ class _Process:
         self._listener = threading.Thread(target=self._listen, args=(root,), name="waypost-parser", daemon=True)
         self._listener.start()
         try:
-            self._answer()
+            self.answer()
         except _Lost:
             raise Unavailable("No parser process could be started. Check the installation: waypost doctor.") from None
 
@@ -61,15 +61,18 @@ class _Process:
         return self._process is not None and self._process.poll() is None
 
     def ask(self, job: Job) -> Any:
+        self.send(job)
+        self.files += len(job.files) if isinstance(job, IndexJob) else 1
+        return self.answer()
+
+    def send(self, job: Job) -> None:
         assert self._process and self._process.stdin
-        # If it has died, `_answer` says so.
+        # If it has died, `answer` says so.
         with suppress(OSError, ValueError):
             self._process.stdin.write(pickle.dumps((job, FILE_SECONDS)))
             self._process.stdin.flush()
-        self.files += len(job.files) if isinstance(job, IndexJob) else 1
-        return self._answer()
 
-    def _answer(self) -> Any:
+    def answer(self) -> Any:
         try:
             answer = self._answers.get(timeout=CLOCK_SECONDS)
         except queue.Empty:
@@ -159,6 +162,35 @@ class ParserPool:
             with suppress(_Lost):
                 return list(self._ask(IndexJob(root, files, store)))
         return [self._examine_one(IndexJob(root, [file], store)) for file in files]
+
+    @contextmanager
+    def stamping(self, job: StampJob) -> Iterator[Callable[[], list[int]]]:
+        """Has an idle process take the stamps while the block runs. If there is none, or it is lost, the function
+        that is given takes them itself."""
+        with self._lock:
+            process = self._idle.pop() if job.paths and self._idle and build_process_count() > 1 else None
+            if process:
+                self._busy.add(process)
+        answered = False
+
+        def stamps() -> list[int]:
+            nonlocal answered
+            with suppress(_Lost):
+                if process:
+                    found: list[int] = process.answer()
+                    answered = True
+                    return found
+            return job.answer(FILE_SECONDS)
+
+        try:
+            if process:
+                process.send(job)
+            yield stamps
+        finally:
+            if process:
+                if not answered:
+                    process.stop()
+                self._give_back(process)
 
     def close(self) -> None:
         with self._lock:

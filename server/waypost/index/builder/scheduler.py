@@ -239,8 +239,10 @@ def write(store: IndexStore, root: Path, analyses: Sequence[Analysis]) -> dict[s
                     fresh.append((found[0], content.postings))
             if found:
                 overrules = record.entry.overrules
-                generated = (found[1] and overrules.generated is not False) or not classify(path, overrules).is_own
-                records[path] = record._replace(entry=record.entry._replace(blob=found[0], generated=generated))
+                by_path = classify(path, overrules)
+                generated = (found[1] and overrules.generated is not False) or not by_path.is_own
+                entry = record.entry._replace(blob=found[0], generated=generated, role=int(by_path.role))
+                records[path] = record._replace(entry=entry)
             elif not key:
                 records[path] = record
         if fresh:

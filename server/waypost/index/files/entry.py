@@ -42,6 +42,8 @@ class Entry(NamedTuple):
     """Why it has no text."""
     masked: bool = False
     """Some of its text is masked, and so cannot be searched."""
+    role: int = 0
+    """The bits of its `Role`, once it is indexed. To work them out for all files would slow a first search."""
     overrules: Overrules = NO_OVERRULES
     """What it is indexed under. The file is pending again when they change."""
 

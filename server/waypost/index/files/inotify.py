@@ -6,6 +6,9 @@ import os
 import re
 import struct
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -22,6 +25,8 @@ _WANTED = _MODIFY | _ATTRIB | _CLOSE_WRITE | _NAMING | _ONLY_FOLDER | _DONT_FOLL
 _EVENT = struct.Struct("iIII")
 _READ_SIZE = 1 << 16
 _OPEN_FLAGS = sum(getattr(os, flag, 0) for flag in ("O_NONBLOCK", "O_CLOEXEC"))
+
+_unwatched = ContextVar("waypost_unwatched", default=False)
 
 
 @dataclass
@@ -116,7 +121,19 @@ class Watcher:
         return complete
 
 
+@contextmanager
+def unwatched() -> Iterator[None]:
+    """A `Watcher` that is made within the block watches nothing."""
+    token = _unwatched.set(True)
+    try:
+        yield
+    finally:
+        _unwatched.reset(token)
+
+
 def _why_unwatchable(root: Path) -> str:
+    if _unwatched.get():
+        return "the process ends after one call"
     if os.environ.get(SWITCH) == "0":
         return f"{SWITCH}=0 is set"
     if sys.platform != "linux":

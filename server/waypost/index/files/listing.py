@@ -21,7 +21,7 @@ from waypost.index.files.ignoring import (
     is_linked_worktree,
 )
 from waypost.index.files.inotify import Watcher
-from waypost.model.stamps import MISSING, is_racy, stamp_at, stamp_of
+from waypost.model.stamps import MISSING, UNSURE, is_racy, stamp_at, stamp_of, stamps_under
 
 IGNORED = "ignored"
 HIDDEN = "secret or denied"
@@ -29,16 +29,13 @@ LINK = "symbolic link"
 SPECIAL = "not a regular file"
 WORKTREE = "linked worktree"
 
-# Stands in for a stamp that was taken too soon after a write to be trusted.
-_UNSURE = -1
-
 
 @dataclass(slots=True)
 class _Folder:
     rules: IgnoreRules
     is_top: bool
     """Whether it holds a repository's `.git`."""
-    stamp: int = _UNSURE
+    stamp: int = UNSURE
     members: dict[str, None] = field(default_factory=dict)
     """The paths of its listed files and folders. A dict, which is smaller than a set."""
 
@@ -93,6 +90,10 @@ class FileListing:
         flipped, self._flipped = self._flipped, set()
         return flipped
 
+    @property
+    def folder_count(self) -> int:
+        return len(self._folders)
+
     def left_out(self) -> Mapping[str, tuple[str, ...]]:
         """The files and whole folders that are on disk but not listed, by reason."""
         if self._all_left_out is None:
@@ -107,8 +108,8 @@ class FileListing:
         return edited or any(sources) or self.config.key != before.key
 
     def _stale_folders(self) -> list[str]:
-        base = self._base
-        return [path for path, folder in self._folders.items() if stamp_at(base + path) != folder.stamp]
+        now = zip(self._folders.items(), stamps_under(self._base, self._folders), strict=True)
+        return [path for (path, folder), stamp in now if stamp != folder.stamp]
 
     def _restamp(self, file: os.PathLike[str]) -> bool:
         before, self._stamps[file] = self._stamps.get(file), stamp_at(file)
@@ -168,7 +169,7 @@ class FileListing:
             self._leave_out_whole(path, WORKTREE)
             return []
         ignore_file = path + IGNORE_FILE
-        config_files = {path + name for name in CONFIG_NAMES} & found.keys()
+        config_files = found.keys() & map(path.__add__, CONFIG_NAMES)
         if folder is None:
             folder = self._folders[path] = _Folder(self._rules_for(path, nested is not None), nested is not None)
             if found.get(ignore_file) == "":
@@ -218,8 +219,8 @@ class FileListing:
         except (FileNotFoundError, NotADirectoryError):
             return MISSING, {}
         except OSError:
-            return _UNSURE, {path + ".": UNREADABLE}
-        return _UNSURE if is_racy(status) else stamp_of(status), found
+            return UNSURE, {path + ".": UNREADABLE}
+        return UNSURE if is_racy(status) else stamp_of(status), found
 
     def _rules_for(self, path: str, nested: bool) -> IgnoreRules:
         if path and not nested:

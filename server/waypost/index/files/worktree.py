@@ -8,22 +8,26 @@ from collections.abc import Iterable, Mapping
 from waypost.access.gate import Gate
 from waypost.access.git import Git
 from waypost.index.builder.analysis import MAX_PARSED_CHARACTERS, load
+from waypost.index.builder.parser_process import StampJob
+from waypost.index.builder.pool import ParserPool
 from waypost.index.files.classes import Classifier
 from waypost.index.files.entry import UNREADABLE, Entry, FileRecord
 from waypost.index.files.inotify import Watcher
 from waypost.index.files.listing import FileListing
-from waypost.model.stamps import stamp_of
+from waypost.model.stamps import stamp_of, stamps_under
 
 # A file that was touched but kept its size is compared here. After a mass touch, the parsers do the rest.
 MAX_COMPARED = 200
 # A log that has been quiet for this long is worth indexing again.
 SETTLED_SECONDS = 60
+# A sweep of this many files and folders takes about 10 ms, and is worth sharing with a parser process.
+SHARED_SWEEP = 2000
 
 
 class Worktree:
     """The entries of all listed files. It is not thread-safe: the index holds one lock around all use of it."""
 
-    def __init__(self, gate: Gate, git: Git) -> None:
+    def __init__(self, gate: Gate, git: Git, pool: ParserPool) -> None:
         self.watcher = Watcher(gate.root)
         self.listing = FileListing(gate, git, self.watcher)
         self.classifier = Classifier(gate, self.listing.config, self.listing.files)
@@ -37,7 +41,7 @@ class Worktree:
         """Paths whose entry has changed; whoever publishes them empties this."""
         self.unsaved: set[str] = set()
         """Paths whose record in the store is out of date; whoever writes them empties this."""
-        self._gate, self._root = gate, gate.root
+        self._gate, self._root, self._pool = gate, gate.root, pool
         self._base = os.path.join(gate.root, "")
         self._stamps: dict[str, int] = {}
         self._racy: set[str] = set()
@@ -63,10 +67,9 @@ class Worktree:
             for path in sorted(self.listing.files.difference(self.entries)):
                 if path in saved:
                     self._put(path, saved[path])
-            self._sweep()
+            self._sweep(folders=False)
         elif events is None:
-            self._remove(self.listing.update(None) - self.listing.files)
-            self._sweep()
+            self._sweep(folders=True)
         else:
             flipped = self.listing.update(events.folders, events.replaced, events.touched)
             self._remove(flipped - self.listing.files)
@@ -117,19 +120,20 @@ class Worktree:
             return 0, 0
         return status.st_dev, status.st_ino
 
-    def _sweep(self) -> None:
-        # The one loop that every call pays for without inotify, so `stamp_of` is all that it calls.
-        base, lstat = self._base, os.lstat
+    def _sweep(self, *, folders: bool) -> None:
+        """Checks each file whose stamp differs. With `folders`, it first lists again the folders whose stamps do."""
+        paths, known = list(self._stamps), list(self._stamps.values())
+        work = len(paths) + (self.listing.folder_count if folders else 0)
+        mine = max(0, len(paths) - work // 2) if work >= SHARED_SWEEP else len(paths)
+        with self._pool.stamping(StampJob(self._base, paths[mine:])) as the_rest:
+            flipped = self.listing.update(None) if folders else self.listing.files
+            now = stamps_under(self._base, paths[:mine]) + the_rest()
+        self._remove(flipped - self.listing.files)
         suspects = self._racy | self.listing.files.difference(self._stamps)
-        for path, stamp in self._stamps.items():
-            try:
-                status = lstat(base + path)
-                if stamp_of(status) != stamp or status.st_nlink > 1:
-                    suspects.add(path)
-            except OSError:
-                suspects.add(path)
+        if now != known:
+            suspects.update(path for path, new, old in zip(paths, now, known, strict=True) if new != old)
         # In order, which later sweeps then keep: the kernel finds neighbours faster.
-        for path in sorted(suspects):
+        for path in sorted(suspects & self.listing.files):
             self._check(path)
 
     def _check(self, path: str, written: bool = False) -> None:

@@ -23,16 +23,35 @@ _MULTIPLIER = np.uint32(0x9E3779B1)
 
 def text_signature(text: str) -> bytes:
     """A bit set with one bit on for each trigram of the text, as small as stays selective."""
-    data = _folded(text)
-    bits = np.zeros(min(MAX_BITS, max(MIN_BITS, 2 << len(data).bit_length())), np.bool_)
-    for start in range(0, len(data), CHUNK):
-        bits[(_trigrams(data[start : start + CHUNK + 2]) & (len(bits) - 1)).astype(np.intp)] = True
+    bits = np.zeros(min(MAX_BITS, max(MIN_BITS, 2 << len(text).bit_length())), np.bool_)
+    _set_bits(bits, text)
     while len(bits) > MIN_BITS:
         halved = bits[: len(bits) // 2] | bits[len(bits) // 2 :]
         if np.count_nonzero(halved) > MAX_FILL * len(halved):
             break
         bits = halved
     return np.packbits(bits, bitorder="little").tobytes()
+
+
+class TrigramSet:
+    """The trigrams of a text that comes in pieces."""
+
+    def __init__(self) -> None:
+        self._bits = np.zeros(MAX_BITS, np.bool_)
+
+    def add(self, text: str) -> None:
+        _set_bits(self._bits, text)
+
+    def holds(self, literals: Iterable[str]) -> bool:
+        return all(self._bits[_trigrams(_folded(literal))].all() for literal in literals)
+
+
+def _set_bits(bits: NDArray[np.bool_], text: str) -> None:
+    before = b""
+    for start in range(0, len(text), CHUNK):
+        data = before + _folded(text[start : start + CHUNK])
+        bits[(_trigrams(data) & (len(bits) - 1)).astype(np.intp)] = True
+        before = data[-2:]
 
 
 def name_signature(names: Iterable[str]) -> bytes:

@@ -14,7 +14,8 @@ from waypost.index.store.packing import PackedParse
 from waypost.model.file_class import NO_OVERRULES, Overrules
 from waypost.model.symbols import Parse
 
-FORMAT = 10
+# Raise it with any change to the tables, or to what `classify` says of a path, which they hold.
+FORMAT = 11
 
 SCHEMA = """
 CREATE TABLE blobs (id INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT NOT NULL UNIQUE, size INTEGER NOT NULL,
@@ -27,7 +28,7 @@ CREATE TABLE trees (id INTEGER PRIMARY KEY AUTOINCREMENT, root BLOB NOT NULL UNI
 CREATE TABLE files (id INTEGER PRIMARY KEY AUTOINCREMENT, tree INTEGER NOT NULL, path BLOB NOT NULL,
                     stamp INTEGER NOT NULL, racy INTEGER NOT NULL, size INTEGER NOT NULL, version TEXT, blob INTEGER,
                     generated INTEGER NOT NULL, skipped TEXT NOT NULL, masked INTEGER NOT NULL,
-                    overrules TEXT NOT NULL, UNIQUE (tree, path));
+                    role INTEGER NOT NULL, overrules TEXT NOT NULL, UNIQUE (tree, path));
 CREATE TABLE posting_segments (first_block INTEGER PRIMARY KEY, stamp INTEGER NOT NULL, unit_count INTEGER NOT NULL,
                                directory BLOB NOT NULL, units BLOB NOT NULL);
 CREATE TABLE posting_blocks (id INTEGER PRIMARY KEY, postings BLOB NOT NULL);
@@ -101,18 +102,19 @@ def read_epoch(db: sqlite3.Connection) -> int:
 def read_files(db: sqlite3.Connection, root: str, after: int = 0) -> tuple[dict[str, FileRecord], int]:
     """A worktree's records that were written after the mark, and the mark to pass next time."""
     rows = db.execute(
-        """SELECT id, CAST(path AS BLOB), stamp, racy, size, version, blob, generated, skipped, masked, overrules
+        """SELECT id, CAST(path AS BLOB), stamp, racy, size, version, blob, generated, skipped, masked, role, overrules
            FROM files NOT INDEXED WHERE id > ? AND tree = (SELECT id FROM trees WHERE root = ?)
            AND (blob IS NULL OR EXISTS (SELECT 1 FROM blobs WHERE blobs.id = blob AND substr(key, 1, 16) = version))
            ORDER BY id""",
         (after, _bytes(root)),
     )
-    records = {}
-    for after, path, stamp, racy, size, version, blob, generated, skipped, masked, overrules in rows:  # noqa: B007
+    # `new` skips the named tuples' constructors, which are written in Python.
+    records, new = {}, tuple.__new__
+    for after, path, stamp, racy, size, version, blob, generated, skipped, masked, role, overrules in rows:  # noqa: B007
         reason = skipped and sys.intern(str(skipped))
-        entry = Entry(size, version, blob, generated == 1, reason, masked == 1, _unpacked(overrules))
+        entry = new(Entry, (size, version, blob, generated == 1, reason, masked == 1, role, _unpacked(overrules)))
         # One copy of each path serves the listing, git's list and the entries.
-        records[sys.intern(_text(path))] = FileRecord(entry, stamp, racy == 1)
+        records[sys.intern(_text(path))] = new(FileRecord, (entry, stamp, racy == 1))
     return records, after
 
 
@@ -127,7 +129,7 @@ def write_files(db: sqlite3.Connection, root: str, records: Mapping[str, FileRec
         for path, each in records.items()
         if each
     ]
-    db.executemany("INSERT OR REPLACE INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+    db.executemany("INSERT OR REPLACE INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
 
 def _packed(overrules: Overrules) -> str:

@@ -15,6 +15,7 @@ from waypost.model.patterns import (
     required_literals,
     spans_lines,
 )
+from waypost.model.text import PIECE
 
 if TYPE_CHECKING:
     import regex
@@ -57,9 +58,18 @@ class Literal:
         if self._caseless or not self.ignores_case:
             return _one_a_line(text, partial(text.find, self._needle))
         if self._needle.isascii() and (text.isascii() or "?" not in self._needle):
-            return _one_a_line(text, partial(_lowered(text).find, self._needle.lower().encode()))
+            return self._lowered_starts(text)
         search = re.compile(re.escape(self._needle), re.IGNORECASE).search
         return _one_a_line(text, lambda at: found.start() if (found := search(text, at)) else -1)
+
+    def _lowered_starts(self, text: str) -> list[int]:
+        needle, starts, at = self._needle.lower().encode(), list[int](), 0
+        while at < len(text):
+            end = len(text) if b"\n" in needle else text.find("\n", at + PIECE) + 1 or len(text)
+            piece = text[at:end]
+            starts += [at + start for start in _one_a_line(piece, partial(_lowered(piece).find, needle))]
+            at = end
+        return starts
 
 
 class Text:

@@ -97,6 +97,9 @@ def scan(repos: Sequence[Repo], scope: Scope, matcher: Matcher) -> Scan:
             continue
         try:
             entry = snapshot.entries[path]
+            if path in snapshot.growing and not (growing := repo.index.growing(path)).may_hold(matcher.options):
+                result.coverage.met_masks |= growing.is_masked
+                continue
             document = repo.gate.read(path, scope, known=entry.version, config=snapshot.config, plain=folders[number])
             result.coverage.met_masks |= entry.pending and document.is_masked
             if starts := matcher.starts(document.text):

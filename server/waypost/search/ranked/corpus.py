@@ -48,6 +48,7 @@ class Shard:
 class _Listing:
     paths: list[str] = field(default_factory=list)
     overrules: list[Overrules] = field(default_factory=list)
+    roles: list[int] = field(default_factory=list)
     blobs: list[int] = field(default_factory=list)
     """Renumbered, so that no two repositories share one."""
     first_files: list[int] = field(default_factory=list)
@@ -73,6 +74,7 @@ def _list(shards: Sequence[Shard], scope: Scope, admitted: Admitted, *, generate
             else:
                 listing.paths.append(path)
                 listing.overrules.append(entry.overrules)
+                listing.roles.append(entry.role)
                 listing.blobs.append(entry.blob * len(shards) + number)
     return listing
 
@@ -96,7 +98,7 @@ class Corpus:
         self._first_files = listing.first_files
         paths, blobs = listing.paths, listing.blobs
         same = before and (before.paths, before.overrules) == (paths, listing.overrules)
-        self.paths: Paths = before if before and same else Paths(paths, listing.overrules)
+        self.paths: Paths = before if before and same else Paths(paths, listing.overrules, listing.roles)
         texts, self.first_file, self.text_of_file = np.unique(
             np.array(blobs, np.int64), return_index=True, return_inverse=True
         )

@@ -4,7 +4,8 @@ import sys
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +20,7 @@ _FOLDER_FILES = frozenset({"__init__", "index", "mod", "init"})
 
 def name_terms(name: str) -> set[str]:
     """The terms of a file's stem, or of a folder and those above it."""
-    return {term for part in name.split("/") for term in _part_terms(part)}
+    return set(chain.from_iterable(map(_part_terms, name.split("/"))))
 
 
 @lru_cache(maxsize=1 << 14)
@@ -46,12 +47,12 @@ class Names:
         self._sizes = np.bincount(self.of_file)
 
     @cached_property
-    def by_term(self) -> Mapping[str, Ints]:
-        numbers: defaultdict[str, array[int]] = defaultdict(lambda: array("i"))
+    def by_term(self) -> Mapping[str, Sequence[int]]:
+        numbers: defaultdict[str, array[int]] = defaultdict(partial(array, "i"))
         for number, name in enumerate(self.names):
             for term in name_terms(name):
                 numbers[term].append(number)
-        return {term: np.array(each, np.int32) for term, each in numbers.items()}
+        return dict(numbers)
 
     def count(self, term: str) -> int:
         """How many files have `term` in their name."""
@@ -83,13 +84,14 @@ class Names:
 
 
 class Paths:
-    def __init__(self, paths: Sequence[str], overrules: Sequence[Overrules]) -> None:
+    def __init__(self, paths: Sequence[str], overrules: Sequence[Overrules], roles: Sequence[int]) -> None:
         self.paths, self.overrules = paths, overrules
-        self.module_folders = Names(module_of(path).rpartition("/")[0] for path in paths)
-        self.stems = Names(module_of(path).rpartition("/")[2] for path in paths)
+        modules = [module_of(path).rpartition("/") for path in paths]
+        self.module_folders = Names(folder for folder, _, _ in modules)
+        self.stems = Names(stem for _, _, stem in modules)
         self.folders = Names(path.rpartition("/")[0] for path in paths)
         """The folder that each file lies in, where `module_folders` has the one above its module."""
-        self.roles = np.array([each.role for each in map(classify, paths, overrules)], np.uint8)
+        self.roles = np.array(roles, np.uint8)
         depths = np.array([folder.count("/") + bool(folder) for folder in self.folders.names])[self.folders.of_file]
         self.depths = depths - depths.min(initial=depths.max(initial=0))
 

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from waypost.model.evidence import Verdict
 from waypost.tasks.judge.conditions import open_conditions, stale_gaps
 from waypost.tasks.judge.facts import Facts
 from waypost.tasks.judge.verifier import unverified
-from waypost.tasks.model import Gap, Task, Verdict
+from waypost.tasks.model import Gap, Task
 
 # The most pressing first.
 _KINDS = ("stale", "question", "open", "unverified")

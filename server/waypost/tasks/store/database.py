@@ -30,6 +30,7 @@ class Store:
         self.file = None if address.startswith(_POSTGRES) else _file(address) if self.shared else own / "tasks.db"
         self.folder = own / version_of(_CREDENTIALS.sub("", address)) if self.shared else own
         """Where this machine keeps the files that go with the store."""
+        self.reports = self.folder / "reports"
         self._backend: Backend = Sqlite(self.file) if self.file else _postgres(address)
 
     def rows(self, sql: str, *values: object) -> list[Any]:
