@@ -34,7 +34,7 @@ _CANDIDATES = 10
 # Where those crowd into a file or two, the best hits of further files are named as well, from this far down.
 _FILES, _DEPTH = 6, 40
 # A long goal is a report of the problem, and its first hits earn more code than those of a line that the agent wrote.
-_LONG_GOAL, _REPORT_EARNS = 300, 4
+_LONG_GOAL, _REPORT_EARNS, _GOAL_EARNS = 300, 8, 2
 # A ticket or a doc is a better query than the goal alone, but only its opening is about the problem.
 _REQUIREMENT_LENGTH = 4000
 
@@ -116,7 +116,7 @@ def _put_search(reply: Reply, search: Search, shown: Shown) -> Sequence[Hit]:
     if not search.page.hits:
         return ()
     is_report = len(search.listing.query.text) >= _LONG_GOAL
-    excerpts = Excerpts(reply.reader, [search], TOKENS_EARNED * (_REPORT_EARNS if is_report else 1))
+    excerpts = Excerpts(reply.reader, [search], TOKENS_EARNED * (_REPORT_EARNS if is_report else _GOAL_EARNS))
     [found] = fit_searches(reply, [search], excerpts, reply.room, shown)
     put_found(reply, search, found)
     return found.listed.hits if found.listed else ()

@@ -8,7 +8,7 @@ from waypost.replies.hit_list import Search
 from waypost.search.findings import Hit
 
 # An exact search says where, and is worth less code than a ranked one: this share of a certain hit, for all its hits.
-_EXACT_CHANCE = {"text": 0.09, "regex": 0.09, "callers": 0.07, "references": 0.06, "implementations": 0.1}
+_EXACT_CHANCE = {"text": 0.175, "regex": 0.175, "callers": 0.135, "references": 0.115, "implementations": 0.195}
 # With more hits than this, an exact search gives only its list.
 MAX_EXACT_HITS = 12
 _DEFINITION, _ASIDE = 3.0, 0.2

@@ -1,7 +1,8 @@
 """Chooses the code that comes with a call's searches: a line is shown if it is likely enough to be wanted.
 
 Each hit's chance is spread over its lines, and each token has a price. So a sure hit comes whole, a doubtful long one
-is folded, and a weak one earns nothing. Where that passes the room, the price rises until it fits.
+is folded, and a weak one earns nothing. Where an unsure ranking would show next to nothing, the price falls. Where the
+code passes the room, it rises until that fits.
 """
 
 from collections.abc import Iterator, Sequence
@@ -22,12 +23,14 @@ from waypost.replies.source_file import GAP_TOKENS, SourceFile
 from waypost.search.findings import Hit
 
 # A hit that is certain earns this many tokens.
-TOKENS_EARNED = 6800
+TOKENS_EARNED = 3500
+# A ranking with no clear winner is the likeliest to cost a second call, so the price falls until it shows this much.
+_UNSURE_TOKENS, _DISCOUNT, _DISCOUNTS = 460, 1.4, 6
 # The header of an excerpt.
 _HEADER_TOKENS = 25
 # A span comes whole if this share of it is kept, or if no more than so many tokens are not.
 _NEARLY_WHOLE, _SMALL_REST = 0.7, 70
-_PRICE_STEP, _PRICE_STEPS = 1.3, 16
+_PRICE_STEP, _PRICE_STEPS = 1.3, 20
 # A whole short function is worth more than pieces of a long one: a hit's chance counts for more or less by its size.
 _SHORT_BONUS, _EVEN_TOKENS, _LONG_TOKENS = 1.6, 900, 1500
 # A span of up to this many tokens is never folded.
@@ -74,15 +77,21 @@ class Excerpts:
         self._reader = reader
         self._files: dict[str, SourceFile | None] = {}
         self._candidates: dict[tuple[str, int, int], _Candidate] = {}
-        rankings = sum(each.mode == "ranked" for each in searches)
-        self._price = 1 / tokens_earned
-        for position, search in enumerate(searches):
-            # Several wordings of one question share their tokens.
-            weight = 1 / rankings**0.5 if search.mode == "ranked" else 1.0
-            for hit, chance in chances(search):
-                if _may_earn(hit, chance * weight / self._price) and hit.path not in search.page.outdated:
-                    self._add(position, search, hit, chance * weight)
-        self._earned = list(self._chosen(self._price, {}, whole=True))
+        rankings = [each for each in searches if each.mode == "ranked"]
+        # Several wordings of one question share their tokens.
+        waiting = [
+            (position, search, hit, chance / len(rankings) ** 0.5 if search.mode == "ranked" else chance)
+            for position, search in enumerate(searches)
+            for hit, chance in chances(search)
+            if hit.path not in search.page.outdated
+        ]
+        is_unsure = any(not each.listing.findings.winner for each in rankings)
+        for step in range(_DISCOUNTS + 1 if is_unsure else 1):
+            self._price = 1 / (tokens_earned * _DISCOUNT**step)
+            waiting = [each for each in waiting if not self._admit(*each)]
+            self._earned = list(self._chosen(self._price, {}, whole=True))
+            if sum(each.file.tokens(kept) for each, kept in self._earned) >= _UNSURE_TOKENS:
+                break
 
     def passages(self) -> list[Passage]:
         """The spans that earn some text, likeliest first."""
@@ -108,6 +117,12 @@ class Excerpts:
                 others |= kept
                 texts.add(each.words)
                 yield each, kept
+
+    def _admit(self, position: int, search: Search, hit: Hit, chance: float) -> bool:
+        """Makes the hit a candidate, and returns True, if it may earn something at the present price."""
+        if may_earn := _may_earn(hit, chance / self._price):
+            self._add(position, search, hit, chance)
+        return may_earn
 
     def _add(self, position: int, search: Search, hit: Hit, chance: float) -> None:
         if hit.locator.base not in self._files:
