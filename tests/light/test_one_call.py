@@ -224,3 +224,23 @@ def test_a_locator_sent_as_the_query_is_read_and_programs_still_get_hits(project
     result = project.search("pay/settle.py#L20-22")
     assert places(result) == ["pay/settle.py#L20-22"] and "Best matches" not in result.text
     assert result.hits[0].path == "pay/settle.py"
+
+
+def test_an_unsure_ranking_shows_several_of_its_candidates(repo):
+    body = "".join(f"    part_{n} = weigh(parcel, {n})\n" for n in range(12))
+    project = repo(
+        {
+            f"depot_{name}.py": f"def ship_{name}(parcel):\n{body}    return '{name}'\n"
+            for name in "abcdefghijklmnopqrst"
+        }
+    )
+    text = project.search("weigh a parcel").text
+    assert 2 <= text.count("    return '") <= 10
+
+
+def test_a_rule_file_that_only_points_to_another_is_named_and_one_that_says_more_is_sent(repo):
+    files = {"AGENTS.md": "Use tabs.\n", "pay.py": "def refund(): pass\n"}
+    pointing = repo(files | {"GEMINI.md": "# Gemini\n\nSee [AGENTS.md](AGENTS.md) for the conventions.\n"})
+    text = pointing.search("refund").text
+    assert "GEMINI.md" in text and "Use tabs." in text and "conventions" not in text
+    assert "Never push." in repo(files | {"GEMINI.md": "See AGENTS.md. Never push.\n"}).search("refund").text

@@ -34,7 +34,7 @@ _CANDIDATES = 10
 # Where those crowd into a file or two, the best hits of further files are named as well, from this far down.
 _FILES, _DEPTH = 6, 40
 # A long goal is a report of the problem, and its first hits earn more code than those of a line that the agent wrote.
-_LONG_GOAL, _REPORT_EARNS, _GOAL_EARNS = 300, 8, 2
+_LONG_GOAL, _REPORT_EARNS, _GOAL_EARNS = 300, 24, 2
 # A ticket or a doc is a better query than the goal alone, but only its opening is about the problem.
 _REQUIREMENT_LENGTH = 4000
 

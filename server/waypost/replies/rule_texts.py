@@ -50,10 +50,10 @@ def rule_texts(rules: Sequence[Rule], ledger: Ledger, share: Budget, *, in_task:
         else:
             ledger.rule_was_sent(key, "subject")
     for key, rule in list(due.items()):
-        if not in_task and _is_on_request(rule):
+        if not in_task and (_is_on_request(rule) or _points_to(rule, rules)):
             del due[key]
             if not ledger.has_rule(key, "subject"):
-                names[key] = _mention(rule, _subject(rule.passage.text))
+                names[key] = _mention(rule, _subject(rule.passage.text)) if _is_on_request(rule) else names[key]
                 texts.described.append((piece_of(rule.passage), rule.why))
                 ledger.rule_was_sent(key, "subject")
 
@@ -78,6 +78,14 @@ def rule_texts(rules: Sequence[Rule], ledger: Ledger, share: Budget, *, in_task:
 def _is_on_request(rule: Rule) -> bool:
     longest = {"declared": None, "path": SHORT_RULE_TOKENS, "repository": TINY_RULE_TOKENS}[rule.reach]
     return longest is not None and not Budget(longest).fits(rule.passage.text)
+
+
+def _points_to(rule: Rule, rules: Sequence[Rule]) -> bool:
+    """Whether a file for the whole repository is one line that names another of the rules, as `GEMINI.md` often is."""
+    lines = [line for line in rule.passage.text.split("\n") if line.strip() and not line.startswith("#")]
+    others = (each.passage.locator.target for each in rules if each.passage.locator.base != rule.passage.locator.base)
+    is_one_sentence = len(lines) == 1 and ". " not in lines[0].strip()
+    return rule.reach == "repository" and is_one_sentence and any(other in lines[0] for other in others)
 
 
 def _subject(text: str) -> str:
