@@ -231,7 +231,7 @@ def main() -> None:
             shutil.copytree(args.django, django, symlinks=True)
             subprocess.run(["git", "status"], cwd=django, stdout=subprocess.DEVNULL, check=True)
             time.sleep(RACY_NS / 1e9)
-        trees = Trees(django, args.fixtures.resolve(), draw_cases(django, [""]))
+        trees = Trees(django, args.fixtures.resolve(), draw_cases(django, [("", ())]))
         builds = (
             Build(Path(sys.executable).with_name("waypost"), folder / "now"),
             Build(args.release.absolute(), folder / "release"),

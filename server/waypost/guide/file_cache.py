@@ -19,7 +19,7 @@ from waypost.index.files.attributes import ATTRIBUTES_FILE
 from waypost.index.files.classes import Ruling, attribute_rulings, config_rulings, content_rulings, overrules_of
 from waypost.index.files.copies import FolderListing
 from waypost.index.files.ignoring import IGNORE_FILE, NEVER_SOURCE
-from waypost.model.call import checkpoint
+from waypost.model.call import checkpoint, looked_at
 from waypost.model.errors import Unavailable, WaypostError
 from waypost.model.file_class import FileClass, Overrules, classify
 from waypost.model.locator import Locator
@@ -161,6 +161,11 @@ class FileCache:
             with _results_lock:
                 self._results[key] = entry
         return entry
+
+
+def file_cache(repo: Repo) -> FileCache:
+    """The running call's cache for the repository; outside a call, a new one."""
+    return looked_at((FileCache, repo), lambda: FileCache(repo))
 
 
 def cached_by_stat(function: Callable[[FileCache, *Arguments], Result]) -> Callable[[FileCache, *Arguments], Result]:

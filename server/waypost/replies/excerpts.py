@@ -73,7 +73,8 @@ class Excerpt:
 
 
 class Excerpts:
-    def __init__(self, reader: Reader, searches: Sequence[Search], tokens_earned: int = TOKENS_EARNED) -> None:
+    def __init__(self, reader: Reader, searches: Sequence[Search], tokens_earned: int = 0) -> None:
+        """`tokens_earned` sets a price in place of the usual one, and no unsure ranking lowers it."""
         self._reader = reader
         self._files: dict[str, SourceFile | None] = {}
         self._candidates: dict[tuple[str, int, int], _Candidate] = {}
@@ -85,9 +86,9 @@ class Excerpts:
             for hit, chance in chances(search)
             if hit.path not in search.page.outdated
         ]
-        is_unsure = any(not each.listing.findings.winner for each in rankings)
+        is_unsure = not tokens_earned and any(not each.listing.findings.winner for each in rankings)
         for step in range(_DISCOUNTS + 1 if is_unsure else 1):
-            self._price = 1 / (tokens_earned * _DISCOUNT**step)
+            self._price = 1 / ((tokens_earned or TOKENS_EARNED) * _DISCOUNT**step)
             waiting = [each for each in waiting if not self._admit(*each)]
             self._earned = list(self._chosen(self._price, {}, whole=True))
             if sum(each.file.tokens(kept) for each, kept in self._earned) >= _UNSURE_TOKENS:

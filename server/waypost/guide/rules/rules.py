@@ -6,7 +6,7 @@ from difflib import get_close_matches
 
 from waypost.config.settings import Config, RiskSpec
 from waypost.guide.authority.standing import DocJudge
-from waypost.guide.file_cache import FileCache, is_own_package
+from waypost.guide.file_cache import FileCache, file_cache, is_own_package
 from waypost.guide.risks.match import hits, names_of
 from waypost.guide.rules.files import configured_sections, rule_file_at
 from waypost.guide.rules.formats import client_of
@@ -56,7 +56,7 @@ class Rules:
         locator = passage.locator
         if locator.scheme != FILE or locator.package or _is_folder(locator):
             return passage
-        cache = FileCache(self._repos.get(locator.repo, scope))
+        cache = file_cache(self._repos.get(locator.repo, scope))
         if _is_rule(cache, passage):
             passage = replace(passage, source_type="rule", trust="rule", tier="P1")
         elif cache.classify(locator.target).kind != "doc":
@@ -78,7 +78,7 @@ class Rules:
         if path.startswith(PACKAGE):
             return ""
         repo, inside = unqualified(path)
-        cache = FileCache(self._repos.get(repo, scope))
+        cache = file_cache(self._repos.get(repo, scope))
         return DocJudge(cache, scope).standing(inside).reason if cache.classify(inside).kind == "doc" else ""
 
     def files(self, scope: Scope = EVERYTHING) -> list[str]:
@@ -152,7 +152,7 @@ class Rules:
     def _risk_specs(self, scope: Scope) -> list[RiskSpec]:
         from waypost.guide.rules.survey import may_hit
 
-        cache, snapshot = FileCache(self._repos.main), self._repos.main.index.snapshot()
+        cache, snapshot = file_cache(self._repos.main), self._repos.main.index.snapshot()
         specs = (spec for spec in snapshot.config.risks if is_own_package(cache, spec.folder))
         return [spec for spec in specs if not scope.confined or may_hit(spec, snapshot.select(scope))]
 

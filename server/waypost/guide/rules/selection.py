@@ -6,7 +6,7 @@ from typing import Literal
 
 from waypost.config.settings import Config
 from waypost.guide.authority.standing import DocJudge
-from waypost.guide.file_cache import FileCache, cached_by_stat, is_own_package
+from waypost.guide.file_cache import FileCache, cached_by_stat, file_cache, is_own_package
 from waypost.guide.risks.match import hits
 from waypost.guide.rules.files import RuleFile, files_named, governing, rule_files_of
 from waypost.guide.rules.formats import Client
@@ -68,7 +68,7 @@ class Selection:
 
     def cache(self, repo: str = "") -> FileCache:
         if repo not in self._caches:
-            self._caches[repo] = FileCache(self._repos.get(repo, self.scope))
+            self._caches[repo] = file_cache(self._repos.get(repo, self.scope))
         return self._caches[repo]
 
     def config(self, cache: FileCache, path: str = "") -> Config:

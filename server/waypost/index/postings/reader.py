@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from waypost.index.postings.extract import COUNT_BITS, MAX_COUNT, MAX_UNITS, UNIT, Keys
-from waypost.index.postings.segments import BLOCK_POSTINGS, read_segments
+from waypost.index.postings.segments import BLOCK_POSTINGS, TINY_POSTINGS, read_segments
 from waypost.index.postings.terms import KEY_MASK
 
 Ints = NDArray[np.signedinteger[Any]]
@@ -56,6 +56,21 @@ class Postings:
             self._first_units.append(self._first_units[-1] + segment.unit_count)
         self.units = units[: self._first_units[-1] * UNIT.itemsize].view(UNIT)
         """Those of one blob stand together."""
+        placed = list(zip(self._segments, self._first_units, strict=False))
+        self._large = [(segment, first) for segment, first in placed if segment.size >= TINY_POSTINGS]
+        # Each edit adds a tiny segment, and to look into one costs as much as into a large one. So they are joined.
+        tiny = [
+            (each.postings(db, np.arange(len(each.sizes))), first)
+            for each, first in placed
+            if each.size < TINY_POSTINGS
+        ]
+        joined = np.concatenate([np.empty(0, np.uint64), *(postings for postings, _ in tiny)])
+        order = np.argsort(joined & np.uint64(KEY_MASK), kind="stable")
+        self._tiny = joined[order]
+        """In the order of their keys alone, which is all that a search for a key's first and last posting needs."""
+        self._tiny_firsts = np.repeat([first for _, first in tiny], [len(each) for each, _ in tiny]).astype(np.int32)[
+            order
+        ]
 
     def sizes(self, keys: Keys) -> Ints:
         """About how many postings each key has, dead blobs' too, without a block being read."""
@@ -69,18 +84,26 @@ class Postings:
         # Narrow types, because a long query on a large tree has millions of postings.
         asked, units, times = [np.empty(0, np.int32)], [np.empty(0, np.int32)], [np.empty(0, np.int8)]
         last_keys = keys | _BELOW_KEY
-        for segment, first_unit in zip(self._segments, self._first_units, strict=False):
-            first = np.maximum(segment.firsts.searchsorted(keys) - 1, 0)
-            wanted = np.zeros(len(segment.firsts), np.bool_)
-            wanted[spans(first, segment.firsts.searchsorted(last_keys, "right"))] = True
-            postings = segment.postings(db, np.flatnonzero(wanted))
+
+        def take(postings: Keys, first_unit: int | Ints) -> None:
             starts, ends = postings.searchsorted(keys), postings.searchsorted(last_keys, "right")
-            found = postings[spans(starts, ends)].astype(np.int32)
-            unit = ((found >> COUNT_BITS) & (MAX_UNITS - 1)) + first_unit
+            rows = spans(starts, ends)
+            found = postings[rows].astype(np.int32)
+            unit = ((found >> COUNT_BITS) & (MAX_UNITS - 1)) + (
+                first_unit if isinstance(first_unit, int) else first_unit[rows]
+            )
             kept = live.take(unit)
             asked.append(np.arange(len(keys), dtype=np.int32).repeat(ends - starts)[kept])
             units.append(unit[kept])
             times.append((found & MAX_COUNT).astype(np.int8)[kept])
+
+        for segment, first_unit in self._large:
+            first = np.maximum(segment.firsts.searchsorted(keys) - 1, 0)
+            wanted = np.zeros(len(segment.firsts), np.bool_)
+            wanted[spans(first, segment.firsts.searchsorted(last_keys, "right"))] = True
+            take(segment.postings(db, np.flatnonzero(wanted)), first_unit)
+        if len(self._tiny):
+            take(self._tiny, self._tiny_firsts)
         return Matches(_joined(asked), _joined(units), _joined(times))
 
 

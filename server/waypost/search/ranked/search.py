@@ -41,6 +41,8 @@ _LAYOUTS = (with_snippets, with_names)
 
 # An agent moves between a few domains, and each costs some megabytes on a large tree.
 CACHED_SCOPES = 4
+# A team has many scopes, most of them small, so the paths of as many are kept as hold this many files.
+CACHED_FILES = 200_000
 
 
 def find(repos: Sequence[Repo], request: Request) -> Findings:
@@ -108,6 +110,11 @@ def _searched(corpus: Corpus) -> str:
     return plural(len(corpus.paths.paths), "file") + (f" ({'; '.join(left_out)})" if left_out else "")
 
 
+def _size_of(paths: Paths) -> int:
+    """What paths count for in their cache: so much that it holds 64 at most, and so little that it holds a few."""
+    return min(max(len(paths.paths), CACHED_FILES // 64), CACHED_FILES // CACHED_SCOPES)
+
+
 @dataclass
 class _RepoCache:
     """What is cached for one repository. It holds no `Repo`, so that it goes when its repository does."""
@@ -117,7 +124,7 @@ class _RepoCache:
     postings: Postings | None = None
     log: Log | None = None
     corpora: LRUCache[Scope, Corpus] = field(default_factory=lambda: LRUCache(CACHED_SCOPES))
-    paths: LRUCache[Scope, Paths] = field(default_factory=lambda: LRUCache(CACHED_SCOPES))
+    paths: LRUCache[Scope, Paths] = field(default_factory=lambda: LRUCache(CACHED_FILES, _size_of))
     """The part of a corpus that outlasts an edit."""
 
 
