@@ -61,6 +61,16 @@ def test_a_batch_with_one_bad_note_records_nothing(lead):
     assert agent.note("next").ids == ("n1",)
 
 
+def test_a_resume_gives_back_the_text_of_a_refused_batch_until_notes_are_recorded(lead):
+    agent = lead()
+    with pytest.raises(WaypostError):
+        agent.project.workspace.record_note(agent.task, [Draft("next", "Ask Dana"), Draft("fact", "Fees are flat")])
+    agent.project.close()
+    assert "Ask Dana\nFees are flat" in agent.resume().text
+    agent.note("next", "Go on")
+    assert "Fees are flat" not in agent.resume().text
+
+
 def test_a_later_migration_is_applied_once_and_keeps_the_notes(lead, monkeypatch):
     agent = lead()
     agent.note("next", "Go on")

@@ -26,6 +26,7 @@ from waypost.tasks.judge.verdict import Judgement, gaps_ahead, judge
 from waypost.tasks.meter import REMINDER_INTERVAL, counted, is_reminder_due
 from waypost.tasks.model import WAIVE, Draft, Gap, Meter, Status, Task
 from waypost.tasks.notes import record as record_drafts
+from waypost.tasks.refused import keeping_text
 from waypost.tasks.runs.waivers import remember_waivers
 from waypost.tasks.store.database import Store
 from waypost.tasks.store.runs import last_passed
@@ -127,7 +128,8 @@ def _record(
     """
     batch = version_of(ascii((list(drafts), closing, edits.now.id, len(edits.task.runs))))
     if not any(call.arguments.get("batch") == batch for call in edits.task.latest_calls(_SAME_CALL)):
-        task, notes, remarks = record_drafts(store, reader, edits, drafts, "agent", closing=closing)
+        with keeping_text(trace, drafts):
+            task, notes, remarks = record_drafts(store, reader, edits, drafts, "agent", closing=closing)
         ids = [note.id for note in notes]
         trace.arguments |= {"ids": ids, "via": "agent"}
         trace.events += ["extension"] if task.record.meter.extensions > edits.task.record.meter.extensions else []

@@ -15,6 +15,7 @@ from waypost.tasks.judge.verdict import judge
 from waypost.tasks.meter import counted, is_reminder_due, why_closed
 from waypost.tasks.model import Draft, Note, Via
 from waypost.tasks.notes import record
+from waypost.tasks.refused import keeping_text
 from waypost.tasks.runs.failures import going_in_circles
 from waypost.tasks.runs.waivers import remember_waivers
 from waypost.tasks.store.database import Store
@@ -35,7 +36,8 @@ def record_note(store: Store, reader: Reader, task_id: str, drafts: Sequence[Dra
                 f"Task {task.id} is {before.status}, and its journal is sealed. Call start_task for new work."
             )
         edits = Edits(reader, task)
-        task, notes, remarks = record(store, reader, edits, drafts, via)
+        with keeping_text(trace, drafts):
+            task, notes, remarks = record(store, reader, edits, drafts, via)
         # Other notes cannot close a gap, and are not made to wait for the gates.
         decisive = any(note.settles or note.kind in ("decision", "choice", "requirement", "unknown") for note in notes)
         facts = gather(reader, edits.of(task)) if decisive else None

@@ -30,6 +30,7 @@ from waypost.tasks.judge.facts import Facts
 from waypost.tasks.judge.verdict import Judgement, judge
 from waypost.tasks.model import Task
 from waypost.tasks.pinned_config import files_at, files_today, pin, unpin
+from waypost.tasks.refused import refused_text
 from waypost.tasks.runs.handover import take_runs
 from waypost.tasks.store.database import Store
 from waypost.tasks.store.tasks import add_task, find_task, keep_state, remove_task, update_task
@@ -156,7 +157,8 @@ def _resumed(reader: Reader, edits: Edits, facts: Facts, judgement: Judgement, b
     done = done if reply.room.part(4).fits(done) else ""
     pulled = pulled_text(pulled_reads(reader, edits), reply.room.part(4)) if record.status == "open" else ""
     required = required_steps(facts) if record.status == "open" else ""
-    closing = (done, pulled, required if reply.room.part(4).fits(required) else "", missing)
+    refused = refused_text(task, reply.room.part(4)) if record.status == "open" else ""
+    closing = (refused, done, pulled, required if reply.room.part(4).fits(required) else "", missing)
     reply.say(working_note(task, reply.room.after(*closing), stale), *closing)
     return reply
 
