@@ -187,12 +187,12 @@ def main() -> int:
             try:
                 rows.append(row(case, template, site))
             except SystemExit as failure:
-                rows.append([case.label, f"Failed: {failure}", "", "", ""])
+                rows.append([case.label, "", "", f"Failed: {failure}", ""])
                 failures += 1
             print(" | ".join(rows[-1]), flush=True)
     if args.write:
-        header = ["Input", "Usual", "Ten times that", "At the limit, or huge", "Ten times the limit"]
-        write_sections(PAGE, {"limits": table(header, rows)})
+        header = ["Input", "At the limit, or huge", "Ten times the limit"]
+        write_sections(PAGE, {"limits": table(header, [[label, *cells[-2:]] for label, *cells in rows])})
     return bool(failures)
 
 

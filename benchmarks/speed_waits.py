@@ -23,6 +23,7 @@ from speed_tools import Case
 from waypost.model.stamps import RACY_NS
 
 QUESTIONS = 10
+SWEEPS = 100
 CALLS = 3000
 LOG_BYTES = 25_000_000
 CSV_BYTES = 30_000_000
@@ -178,7 +179,7 @@ def doctor(build: Build, trees: Trees) -> Figures:
 
 def commands(build: Build, trees: Trees) -> Figures:
     build.once(trees.django, "index")
-    cases = trees.cases[:7]
+    cases = trees.cases[:15]
     alone = [build.once(trees.django, "search", case.words) for case in cases]
     yield from both("`waypost search` with no server", typical(alone))
     with build.serve(trees.django) as server:
@@ -192,14 +193,19 @@ def commands(build: Build, trees: Trees) -> Figures:
 
 
 def sweep(build: Build, trees: Trees) -> Figures:
+    """The sweep's own cost is what the same searches take beyond their time with inotify."""
     build.once(trees.django, "index")
-    cases = trees.cases[:31]
-    with build.serve(trees.django, WAYPOST_WATCH="0") as server:
-        server.call("search_domain", query=trees.cases[-1].name, mode="text")
-        with spent(server) as cost:
-            for case in cases:
-                server.call("search_domain", query=case.name, mode="text")
-    yield from both("An exact search with the sweep", cost, len(cases))
+    costs = []
+    for watch in ("0", "1"):
+        with build.serve(trees.django, WAYPOST_WATCH=watch) as server:
+            server.call("search_domain", query=trees.cases[-1].name, mode="text")
+            with spent(server) as cost:
+                for case in trees.cases[:SWEEPS]:
+                    server.call("search_domain", query=case.name, mode="text")
+        costs.append(cost)
+    swept, watched = costs
+    yield from both("An exact search with the sweep", swept, SWEEPS)
+    yield from both("The sweep alone", Cost(swept.wall - watched.wall, swept.cpu - watched.cpu), SWEEPS)
 
 
 PARTS = {part.__name__: part for part in (cold, first, handshake, commands, sweep, doctor, freshness, log, csv)}

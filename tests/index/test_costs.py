@@ -39,6 +39,13 @@ def test_the_words_around_some_base64_are_still_ranked_at_their_lines(repo):
     assert [hit.symbol for hit in project.search("lighthouse beacon").hits] == ["beacon"]
 
 
+def test_a_fixture_too_large_to_be_handwritten_is_searched_but_not_ranked(repo):
+    text = "lighthouse:\n" + "- 12345\n" * 63_000
+    project = repo({"tests/tape.yaml": text, "app.py": "lighthouse = 1\n"})
+    assert [hit.path for hit in project.search("lighthouse").hits] == ["app.py"]
+    assert project.search("lighthouse", mode="text").total == 2
+
+
 def test_a_large_fixture_is_ranked_by_lines_and_read_by_key(repo):
     text = "".join(f"key{n}: some plain words\n" for n in range(200)) + "beacon:\n  a: 1\n  b: lighthouse\n  c: 3\n"
     project = repo({"tests/tape.yaml": text, "api.yaml": text})

@@ -74,8 +74,6 @@ def _reading_command(argv: Sequence[str]) -> str:
 
 
 def build_parser(only: str = "") -> "argparse.ArgumentParser":
-    import pkgutil
-
     from waypost.cli import commands
     from waypost.cli.options import Parser, add_common_options
 
@@ -88,10 +86,18 @@ def build_parser(only: str = "") -> "argparse.ArgumentParser":
     add_common_options(parser)
     parser.set_defaults(root=None, json=False)
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name in [only] if only else (found.name for found in pkgutil.iter_modules(commands.__path__)):
+    for name in [only] if only else _command_names():
         module = import_module(f"{commands.__name__}.{name}")
         command = subparsers.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.configure(command)
         add_common_options(command)
         command.set_defaults(run=module.run)
     return parser
+
+
+def _command_names() -> list[str]:
+    import pkgutil
+
+    from waypost.cli import commands
+
+    return [found.name for found in pkgutil.iter_modules(commands.__path__)]

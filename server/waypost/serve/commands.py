@@ -14,7 +14,7 @@ def answer(workspace: Workspace, request: Mapping[str, Any]) -> Message:
     """Returns the command's `text` and exit `status`, and its result `fields` if the request asks for `json`."""
     command, options = request["command"], request["options"]
     # A command has no later call that a background build could serve, so it waits for the whole index.
-    if _needs_index(command, options):
+    if _needs_index(command, options) and any(repo.index.snapshot().pending for repo in workspace.repos.all()):
         workspace.index()
     if command == "fresh":
         checked = workspace.check_freshness(**options)

@@ -23,6 +23,8 @@ DEFERRED = "its keys are found when it is read"
 """The `Parse.problem` that is stored for data that a tool wrote, and for large fixtures."""
 # JSON and YAML among the tests are mostly recordings from this many characters on.
 LARGE_FIXTURE = 4000
+# Nobody writes one of this size by hand, so it counts as generated.
+RECORDED_FIXTURE = 500_000
 _DATA_FORMATS = ("json", "yaml")
 
 
@@ -100,7 +102,7 @@ def _content(document: Document, overrules: Overrules, given_up: str) -> Content
     if guessing and not bulk and name in _DATA_FORMATS and (is_encoded(text) or is_minified(text)):
         parse, bulk = Parse(name, problem=DEFERRED), True
     elif not bulk and _is_large_fixture(document, overrules):
-        parse = Parse(name, problem=DEFERRED)
+        parse, bulk = Parse(name, problem=DEFERRED), guessing and len(text) >= RECORDED_FIXTURE
     else:
         parse = lines_only(path, given_up, language) if given_up else parse_within_limits(path, text, language)
         bulk = bulk or (guessing and is_minified(text, parse.symbols))

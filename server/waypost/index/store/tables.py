@@ -15,7 +15,7 @@ from waypost.model.file_class import NO_OVERRULES, Overrules
 from waypost.model.symbols import Parse
 
 # Raise it with any change to the tables, or to what `classify` says of a path, which they hold.
-FORMAT = 11
+FORMAT = 12
 
 SCHEMA = """
 CREATE TABLE blobs (id INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT NOT NULL UNIQUE, size INTEGER NOT NULL,
