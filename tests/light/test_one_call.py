@@ -244,3 +244,14 @@ def test_a_rule_file_that_only_points_to_another_is_named_and_one_that_says_more
     text = pointing.search("refund").text
     assert "GEMINI.md" in text and "Use tabs." in text and "conventions" not in text
     assert "Never push." in repo(files | {"GEMINI.md": "See AGENTS.md. Never push.\n"}).search("refund").text
+
+
+@pytest.mark.parametrize("name", ["get_report_writer_class", "getReportWriterClass"])
+def test_words_that_spell_a_name_find_its_definition(repo, name):
+    uses = "".join(
+        f"    def get_report_{n}(self):\n        return self.report.writer.get_class({n})\n" for n in range(30)
+    )
+    project = repo(
+        {"report.py": f"class ReportWriter:\n{uses}", "setup.py": f"def {name}(request):\n    return request.x\n"}
+    )
+    assert name in [hit.symbol for hit in project.search("get report writer class").hits[:3]]

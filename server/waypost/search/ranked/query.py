@@ -36,6 +36,8 @@ UNSPACED_TERM = 0.25
 PROSE_WORDS = 6
 # How surely a plain lower-case word that is also a defined name means that name.
 PLAIN_NAME = 0.25
+# Three words or more spell a defined name by chance less often than a query mentions one in passing.
+SPELLED_OUT = 2.0
 # What a part of a name counts when tests or docs of that name are asked for.
 PART_OF_SUBJECT = 0.1
 
@@ -61,6 +63,7 @@ _PATH = re.compile(
 _FRAME = re.compile(
     r'^[ \t]*+(?:File ".*(?:\n.*)?|(?:Traceback|at \S+ ?\(|-*> *\d|\d+\s|\S+\.py(?: in |:\d)).*)', re.MULTILINE
 )
+_FEW_WORDS = re.compile(r"[A-Za-z]+(?: [A-Za-z0-9]+){2,7}")
 _ERROR_LINE = re.compile(r"^[^\w\n]{0,8}[\w.]{0,80}(?:Error|Exception|Warning|error|panic)\w*: (.*)", re.MULTILINE)
 
 
@@ -123,12 +126,14 @@ def parse_query(text: str) -> ParsedQuery:
         # Tests of `cycle_key` are wanted, not those of `cycle`. The parts serve only where nothing has the whole.
         title_terms = {term: PART_OF_SUBJECT * weight for term, weight in title_terms.items()}
         title_terms |= _whole_terms(split_name(subject))
+    spellings = _spellings(text)
+    title_terms |= {term: 1.0 for term in _whole_terms(spellings[:1]) if term not in title_terms}
     terms = defaultdict(float, {term: TITLE * weight for term, weight in title_terms.items()})
     quoted = terms_of(" ".join(_QUOTED.findall(prose)))
     for weight, found in ((PROSE, prose_terms + QUOTED * quoted), (CODE, code_terms)):
         for term, count in Counter(found).items():
             terms[term] += weight * count**0.5
-    names: defaultdict[str, float] = defaultdict(float)
+    names: defaultdict[str, float] = defaultdict(float, dict.fromkeys(spellings, SPELLED_OUT))
     for weight, passage, all_code in ((1.0, title, bool(name)), (1.0, prose, False), (NAME_IN_CODE, code, True)):
         for each, sure in _names(passage, all_code=all_code).items():
             names[each] += weight * sure
@@ -153,6 +158,15 @@ def split_name(name: str) -> tuple[str, ...]:
 
 def _whole_terms(name: tuple[str, ...]) -> dict[str, float]:
     return {term: 1.0 for part in name for term in word_terms(part)[:1]}
+
+
+def _spellings(text: str) -> tuple[str, ...]:
+    """The names that a few plain words may spell out: `get user name` is also `get_user_name` and `getUserName`."""
+    if not _FEW_WORDS.fullmatch(text):
+        return ()
+    first, *others = words = text.lower().split()
+    snake, rest = "_".join(words), "".join(map(str.capitalize, others))
+    return snake, f"_{snake}", first + rest, first.capitalize() + rest
 
 
 def _only_name(text: str) -> str:
