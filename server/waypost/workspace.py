@@ -37,6 +37,7 @@ from waypost.replies.reader import Reader
 from waypost.sources.repo import Repos
 from waypost.sources.resolvers import Resolvers
 from waypost.sources.snapshots import Snapshots
+from waypost.tasks.model import Draft
 from waypost.tasks.store.database import Store
 
 # The code of tasks, maps and outside sources is imported on first use, so that a search does not wait for it.
@@ -44,7 +45,6 @@ if TYPE_CHECKING:
     from waypost.calls.resources import Resources
     from waypost.guide.maps import Maps
     from waypost.sources.outside.resolver import Outside
-    from waypost.tasks.model import Draft
 
 _T = TypeVar("_T")
 
@@ -127,14 +127,14 @@ class Workspace:
         request = TaskRequest(goal, kind.strip(), sources, accept, non_goals)
         return self._healing(lambda: start_task(self.store, self.reader(), request, budget))
 
-    def record_note(self, task: str, notes: Sequence["Draft"]) -> NoteResult:
+    def record_note(self, task: str, notes: Sequence[Draft]) -> NoteResult:
         """Append to the task's journal: all of the notes, or none."""
         from waypost.calls.record_note import record_note
 
         return self._healing(lambda: record_note(self.store, self.reader(), task, notes))
 
     def check_stop(
-        self, task: str, *, finish: bool = False, close: bool = False, done: bool = False, notes: Sequence["Draft"] = ()
+        self, task: str, *, finish: bool = False, close: bool = False, done: bool = False, notes: Sequence[Draft] = ()
     ) -> StopResult:
         """What the stage still lacks, once `notes` are recorded.
 

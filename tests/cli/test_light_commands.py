@@ -34,5 +34,5 @@ def test_index_says_what_it_skipped(repo):
 def test_a_search_imports_neither_the_sdk_nor_the_code_of_tasks_maps_or_outside_sources(repo):
     code = "import sys; from waypost.cli.main import main; main(['search', 'refund']); print(*sys.modules)"
     done = subprocess.run([sys.executable, "-c", code], cwd=repo(FILES).root, capture_output=True, text=True)
-    unwanted = {"mcp", "waypost.tasks.model", "waypost.guide.maps", "waypost.sources.outside"}
+    unwanted = {"mcp", "waypost.tasks.view", "waypost.guide.maps", "waypost.sources.outside"}
     assert {"waypost.workspace", *unwanted} & set(done.stdout.split()) == {"waypost.workspace"}

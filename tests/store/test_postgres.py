@@ -86,7 +86,7 @@ def test_the_journal_is_append_only(repo, url):
 
 def test_a_database_that_is_not_fit_is_refused_with_the_cause(tmp_path, cluster, url):
     refused = problem(tmp_path, url.replace(PASSWORD, "hunter2"))
-    assert "password authentication failed" in refused and "hunter2" not in refused
+    assert "password authentication failed" in refused and "PGPASSWORD" in refused and "hunter2" not in refused
     assert "does not exist" in problem(tmp_path, url.replace("/postgres?", "/none?"))
     assert problem(tmp_path, url) == ""
     with psycopg.connect(url) as db:

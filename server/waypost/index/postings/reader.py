@@ -59,18 +59,13 @@ class Postings:
         placed = list(zip(self._segments, self._first_units, strict=False))
         self._large = [(segment, first) for segment, first in placed if segment.size >= TINY_POSTINGS]
         # Each edit adds a tiny segment, and to look into one costs as much as into a large one. So they are joined.
-        tiny = [
-            (each.postings(db, np.arange(len(each.sizes))), first)
-            for each, first in placed
-            if each.size < TINY_POSTINGS
-        ]
-        joined = np.concatenate([np.empty(0, np.uint64), *(postings for postings, _ in tiny)])
+        tiny = [(segment, first) for segment, first in placed if segment.size < TINY_POSTINGS]
+        parts = [segment.postings(db, np.arange(len(segment.sizes))) for segment, _ in tiny]
+        joined = np.concatenate([np.empty(0, np.uint64), *parts])
+        firsts = np.array([first for _, first in tiny], np.int32).repeat([len(each) for each in parts])
+        # By key alone, which is all that a search for a key's first and last posting needs.
         order = np.argsort(joined & np.uint64(KEY_MASK), kind="stable")
-        self._tiny = joined[order]
-        """In the order of their keys alone, which is all that a search for a key's first and last posting needs."""
-        self._tiny_firsts = np.repeat([first for _, first in tiny], [len(each) for each, _ in tiny]).astype(np.int32)[
-            order
-        ]
+        self._tiny, self._tiny_firsts = joined[order], firsts[order]
 
     def sizes(self, keys: Keys) -> Ints:
         """About how many postings each key has, dead blobs' too, without a block being read."""
@@ -89,9 +84,8 @@ class Postings:
             starts, ends = postings.searchsorted(keys), postings.searchsorted(last_keys, "right")
             rows = spans(starts, ends)
             found = postings[rows].astype(np.int32)
-            unit = ((found >> COUNT_BITS) & (MAX_UNITS - 1)) + (
-                first_unit if isinstance(first_unit, int) else first_unit[rows]
-            )
+            unit = (found >> COUNT_BITS) & (MAX_UNITS - 1)
+            unit += first_unit if isinstance(first_unit, int) else first_unit[rows]
             kept = live.take(unit)
             asked.append(np.arange(len(keys), dtype=np.int32).repeat(ends - starts)[kept])
             units.append(unit[kept])

@@ -108,7 +108,7 @@ def _review(facts: Facts) -> Iterator[Gap]:
     elif any(each.verdict for each in facts.reviews):
         return
     elif waiting := [each.locator for each in facts.reviews if each.working]:
-        yield _gap("review", f"{waiting[-1]} is not in yet. Start that worker, or wait.")
+        yield _gap("review", f"{waiting[-1]} is not in yet. Start that worker, or wait. It sees no later run.")
     else:
         yield _gap(
             "review", "no reviewer has judged all of the change as it is now. Call dispatch_worker with lens=review."

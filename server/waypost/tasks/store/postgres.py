@@ -247,6 +247,10 @@ def _format(session: _Session) -> int:
 
 
 def _away(cause: str) -> StoreAway:
+    if "password" in cause:
+        return StoreAway(
+            f"The task store's database refused the login ({cause}). Put its password in ~/.pgpass or PGPASSWORD."
+        )
     return StoreAway(
         f"The task store's database is away ({cause}). Reads and searches without a task still work. Try again "
         "shortly; a write that was under way may have been kept."
