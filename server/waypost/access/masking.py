@@ -3,10 +3,10 @@
 import re
 import threading
 from collections.abc import Iterator
-from functools import cache
 
 from cachetools import LRUCache
 
+from waypost.model.lazy_patterns import lazy_pattern
 from waypost.model.text import MASK, version_of
 
 Span = tuple[int, int]
@@ -30,11 +30,12 @@ _SHAPES = (
     r"J(?<=eyJ)(?<![\w-]eyJ)[\w-]{8,}+\.(eyJ[\w-]{8,}+\.[\w-]{16,})",
     r"Bearer ((?=[\w.~+/-]{0,60}\d)[\w.~+/-]{24,}=*)",
 )
-_URL_PASSWORD = re.compile(r"://([^\s:/@\"'<>]{0,64}):(?!\d+[?#])([^\s/@\"'<>]{3,128})@[\w\[$%{]")
-_KEY_BLOCK = re.compile(r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----")
+_SHAPE_PATTERNS = tuple(map(lazy_pattern, _SHAPES))
+_URL_PASSWORD = lazy_pattern(r"://([^\s:/@\"'<>]{0,64}):(?!\d+[?#])([^\s/@\"'<>]{3,128})@[\w\[$%{]")
+_KEY_BLOCK = lazy_pattern(r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----")
 # A 16,384-bit key, wrapped and indented, is shorter than this.
 _LONGEST_KEY = 20_000
-_KEY_MATERIAL = re.compile(r"(?<!\\)[A-Za-z0-9+/]{16,}={0,2}|(?<!\\)[A-Za-z0-9+/]{2,15}={1,2}(?![\w=])")
+_KEY_MATERIAL = lazy_pattern(r"(?<!\\)[A-Za-z0-9+/]{16,}={0,2}|(?<!\\)[A-Za-z0-9+/]{2,15}={1,2}(?![\w=])")
 
 # The patterns from here to `_NAMED_VALUES` are matched against the text in lower case.
 _KINDS_OF_KEY = "api access private account signing encryption master license auth app client shared subscription"
@@ -70,20 +71,20 @@ _GIVING = r"""
         (?:[brul@]|\\)?(?:"{3}|["'`])(?P<quoted>[^\s"'`]{10,200}?)\\?["'`]
       | (?P<bare>[\w+/=!@\#%^~$*-][\w+/=!@\#%^~$*.?&-]{9,199}+)(?=[\s;,"'`<})\]\\]|\Z)
     )"""
-_NAMED_VALUES = tuple(f"(?x){name}{_GIVING}" for name in _NAMES)
-_PLAIN = re.compile(r"[\w+/=!@#%^~$*.?&-]+", re.ASCII)
-_LINE_END = re.compile(r"[ \t]*(?:\n|\Z|;|[ ]\#)")
-_NEXT_PARAMETER = re.compile(r"&(?:amp;)?[a-z_]+=")
-_SECRET_DATA = re.compile(r"^(?:data|stringData):[ \t]*\n((?:[ \t]+.*\n?)+)", re.MULTILINE)
-_DATUM = re.compile(r"""^[ \t]+[\w.-]+:[ \t]+["']?([\w+/=-]{10,})["']?[ \t]*$""", re.MULTILINE)
+_NAMED_VALUES = tuple(lazy_pattern(name + _GIVING, re.VERBOSE) for name in _NAMES)
+_PLAIN = lazy_pattern(r"[\w+/=!@#%^~$*.?&-]+", re.ASCII)
+_LINE_END = lazy_pattern(r"[ \t]*(?:\n|\Z|;|[ ]\#)")
+_NEXT_PARAMETER = lazy_pattern(r"&(?:amp;)?[a-z_]+=")
+_SECRET_DATA = lazy_pattern(r"^(?:data|stringData):[ \t]*\n((?:[ \t]+.*\n?)+)", re.MULTILINE)
+_DATUM = lazy_pattern(r"""^[ \t]+[\w.-]+:[ \t]+["']?([\w+/=-]{10,})["']?[ \t]*$""", re.MULTILINE)
 
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = lazy_pattern(
     r"^[{<\[]|^\*+\Z|[$#]\{|\{\{|\$\(|%\(|://|xxxx|\.\.\.|example|change_?(?:me|it|this)|your[_-]"
     r"|\w\[\d\]|scrubbed|redacted",
     re.IGNORECASE,
 )
 # Passwords that a service comes with or that a manual prints, and words that only say what belongs there.
-_DEFAULT_PASSWORD = re.compile(
+_DEFAULT_PASSWORD = lazy_pattern(
     r"postgres(?:ql)?|guest|root|toor|admin|mysql|mariadb|redis|mongo(?:db)?|rabbit(?:mq)?|minio(?:admin|123)|neo4j"
     r"|elastic|oracle|tiger|docker|default|user|test(?:ing)?|demo|dev|foo|bar|baz|anonymous|redacted|x-oauth-basic"
     r"|x+|y+|1234?5?6?"
@@ -94,10 +95,10 @@ _DEFAULT_PASSWORD = re.compile(
 # `1111-aaaaa` is a test's stand-in, not a secret.
 _MIN_DISTINCT = 6
 # Words joined as in a name, with at most a short number after each: `oauth2_token`, `sha256Digest`.
-_NAME = re.compile(r"(?:[_./-]*+(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}+|(?<=[_.-])[vV](?=\d))[_-]?+\d{0,3}+)++\Z")
-_ATTRIBUTE = re.compile(r"(?:[$a-z_]++\d*+[a-z_]*+\.)++\w+\Z")
-_RUN = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
-_WORD = re.compile(r"(?<![^_.$/=@-])(?:[A-Z]?[a-z]{3,}|[A-Z]{3,})(?![^_.$/=@-])")
+_NAME = lazy_pattern(r"(?:[_./-]*+(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}+|(?<=[_.-])[vV](?=\d))[_-]?+\d{0,3}+)++\Z")
+_ATTRIBUTE = lazy_pattern(r"(?:[$a-z_]++\d*+[a-z_]*+\.)++\w+\Z")
+_RUN = lazy_pattern(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
+_WORD = lazy_pattern(r"(?<![^_.$/=@-])(?:[A-Z]?[a-z]{3,}|[A-Z]{3,})(?![^_.$/=@-])")
 # A random text changes between digits, capitals and small letters every two or three characters, and a name every five.
 _RANDOM_RUN = 3.3
 _RANDOM_LETTER_RUN = 2.6
@@ -143,14 +144,8 @@ def _line_before(text: str, offset: int) -> int:
     return text.rfind("\n", 0, max(0, text.rfind("\n", 0, offset) - REACH)) + 1
 
 
-@cache
-def _compiled(patterns: tuple[str, ...]) -> list[re.Pattern[str]]:
-    """Not on import: a command that serves only text which the index vouches for masks nothing."""
-    return [re.compile(pattern) for pattern in patterns]
-
-
 def _credentials(text: str) -> Iterator[Span]:
-    for shape in _compiled(_SHAPES):
+    for shape in _SHAPE_PATTERNS:
         yield from (found.span(found.lastindex or 0) for found in shape.finditer(text))
     for found in _URL_PASSWORD.finditer(text):
         if (
@@ -169,7 +164,7 @@ def _named_values(text: str) -> Iterator[Span]:
     """Yields the random-looking values that are given to names such as `password`."""
     # One byte a character, so that positions hold. What is not ASCII becomes a question mark.
     lowered = text.lower() if text.isascii() else text.encode("ascii", "replace").lower().decode()
-    for pattern in _compiled(_NAMED_VALUES):
+    for pattern in _NAMED_VALUES:
         position = 0
         while found := pattern.search(lowered, position):
             start, end = found.span("quoted" if found["quoted"] else "bare")

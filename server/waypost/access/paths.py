@@ -8,11 +8,12 @@ from pathlib import Path, PurePath
 from urllib.parse import unquote
 
 from waypost.model.errors import Invalid
+from waypost.model.lazy_patterns import lazy_pattern
 
-_DRIVE = re.compile(r"/?[A-Za-z]:[/\\]")
+_DRIVE = lazy_pattern(r"/?[A-Za-z]:[/\\]")
 
 _PROJECT_NAMES = r"(?:env:)?(?:workspace(?:Folder|Root)?|\w*PROJECT_?(?:DIR|ROOT|PATH)|PWD|CWD|CD)"
-_PROJECT_VARIABLE = re.compile(
+_PROJECT_VARIABLE = lazy_pattern(
     rf"(?:\$\{{{_PROJECT_NAMES}(?::[^}}]*)?\}}|\${_PROJECT_NAMES}\$?|%{_PROJECT_NAMES}%)(?=[/\\]|\Z)", re.IGNORECASE
 )
 

@@ -2,7 +2,9 @@
 
 import re
 
-_SECRET_NAME = re.compile(
+from waypost.model.lazy_patterns import lazy_pattern
+
+_SECRET_NAME = lazy_pattern(
     r"""(?:
         \.env(?:rc)?(?:[._~\ -][^/]*)? | [^/]+\.env(?:\.(?:local|bak|old|orig))? | \.flaskenv | \.dev\.vars
       | (?:id_(?:rsa|dsa|ecdsa|ed25519)|ssh_host_[a-z0-9]+_key)(?:[_-][a-z0-9]+)*(?:\.(?:bak|old|orig|txt))?
@@ -15,17 +17,17 @@ _SECRET_NAME = re.compile(
     re.VERBOSE,
 )
 # These two are searched for in a path with a slash before it. Every listed path is tried, and a literal start is quick.
-_SECRET_PLACE = re.compile(
+_SECRET_PLACE = lazy_pattern(
     r"""/\.(?:
         aws/credentials | docker/config\.json | kube/config | config/gh/hosts\.yml
       | (?:cargo|gem)/credentials(?:\.toml)? | (?:ssh|gnupg)/.*
     )~?\Z""",
     re.VERBOSE | re.DOTALL,
 )
-_GIT = re.compile(r"/\.(?:git|hg|svn)(?:/|\Z)")
-_SAMPLE = re.compile(r"(?:^|[._-])(?:example|sample|template|tmpl|dist|schema)s?(?:[._-]|\Z)")
+_GIT = lazy_pattern(r"/\.(?:git|hg|svn)(?:/|\Z)")
+_SAMPLE = lazy_pattern(r"(?:^|[._-])(?:example|sample|template|tmpl|dist|schema)s?(?:[._-]|\Z)")
 # Files that describe or translate secrets, and public keys. They are served, masked like any other.
-_ABOUT_SECRETS = re.compile(
+_ABOUT_SECRETS = lazy_pattern(
     r"""(?:^|/)(?:
         (?:templates|\.github|\.circleci|workflows|locales?|i18n|l10n|lang(?:uages)?|translations?|messages|schemas?
           |openapi|crds|roles/[^/]+/(?:tasks|handlers))
@@ -35,7 +37,7 @@ _ABOUT_SECRETS = re.compile(
     )\Z""",
     re.VERBOSE,
 )
-_KEY_FOLDER = re.compile(r"(?:^|/)\.(?:ssh|gnupg)/")
+_KEY_FOLDER = lazy_pattern(r"(?:^|/)\.(?:ssh|gnupg)/")
 
 
 def is_secret(path: str) -> bool:

@@ -55,9 +55,11 @@ def _text(stack: ExitStack, event: Event, given: str | os.PathLike[str] | None) 
 
     def opened(conversation: Conversation) -> "Opened":
         from waypost.calls.watch_notices import Opened
+        from waypost.index.files.inotify import unwatched
         from waypost.workspace import Workspace
 
         if not workspaces:
+            stack.enter_context(unwatched())
             workspace = stack.enter_context(Workspace(conversation.root))
             workspaces.append(Opened(workspace.store, workspace.reader()))
         return workspaces[0]

@@ -7,6 +7,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -25,14 +26,22 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # At exit Python would look for garbage among all that was imported, which takes a fifth of a short command's time.
     atexit.register(gc.freeze)
-    if list(sys.argv[1:] if argv is None else argv) == ["hook", "watch"]:
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    if arguments == ["hook", "watch"]:
         from waypost.cli.hooks import run_hook
 
         return run_hook("watch")
-    return _run_command(argv)
+    if argv is not None or not _reading_command(arguments):
+        return _run_command(arguments)
+    # The process is this one call's. To look for garbage, or to free each object at the end, would only delay it.
+    gc.disable()
+    status = _run_command(arguments)
+    with suppress(OSError):
+        sys.stdout.flush()
+    os._exit(status)
 
 
-def _run_command(argv: Sequence[str] | None) -> int:
+def _run_command(argv: Sequence[str]) -> int:
     from waypost.cli.output import fail
     from waypost.index.builder.allocator import collect_seldom
     from waypost.model.errors import Unavailable, WaypostError
@@ -41,7 +50,7 @@ def _run_command(argv: Sequence[str] | None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    args = build_parser(_reading_command(sys.argv[1:] if argv is None else argv)).parse_args(argv)
+    args = build_parser(_reading_command(argv)).parse_args(argv)
     try:
         status: int = args.run(args)
         sys.stdout.flush()

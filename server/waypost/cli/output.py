@@ -2,15 +2,15 @@
 
 import argparse
 import json
-import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
 from waypost.model.errors import WaypostError
+from waypost.model.lazy_patterns import lazy_pattern
 
 _ERROR = 2
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_CONTROL = lazy_pattern(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def emit(args: argparse.Namespace, text: str, fields: Mapping[str, object]) -> None:

@@ -2,13 +2,12 @@
 
 import posixpath
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from waypost.model.globs import Globs, expand_braces, is_anchored, literal
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(NamedTuple):
     """The root itself, a package `below` it, or a folder `above` it."""
 
     below: str = ""

@@ -7,9 +7,8 @@ import threading
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial, wraps
-from typing import Any, TypeVar, TypeVarTuple
+from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 from weakref import WeakKeyDictionary
 
 from cachetools import FIFOCache
@@ -34,8 +33,7 @@ Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")
 
 
-@dataclass(frozen=True)
-class _Entry:
+class _Entry(NamedTuple):
     config_key: str
     stamps: dict[str, int]
     value: Any

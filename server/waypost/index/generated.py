@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 
+from waypost.model.lazy_patterns import lazy_pattern
 from waypost.model.symbols import FUNCTION_KINDS, TYPE_KINDS, Symbol
 
 # A comment that opens with the claim. Prose about generated files, and a generator's template, do not.
-_BANNER = re.compile(
+_BANNER = lazy_pattern(
     r"""^[ \t]*(?:\#|//|/?\*|<!--|--|;)[ \t*!/\#-]*(?:
         @generated\b | <auto-?generated
       | (?:this\ (?:file|code)\ (?:is|was|has\ been)\ )(?:auto-?|automatically\ )generated\b
@@ -18,7 +19,7 @@ _BANNER = re.compile(
     re.VERBOSE | re.IGNORECASE | re.MULTILINE,
 )
 # What may stand above a banner: front matter, comments, a docstring, and the lines that a language wants first.
-_PREAMBLE = re.compile(
+_PREAMBLE = lazy_pattern(
     r"""(?:\A---\n(?s:.*?)\n--- | \s++ | (?:\#|//|--|;|%|\*).*+ | /\*(?s:.*?)(?:\*/|\Z)
       | <!--(?s:.*?)(?:-->|\Z) | \{-(?s:.*?)-\}
       | [ru]?(\"\"\"|''')(?s:.*?)\1 | import[ ]?[({][^)}]*+[)}].*+
@@ -26,7 +27,7 @@ _PREAMBLE = re.compile(
     )*""",
     re.VERBOSE,
 )
-_DOCSTRING = re.compile(r"^[ru]?(\"\"\"|''').*?\1", re.DOTALL | re.MULTILINE)
+_DOCSTRING = lazy_pattern(r"^[ru]?(\"\"\"|''').*?\1", re.DOTALL | re.MULTILINE)
 _WRITTEN_KINDS = FUNCTION_KINDS | TYPE_KINDS | {"test", "section"}
 _MAP_MARKS = ("//# sourceMappingURL=", "/*# sourceMappingURL=")
 # Room for a licence above the banner.
@@ -38,10 +39,10 @@ _TYPED_LINE = 300
 # A smaller file costs little, whatever it holds.
 _ENCODED_FILE = 16_000
 _SAMPLES = 64
-_ENCODED_RUN = re.compile(r"[\w+/=-]{70}", re.ASCII)
+_ENCODED_RUN = lazy_pattern(r"[\w+/=-]{70}", re.ASCII)
 _SAMPLE_LENGTH = 200
 # As long as a line of wrapped base64.
-_BASE64 = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{76,}")
+_BASE64 = lazy_pattern(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{76,}")
 
 
 def has_banner(text: str) -> bool:

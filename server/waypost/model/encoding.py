@@ -3,6 +3,7 @@
 import re
 
 from waypost.model.errors import Invalid
+from waypost.model.lazy_patterns import lazy_pattern
 
 # As much as git looks at to call a file binary.
 SNIFF_BYTES = 8000
@@ -12,9 +13,9 @@ _BYTES_PER_STRAY_NUL = 100
 _BYTES_PER_CONTROL = 12
 # chardet is this sure only of a byte order mark, a declared encoding or damaged UTF-8.
 _CERTAIN = 0.8
-_CONTROL = re.compile(rb"[\x01-\x08\x0e-\x1a\x1c-\x1f]")
-_HIGH_RUN = re.compile(rb"[\x80-\xff]+")
-_DECLARATION = re.compile(rb"[^\n]*(?:coding|charset)[^\n]*", re.IGNORECASE)
+_CONTROL = lazy_pattern(rb"[\x01-\x08\x0e-\x1a\x1c-\x1f]")
+_HIGH_RUN = lazy_pattern(rb"[\x80-\xff]+")
+_DECLARATION = lazy_pattern(rb"[^\n]*(?:coding|charset)[^\n]*", re.IGNORECASE)
 # As far as a browser looks for a declared encoding.
 _DECLARATION_BYTES = 1024
 _MARKS = tuple("\ufeff".encode(each) for each in ("utf-16-le", "utf-16-be", "utf-32-be"))

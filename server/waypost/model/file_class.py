@@ -8,6 +8,8 @@ from enum import IntFlag
 from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
+from waypost.model.lazy_patterns import lazy_pattern
+
 FileKind = Literal["code", "doc", "config"]
 Trait = Literal["generated", "vendored", "test", "doc", "example", "outdated", "binary"]
 
@@ -83,7 +85,7 @@ _FORMAT_KINDS: dict[str, FileKind] = {
 
 
 def _pattern(text: str) -> re.Pattern[str]:
-    return re.compile(text, re.IGNORECASE | re.DOTALL)
+    return lazy_pattern(text, re.IGNORECASE | re.DOTALL)
 
 
 # These match a file's whole name.
@@ -120,7 +122,7 @@ def _folder(anywhere: str, at_root: str = "(?!)") -> re.Pattern[str]:
 
 
 # Where the folders of JVM packages begin: at a Maven or Gradle source root, or else at a reversed domain name.
-_PACKAGE_ROOT = re.compile(
+_PACKAGE_ROOT = lazy_pattern(
     r"/(?:src/\w*(?:[Mm]ain|[Tt]est)\w*/(?:java|kotlin|scala[^/]*|groovy|clojure|resources)"
     r"|com|(?:src|java|kotlin)/(?:org|net|io|dev|de|edu)(?=/example/)|(?:src|java|kotlin)/org|org(?=/example/))/"
 )

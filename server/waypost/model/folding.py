@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from typing import Literal, cast
 
+from waypost.model.lazy_patterns import lazy_pattern
 from waypost.model.locator import Lines
 
 LineKind = Literal["blank", "comment", "logging", "closer", "condition", "exit", "call", "other"]
@@ -11,26 +12,26 @@ LineKind = Literal["blank", "comment", "logging", "closer", "condition", "exit",
 # A condition or a signature that runs over more lines than this is shown by its first ones.
 MAX_HEAD_LINES = 6
 
-_COMMENT = re.compile(r"//|#(?![\[!]|(?:if|el|endif|define|include|undef))|/\*|\*(?:\s|/|$)|--\s|<!--")
-_QUOTES = re.compile(r"""[rub]?(\"\"\"|\'\'\')""")
-_CLOSER = re.compile(r"(?:[)\]}]+[;,)?]*|\{|end|fi|done|esac)$")
-_CONDITION = re.compile(
+_COMMENT = lazy_pattern(r"//|#(?![\[!]|(?:if|el|endif|define|include|undef))|/\*|\*(?:\s|/|$)|--\s|<!--")
+_QUOTES = lazy_pattern(r"""[rub]?(\"\"\"|\'\'\')""")
+_CLOSER = lazy_pattern(r"(?:[)\]}]+[;,)?]*|\{|end|fi|done|esac)$")
+_CONDITION = lazy_pattern(
     r"(?:[)}]\s*)?(?:if|else|elif|elsif|elseif|unless|for|foreach|while|until|loop|do|switch|match|case|default|when|"
     r"select|guard|try|catch|except|rescue|finally|ensure|defer|with)\b"
 )
 # An arm of a match, `let … else {`, and a value that depends on a condition.
-_LATE_CONDITION = re.compile(r" =>\s*\{?$| else\s*\{$|= ?(?:if|match)\b")
-_BRANCH = re.compile(r"(?:\}\s*)?(?:else|elif|elsif|elseif|catch|except|rescue|finally|ensure|case|default|when)\b")
-_EXIT = re.compile(r"(?:return|raise|throw|break|continue|goto|yield|panic|bail|exit|os\.Exit|sys\.exit)\b")
-_LOGGING = re.compile(
+_LATE_CONDITION = lazy_pattern(r" =>\s*\{?$| else\s*\{$|= ?(?:if|match)\b")
+_BRANCH = lazy_pattern(r"(?:\}\s*)?(?:else|elif|elsif|elseif|catch|except|rescue|finally|ensure|case|default|when)\b")
+_EXIT = lazy_pattern(r"(?:return|raise|throw|break|continue|goto|yield|panic|bail|exit|os\.Exit|sys\.exit)\b")
+_LOGGING = lazy_pattern(
     r"(?:[\w$]+\.)*_*(?:log|logger|logging|slog|console|LOG|LOGGER|Log|Logger|tracing|warnings)(?:\.|::)\w+!?\(|"
     r"(?:\w+\.)*(?:F?[pP]rint\w*|puts|eprint\w*|debug|info|warn|trace)(?:!|\?\.)?\("
 )
-_CALL = re.compile(r"[\w>\]!]\(")
+_CALL = lazy_pattern(r"[\w>\]!]\(")
 _KINDS = {"logging": _LOGGING, "comment": _COMMENT, "closer": _CLOSER, "condition": _CONDITION, "exit": _EXIT}
-_OPENING = re.compile("|".join(f"(?P<{kind}>{pattern.pattern})" for kind, pattern in _KINDS.items()))
-_CALLED = re.compile(r"(\w*)[>\]!]?\((?<=[\w>\]!]\()")
-_BUILDING = re.compile(
+_OPENING = lazy_pattern("|".join(f"(?P<{kind}>{pattern.pattern})" for kind, pattern in _KINDS.items()))
+_CALLED = lazy_pattern(r"(\w*)[>\]!]?\((?<=[\w>\]!]\()")
+_BUILDING = lazy_pattern(
     r"if|for|while|switch|append|push(?:_str)?|clone|format|isinstance|len|list|dict|make|Some|Ok|Sprintf|str|"
     r"[jJ]oin|[sS]plit|strip|trim|TrimSpace|(?:to_s|toS|WriteS|S)tring"
 )

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from urllib.parse import quote, unquote
 
 from waypost.model.errors import Invalid, TooLarge
+from waypost.model.lazy_patterns import lazy_pattern
 from waypost.model.text import SHORT_VERSION
 
 MAX_LOCATOR_LENGTH = 4096
@@ -14,15 +15,15 @@ FILE = "file"
 PACKAGE = "dep:"
 """An installed package is a repository whose name begins so."""
 
-VERSION_SUFFIX = re.compile(r"@([0-9a-fA-F]{8,16})\Z")
-_SCHEME = re.compile(r"([a-z][a-z0-9+-]+):(?!:)")
-_LINES = re.compile(r"L([0-9]{1,9})(?:C([0-9]{1,9}))?(?:-L?([0-9]{1,9})(?:C([0-9]{1,9}))?)?\Z")
+VERSION_SUFFIX = lazy_pattern(r"@([0-9a-fA-F]{8,16})\Z")
+_SCHEME = lazy_pattern(r"([a-z][a-z0-9+-]+):(?!:)")
+_LINES = lazy_pattern(r"L([0-9]{1,9})(?:C([0-9]{1,9}))?(?:-L?([0-9]{1,9})(?:C([0-9]{1,9}))?)?\Z")
 # In `owner/repo#42` the number belongs to the name, and a fragment may follow it.
-_NUMBERED = re.compile(r"((?:github|gitlab):[^#!]*#[0-9]+(?:/[a-z]+)?)(?:#(.*))?", re.DOTALL)
-_PACKAGE_PATH = re.compile(r"(dep:(?:@[^/]*/)?[^/]*)/?(.*)", re.DOTALL)
-_PICK = re.compile(r"~([0-9]{1,6})\Z")
+_NUMBERED = lazy_pattern(r"((?:github|gitlab):[^#!]*#[0-9]+(?:/[a-z]+)?)(?:#(.*))?", re.DOTALL)
+_PACKAGE_PATH = lazy_pattern(r"(dep:(?:@[^/]*/)?[^/]*)/?(.*)", re.DOTALL)
+_PICK = lazy_pattern(r"~([0-9]{1,6})\Z")
 # Anything but ASCII that is plainly safe; `escape` then lets printable letters of other scripts through.
-_SUSPECT = re.compile(r"[^A-Za-z0-9_./()\[\]{}+=$!*&'^|;-]")
+_SUSPECT = lazy_pattern(r"[^A-Za-z0-9_./()\[\]{}+=$!*&'^|;-]")
 
 
 def escape(name: str, keep: str = "") -> str:

@@ -6,22 +6,23 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from waypost.model.globs import split_patterns
+from waypost.model.lazy_patterns import lazy_pattern
 
 # Real front matter is a few lines. Past this it is a document between two horizontal rules.
 MAX_LINES = 500
 
-CODE_SPAN = re.compile(r"(?<!`)(`{1,3})([^`\n]+)\1")
+CODE_SPAN = lazy_pattern(r"(?<!`)(`{1,3})([^`\n]+)\1")
 
-_FENCE = re.compile(r"([ \t]*(?:[-*+] +|[0-9]{1,9}[.)] +)?)(`{3,}(?=[^`]*\Z)|~{3,})")
-_RAW_HTML = re.compile(r" {0,3}<(pre|script|style|textarea)\b", re.IGNORECASE)
-_OPENING = re.compile(r"(?:-{3,}|\+{3})\s*\Z")
-_CLOSING = re.compile(r"(?:-{3,}|\.\.\.)\s*\Z")
-_KEY = re.compile(r"""( *)["']?([A-Za-z][\w -]{0,60}?)["']? *:(?!//)(.*)\Z""", re.DOTALL)
+_FENCE = lazy_pattern(r"([ \t]*(?:[-*+] +|[0-9]{1,9}[.)] +)?)(`{3,}(?=[^`]*\Z)|~{3,})")
+_RAW_HTML = lazy_pattern(r" {0,3}<(pre|script|style|textarea)\b", re.IGNORECASE)
+_OPENING = lazy_pattern(r"(?:-{3,}|\+{3})\s*\Z")
+_CLOSING = lazy_pattern(r"(?:-{3,}|\.\.\.)\s*\Z")
+_KEY = lazy_pattern(r"""( *)["']?([A-Za-z][\w -]{0,60}?)["']? *:(?!//)(.*)\Z""", re.DOTALL)
 # A key that is not read, such as `$schema` or one in another script, still shows that the block is front matter.
-_OTHER_KEY = re.compile(r" *[^\s:]+:(?:\s|\Z)")
-_QUOTED_OR_COMMENT = re.compile(r"""(?<![^\s,\[])(?:"[^"]*"|'[^']*')|(?<!\S)(#)""")
-_BLOCK_SCALAR = re.compile(r"[|>][+-]?\d?\Z")
-_ANCHOR = re.compile(r"&[\w-]+(?:\s|\Z)")
+_OTHER_KEY = lazy_pattern(r" *[^\s:]+:(?:\s|\Z)")
+_QUOTED_OR_COMMENT = lazy_pattern(r"""(?<![^\s,\[])(?:"[^"]*"|'[^']*')|(?<!\S)(#)""")
+_BLOCK_SCALAR = lazy_pattern(r"[|>][+-]?\d?\Z")
+_ANCHOR = lazy_pattern(r"&[\w-]+(?:\s|\Z)")
 _QUOTES = "\"'“”‘’`"
 _NOTHING = ("", "~", "null")
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from waypost.model.errors import Invalid
 from waypost.render.tokens import count_tokens
@@ -16,8 +16,7 @@ _DEFAULT_BYTES, _DEFAULT_LINES = 10_000, 250
 _MAX_BYTES = 40_000
 
 
-@dataclass(frozen=True)
-class Budget:
+class Budget(NamedTuple):
     tokens: int
     size: int = _MAX_BYTES
     """In bytes."""

@@ -2,9 +2,11 @@
 
 import re
 
+from waypost.model.lazy_patterns import lazy_pattern
+
 # Direction overrides, zero-width characters, Unicode tags, runs of variation selectors and terminal escapes. The
 # joiners are left out unless they come in a run, since Persian, Indic scripts and emoji need them.
-_INVISIBLE = re.compile(
+_INVISIBLE = lazy_pattern(
     "[\u200b\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]|[\u200c\u200d\ufe00-\ufe0f\U000e0100-\U000e01ef]{3}"
 )
 _AGENT = r"(?:ai|llm|assistants?|(?:ai|coding|llm) (?:agents?|assistants?|models?)|language models?|claude|chatgpt|codex|copilot|gemini)"  # noqa: E501

@@ -8,6 +8,7 @@ code passes the room, it rises until that fits.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from waypost.model.evidence import Passage
 from waypost.model.folding import best_lines
@@ -65,8 +66,7 @@ class _Candidate:
         return " ".join("".join(self.file.lines[self.span.start - 1 : self.span.end]).split())
 
 
-@dataclass(frozen=True)
-class Excerpt:
+class Excerpt(NamedTuple):
     search: int
     file: SourceFile
     piece: Piece

@@ -3,7 +3,8 @@
 import copy
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from waypost.access.written_masks import written_since
 from waypost.config.settings import Config
@@ -26,8 +27,7 @@ from waypost.sources.snapshots import Snapshots
 _MAX_LEDGERS = 192
 
 
-@dataclass(frozen=True)
-class Pinned:
+class Pinned(NamedTuple):
     """What stands in for today's config and rules within a task."""
 
     config: Config

@@ -1,7 +1,8 @@
 """Shares one room among the passages that a call reads."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from waypost.model.evidence import Freshness, Passage
 from waypost.render.budget import Budget
@@ -16,8 +17,7 @@ OUTDATED = {"changed": "Changed since that version; this is today's text.", "mov
 _MIN_SHARE = 60
 
 
-@dataclass(frozen=True)
-class Read:
+class Read(NamedTuple):
     """A locator that has been opened."""
 
     asked: str

@@ -1,7 +1,8 @@
 """Tells what an item of a call asks for: a read, a folded read or a search."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from waypost.model.errors import Invalid, WaypostError
 from waypost.model.modes import MODES
@@ -28,8 +29,7 @@ _PLAIN_WORDS = (
 _LONGEST_QUESTION = 300
 
 
-@dataclass(frozen=True)
-class ReadRequest:
+class ReadRequest(NamedTuple):
     locator: str
     around: str = ""
     """A regex: only the parts around its matches are wanted."""

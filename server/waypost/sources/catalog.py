@@ -6,12 +6,11 @@ from waypost.model.caller import Caller
 from waypost.model.errors import Ambiguous, NoSuchPath, NotFound, Stale, Unavailable, WaypostError
 from waypost.model.evidence import Freshness, Passage
 from waypost.model.locator import FILE, Locator, parse_locator
-from waypost.sources.dependencies.imports import Imports
 from waypost.sources.names import Names, is_file_name
 from waypost.sources.repo import Repos
 from waypost.sources.resolvers import Resolvers
 from waypost.sources.snapshots import Snapshots
-from waypost.sources.spellings import bare_name, near_paths, spellings
+from waypost.sources.spellings import bare_name, imports_of, near_paths, spellings
 from waypost.sources.versions import Comparison, Versions
 
 
@@ -86,11 +85,10 @@ class Catalog:
 
     def _meant(self, text: str, locator: Locator, miss: NotFound) -> Locator | None:
         """The definition behind a name that has no path, or that its file only inherits or imports."""
-        dependencies = self._repos.main.dependencies
         if isinstance(miss, NoSuchPath) and (bare := bare_name(text)):
             found = self._names().find(bare.name)
             if not found and "." in bare.name:
-                found = Imports(dependencies, self._scope).spelled(bare.name)
+                found = imports_of(self._repos, self._scope).spelled(bare.name)
             if not found and (whole := self._in_package(bare.name)):
                 found = self._names(whole.repo).find(whole.name)
             return found and replace(found, version=bare.version)
@@ -99,7 +97,7 @@ class Catalog:
             return None
         if not locator.package:
             return None if isinstance(miss, NoSuchPath) else self._names().inherited_in(locator)
-        found = Imports(dependencies, self._scope).within(locator)
+        found = imports_of(self._repos, self._scope).within(locator)
         return found or (self._names(locator.repo).find(locator.name) if _of_whole_package(locator) else None)
 
     def _in_package(self, name: str) -> Locator | None:

@@ -3,10 +3,10 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
 from itertools import chain, islice
+from typing import NamedTuple
 
 from waypost.index.snapshot import Snapshot
 from waypost.model.errors import Ambiguous, NoSuchPath
@@ -25,8 +25,7 @@ _WORD = re.compile(r"[A-Z]?[a-z0-9]+|[A-Z]+(?![a-z])")
 _SCRIPT_ENDING = re.compile(r"\.[cm]?[jt]sx?\Z")
 
 
-@dataclass(frozen=True)
-class Definition:
+class Definition(NamedTuple):
     repo: Repo
     path: str
     symbol: Symbol

@@ -3,7 +3,9 @@
 import re
 import threading
 from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from cachetools import LRUCache
 
@@ -20,9 +22,12 @@ from waypost.index.snapshot import Snapshot
 from waypost.model.errors import Denied, Invalid, NotFound, Unavailable
 from waypost.model.locator import PACKAGE
 from waypost.model.scope import EVERYTHING, Scope
-from waypost.sources.dependencies.gate import NoHistory, PackageGate, PackageIndex
-from waypost.sources.dependencies.lookup import Dependencies
-from waypost.sources.dependencies.package import Package
+
+# Most calls name no package, and need not wait for this code.
+if TYPE_CHECKING:
+    from waypost.sources.dependencies.gate import PackageGate
+    from waypost.sources.dependencies.lookup import Dependencies
+    from waypost.sources.dependencies.package import Package
 
 # How long a look-up by name waits for a build, before it makes do with what is there.
 _INDEX_WAIT = 5.0
@@ -38,7 +43,12 @@ class Repo:
         self.gate = Gate(root, self.configs, name)
         self.git = Git(root)
         self.index = Index(self.gate, self.git, parsers)
-        self.dependencies = Dependencies(self.gate, self.index)
+
+    @cached_property
+    def dependencies(self) -> "Dependencies":
+        from waypost.sources.dependencies.lookup import Dependencies
+
+        return Dependencies(self.gate, self.index)
 
     def indexed(self) -> Snapshot:
         """The index for a look-up that a file list alone cannot answer."""
@@ -48,7 +58,9 @@ class Repo:
 class PackageRepo(Repo):
     """An installed package, read and searched as a repository is. Its `dependencies` are the project's."""
 
-    def __init__(self, gate: PackageGate, dependencies: Dependencies, parsers: ParserPool) -> None:
+    def __init__(self, gate: "PackageGate", dependencies: "Dependencies", parsers: ParserPool) -> None:
+        from waypost.sources.dependencies.gate import NoHistory, PackageIndex
+
         self.root, self.name, self.configs, self.gate = gate.root, gate.name, gate.configs, gate
         self.package_gate, self.package = gate, gate.package
         self.git = NoHistory(gate.root)
@@ -116,7 +128,7 @@ class Repos:
         if not self._parsers:
             self._package_parsers.close()
 
-    def _package(self, gate: PackageGate) -> PackageRepo:
+    def _package(self, gate: "PackageGate") -> PackageRepo:
         key = gate.name, gate.package
         with self._lock:
             if key not in self._packages:

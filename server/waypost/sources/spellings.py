@@ -8,19 +8,23 @@ from dataclasses import replace
 from difflib import get_close_matches
 from itertools import takewhile
 from pathlib import Path, PurePath
+from typing import TYPE_CHECKING
 
 from waypost.access.gate import outside_root
 from waypost.access.paths import below, is_absolute, path_of_uri
 from waypost.model.errors import Invalid, NotFound
+from waypost.model.lazy_patterns import lazy_pattern
 from waypost.model.locator import FILE, PACKAGE, Locator, parse_locator, printed, qualified
 from waypost.model.scope import Scope
-from waypost.sources.dependencies.imports import Imports
 from waypost.sources.repo import Repos
 
+if TYPE_CHECKING:
+    from waypost.sources.dependencies.imports import Imports
+
 _SUFFIX = r"(?P<version>@[0-9a-fA-F]{8,16})?\Z"
-_COLON_LINES = re.compile(r"(?P<path>.+?):L?(?P<start>\d+)(?:[-–,]L?(?P<end>\d+)|:\d+)?:?" + _SUFFIX, re.DOTALL)
-_COLON_NAME = re.compile(r"(?P<path>.+?[^:]{2})::?(?P<name>[^/\\]+?)(?:\[.*\])?" + _SUFFIX, re.DOTALL)
-_BARE_NAME = re.compile(r"#?((?:[\w$]+(?:\.|::|#|->))*[\w$]+[?!]?)(?:\(\))?" + _SUFFIX)
+_COLON_LINES = lazy_pattern(r"(?P<path>.+?):L?(?P<start>\d+)(?:[-–,]L?(?P<end>\d+)|:\d+)?:?" + _SUFFIX, re.DOTALL)
+_COLON_NAME = lazy_pattern(r"(?P<path>.+?[^:]{2})::?(?P<name>[^/\\]+?)(?:\[.*\])?" + _SUFFIX, re.DOTALL)
+_BARE_NAME = lazy_pattern(r"#?((?:[\w$]+(?:\.|::|#|->))*[\w$]+[?!]?)(?:\(\))?" + _SUFFIX)
 
 
 def spellings(text: str, schemes: Container[str], repos: Repos, scope: Scope) -> Iterator[Locator]:
@@ -69,17 +73,23 @@ def written_forms(text: str) -> Iterator[str]:
             yield f"{found['path']}#{found['name'].replace('::', '.')}{found['version'] or ''}"
 
 
+def imports_of(repos: Repos, scope: Scope) -> "Imports":
+    """What follows names into the installed packages. Few calls need its code, so it is imported on first use."""
+    from waypost.sources.dependencies.imports import Imports
+
+    return Imports(repos.main.dependencies, scope)
+
+
 def _in_package(text: str, repos: Repos, scope: Scope) -> list[Locator]:
     """What a `dep:` locator may mean. A dotted name that is no package's own is one as code would import it."""
-    dependencies = repos.main.dependencies
     found, misses = [], []
     for locator in (parse_locator(form) for form in written_forms(text) if form.startswith(PACKAGE)):
         try:
-            found.append(dependencies.placed(locator, scope))
+            found.append(repos.main.dependencies.placed(locator, scope))
         except NotFound as error:
             misses.append(error)
     bare = None if found else bare_name(text.removeprefix(PACKAGE))
-    if bare and (spelled := Imports(dependencies, scope).spelled(bare.name)):
+    if bare and (spelled := imports_of(repos, scope).spelled(bare.name)):
         return [replace(spelled, version=bare.version)]
     if not found:
         raise misses[0]

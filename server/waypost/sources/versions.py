@@ -1,7 +1,8 @@
 """Says how the version in a locator stands against today's text, and follows a span that has moved."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import count
+from typing import NamedTuple
 
 from cachetools import LRUCache
 
@@ -22,8 +23,7 @@ _DIFF_LINE_LENGTH = 200
 _CACHED_CHARACTERS = 32_000_000
 
 
-@dataclass(frozen=True)
-class Comparison:
+class Comparison(NamedTuple):
     """Today's text under a locator, and how the version that was asked for stands."""
 
     passage: Passage | None

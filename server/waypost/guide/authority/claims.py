@@ -3,13 +3,14 @@
 import posixpath
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import date
+from typing import NamedTuple
 
 from waypost.guide.authority.declared import Declared, doc_referred_to, facts_of
 from waypost.guide.file_cache import FileCache, cached_by_stat, is_own, walk
 from waypost.model.errors import TooLarge
 from waypost.model.globs import Globs
+from waypost.model.lazy_patterns import lazy_pattern
 
 # How many docs and folders around a doc are checked on each read of it: about half a millisecond of stat calls.
 NEIGHBOURHOOD = 150
@@ -17,11 +18,10 @@ NEIGHBOURHOOD = 150
 HEAD_BYTES = 8192
 CLAIM_WORDS = ("supersedes", "supercedes", "covers:")
 
-_CLAIM = re.compile("|".join(CLAIM_WORDS).encode(), re.IGNORECASE)
+_CLAIM = lazy_pattern("|".join(CLAIM_WORDS).encode(), re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class DocClaim:
+class DocClaim(NamedTuple):
     """A doc that says it replaces others, or describes some code."""
 
     path: str
@@ -72,15 +72,13 @@ def _may_claim(cache: FileCache, path: str) -> bool:
     return _CLAIM.search(cache.first_bytes(path, HEAD_BYTES).replace(b"\0", b"")) is not None
 
 
-@dataclass(frozen=True)
-class Side:
+class Side(NamedTuple):
     is_rule: bool
     covers: Sequence[str]
     effective: date | None
 
 
-@dataclass(frozen=True)
-class Settlement:
+class Settlement(NamedTuple):
     first_holds: bool
     ground: str
 

@@ -3,12 +3,13 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from datetime import date, datetime
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from waypost.access.paths import normalised
 from waypost.guide.file_cache import FileCache, cached_by_stat, list_folder
+from waypost.model.lazy_patterns import lazy_pattern
 from waypost.model.markdown import FrontMatter, prose_lines, read_front_matter
 
 ENDED = frozenset(
@@ -20,35 +21,34 @@ IN_FORCE = frozenset(("accepted", "approved", "active", "current", "final"))
 # A record states its status near its title. Further down, the word belongs to the options that it weighs.
 HEAD_LINES = 40
 
-_RECORD = re.compile(
+_RECORD = lazy_pattern(
     r"(?:^|/)(?:adrs?|(?:architecture-)?decisions?(?:-records)?)/|(?:^|/)(?:adr[-_ ]?\d|\d{4}-\D)[^/]*\Z"
 )
-_DESIGN = re.compile(r"(?<![a-z])(?:designs?|architecture|rfcs?|specs?|proposals?)(?![a-z])")
+_DESIGN = lazy_pattern(r"(?<![a-z])(?:designs?|architecture|rfcs?|specs?|proposals?)(?![a-z])")
 _MARKUP = r"[\s*_|:>+-]*"
-_STATUS_HEADING = re.compile(r"[#=\s*]*status[*:\s#]*\Z", re.IGNORECASE)
-_STATUS_LINE = re.compile(rf"{_MARKUP}status[*_\s]*[:|](.*)", re.IGNORECASE)
-_LINK_LINE = re.compile(rf"{_MARKUP}super[sc]ede(?:s|d[ _-]by)\b", re.IGNORECASE)
-_UNDERLINE = re.compile(r"([=~^-])\1{2,}\s*\Z")
-_SUPERSEDES = re.compile(r"\bsuper[sc]edes\b(.*?)(?=super[sc]eded|\Z)", re.IGNORECASE)
-_SUPERSEDED_BY = re.compile(r"\b(?:super[sc]eded|replaced)[ _-]by\b(.*?)(?=super[sc]edes|\Z)", re.IGNORECASE)
-_PARTLY = re.compile(r"\b(?:part(?:ial)?ly|in part)\b", re.IGNORECASE)
-_TEMPLATE = re.compile(r"\b(?:proposed|draft)\s*[|/,]\s*(?:accepted|rejected|approved)\s*[|/,]", re.IGNORECASE)
-_STRUCK = re.compile(r"~~.*?~~|<(s|del)>.*?</\1>")
-_FILE = re.compile(r"(?<![\w./%-])[\w./%-]+\.(?:mdx?|markdown|rst|adoc|txt)\b")
-_NUMBER = re.compile(r"(?<![\d./-])(?:ADR[-_ ]?)?(\d{1,5})\b(?![./-]\d)", re.IGNORECASE)
-_ISO_DATE = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
+_STATUS_HEADING = lazy_pattern(r"[#=\s*]*status[*:\s#]*\Z", re.IGNORECASE)
+_STATUS_LINE = lazy_pattern(rf"{_MARKUP}status[*_\s]*[:|](.*)", re.IGNORECASE)
+_LINK_LINE = lazy_pattern(rf"{_MARKUP}super[sc]ede(?:s|d[ _-]by)\b", re.IGNORECASE)
+_UNDERLINE = lazy_pattern(r"([=~^-])\1{2,}\s*\Z")
+_SUPERSEDES = lazy_pattern(r"\bsuper[sc]edes\b(.*?)(?=super[sc]eded|\Z)", re.IGNORECASE)
+_SUPERSEDED_BY = lazy_pattern(r"\b(?:super[sc]eded|replaced)[ _-]by\b(.*?)(?=super[sc]edes|\Z)", re.IGNORECASE)
+_PARTLY = lazy_pattern(r"\b(?:part(?:ial)?ly|in part)\b", re.IGNORECASE)
+_TEMPLATE = lazy_pattern(r"\b(?:proposed|draft)\s*[|/,]\s*(?:accepted|rejected|approved)\s*[|/,]", re.IGNORECASE)
+_STRUCK = lazy_pattern(r"~~.*?~~|<(s|del)>.*?</\1>")
+_FILE = lazy_pattern(r"(?<![\w./%-])[\w./%-]+\.(?:mdx?|markdown|rst|adoc|txt)\b")
+_NUMBER = lazy_pattern(r"(?<![\d./-])(?:ADR[-_ ]?)?(\d{1,5})\b(?![./-]\d)", re.IGNORECASE)
+_ISO_DATE = lazy_pattern(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
 _WORDED_DATES = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
 
 # More than a design doc cites, and still few enough to check on a read.
 MAX_CITATIONS = 50
 
-_CITATION = re.compile(r"`([\w./-]+\.\w+)(?:#|::)(?!L\d)([A-Za-z_][\w.:]*)(?:\(\))?`")
-_LINK_TARGET = re.compile(r"\]\(([^)\s]+)")
-_RECORD_NUMBER = re.compile(r"(?:adr[-_ ]?)?(\d{1,5})(?!\d)", re.IGNORECASE)
+_CITATION = lazy_pattern(r"`([\w./-]+\.\w+)(?:#|::)(?!L\d)([A-Za-z_][\w.:]*)(?:\(\))?`")
+_LINK_TARGET = lazy_pattern(r"\]\(([^)\s]+)")
+_RECORD_NUMBER = lazy_pattern(r"(?:adr[-_ ]?)?(\d{1,5})(?!\d)", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Declared:
+class Declared(NamedTuple):
     status: str = ""
     """One of the known words; anything else is unknown."""
     effective: date | None = None
@@ -144,8 +144,7 @@ def _date(text: str) -> date | None:
     return None
 
 
-@dataclass(frozen=True)
-class DocFacts:
+class DocFacts(NamedTuple):
     declared: Declared = Declared()
     citations: tuple[tuple[str, str], ...] = ()
     """The symbols that it names with their file, as `path#name` or `path::name`."""

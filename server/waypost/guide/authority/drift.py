@@ -3,7 +3,7 @@
 import os
 import posixpath
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from waypost.access.loading import document_from
 from waypost.access.paths import normalised
@@ -22,8 +22,7 @@ MAX_WATCHED = 300
 COPY_SLACK_SECONDS = 3600
 
 
-@dataclass(frozen=True)
-class DocDrift:
+class DocDrift(NamedTuple):
     changed: tuple[Locator, ...] = ()
     missing: tuple[Locator, ...] = ()
     """What `covers` names, and does not exist."""

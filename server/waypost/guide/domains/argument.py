@@ -7,16 +7,19 @@ import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 from waypost.access.paths import below, is_absolute, normalised, path_of_uri
 from waypost.config.place import Place
 from waypost.guide.domains.domain import layer_in, matching
-from waypost.guide.domains.survey import Survey
 from waypost.model.errors import Ambiguous, Denied, NotFound, TooLarge, Unavailable, WaypostError
 from waypost.model.globs import WILDCARD, Globs, literal, split_patterns
 from waypost.model.locator import MAX_LOCATOR_LENGTH, PACKAGE, Locator, qualified, unescape, unqualified
 from waypost.model.scope import Layer, Scope
 from waypost.sources.repo import Repos
+
+if TYPE_CHECKING:
+    from waypost.guide.domains.survey import Survey
 
 # Each costs a pass over the file list.
 MAX_TERMS = 100
@@ -33,8 +36,7 @@ _SUFFIX = re.compile(r"\.\w+")
 _MODULE = re.compile(r"\w+(?:(?:\.|::)\w+)*")
 
 
-@dataclass(frozen=True)
-class Unmatched:
+class Unmatched(NamedTuple):
     """An item of the argument that matches no file."""
 
     item: str
@@ -60,8 +62,7 @@ def union(layers: Sequence[Layer]) -> Globs:
     return AnyOf(patterns, layers=tuple(layers)) if any(layer.exclude for layer in layers) else Globs(patterns)
 
 
-@dataclass(frozen=True)
-class Narrowing:
+class Narrowing(NamedTuple):
     scope: Scope
     unmatched: tuple[Unmatched, ...] = ()
     """The items that had no effect, which a reply must mention."""
@@ -70,7 +71,7 @@ class Narrowing:
 class Narrower:
     """Reads one `domain` argument for one caller. Unless it is `lenient`, it guesses at no other spelling."""
 
-    def __init__(self, repos: Repos, scope: Scope, survey_of: Callable[[str], Survey], *, lenient: bool) -> None:
+    def __init__(self, repos: Repos, scope: Scope, survey_of: Callable[[str], "Survey"], *, lenient: bool) -> None:
         self._dependencies = repos.main.dependencies
         self._scope = scope
         self._survey_of = survey_of
@@ -151,7 +152,7 @@ class Narrower:
         raise NotFound(f"domain matches no file. {advice}", (*packages, *near_domains(rest, survey)))
 
 
-def _other_readings(term: str, survey: Survey) -> Iterator[str]:
+def _other_readings(term: str, survey: "Survey") -> Iterator[str]:
     """What a term that matches nothing as it is written may stand for."""
     if term.startswith("file:/"):
         yield path_of_uri(term)
@@ -169,7 +170,7 @@ def _other_readings(term: str, survey: Survey) -> Iterator[str]:
         yield from (path, f"{path}.*")
 
 
-def near_domains(term: str, survey: Survey, *, folders_only: bool = False) -> tuple[str, ...]:
+def near_domains(term: str, survey: "Survey", *, folders_only: bool = False) -> tuple[str, ...]:
     """Domains and folders that are spelled much like `term`; failing those, the first few domains."""
     wanted = WILDCARD.sub("", term).strip("/.").casefold()[:200]
     by_key: dict[str, str] = {}
@@ -184,7 +185,7 @@ def near_domains(term: str, survey: Survey, *, folders_only: bool = False) -> tu
     return tuple(qualified(survey.repo.name, name) for name in names[:_SUGGESTIONS])
 
 
-def _layer(term: str, survey: Survey) -> Layer | None:
+def _layer(term: str, survey: "Survey") -> Layer | None:
     """The layer for one term: a declared domain, else a path from the root, an inferred domain or a glob."""
     repo = survey.repo.name
 
@@ -222,12 +223,12 @@ def _plain_brackets(glob: str) -> str:
     return re.sub(r"(\[[*?{\\\]]\])|\]", lambda found: found[1] or "[]]", glob)
 
 
-def _is_path(text: str, survey: Survey) -> bool:
+def _is_path(text: str, survey: "Survey") -> bool:
     path = unicodedata.normalize("NFC", text.strip("/")) + "/"
     return any(unicodedata.normalize("NFC", f"{each}/").startswith(path) for each in survey.paths)
 
 
-def _link_target(path: str, survey: Survey) -> str | None:
+def _link_target(path: str, survey: "Survey") -> str | None:
     """Where the path leads inside the root. A confined caller is told nothing of links."""
     try:
         return None if survey.scope.confined else survey.repo.gate.admit(path)
@@ -235,7 +236,7 @@ def _link_target(path: str, survey: Survey) -> str | None:
         return None
 
 
-def _elsewhere(term: str, survey_of: Callable[[str], Survey]) -> Layer | None:
+def _elsewhere(term: str, survey_of: Callable[[str], "Survey"]) -> Layer | None:
     """The layer for all of another repository, if the term is its name without `repo:`."""
     try:
         return _layer(".", survey_of(term)) if term else None

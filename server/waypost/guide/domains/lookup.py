@@ -2,17 +2,20 @@
 
 import threading
 from functools import cache
+from typing import TYPE_CHECKING
 
 from cachetools import LRUCache
 
 from waypost.guide.domains.argument import Narrower, Narrowing, near_domains, union
 from waypost.guide.domains.domain import Domain, layer_in
-from waypost.guide.domains.survey import Survey
 from waypost.model.errors import NotFound
 from waypost.model.globs import Globs
 from waypost.model.locator import PACKAGE, unqualified
 from waypost.model.scope import EVERYTHING, Layer, Scope
 from waypost.sources.repo import Repo, Repos
+
+if TYPE_CHECKING:
+    from waypost.guide.domains.survey import Survey
 
 # One for each scope that is in use at a time: a lead's and its workers', or a team's.
 _CACHED_SURVEYS = 32
@@ -69,7 +72,9 @@ class Domains:
             layers.append(domain.layer)
         return Scope((Layer(union(layers), Globs(spec.exclude)),), confined=True, grants=grants)
 
-    def survey(self, repo: Repo, scope: Scope) -> Survey:
+    def survey(self, repo: Repo, scope: Scope) -> "Survey":
+        from waypost.guide.domains.survey import Survey
+
         snapshot = repo.index.snapshot()
         with self._lock:
             survey = self._surveys.get((repo, scope)) or Survey(repo, snapshot, scope)

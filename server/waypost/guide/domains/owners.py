@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from waypost.guide.file_cache import FileCache, cached_by_stat
 from waypost.model.errors import TooLarge
@@ -22,8 +22,7 @@ _OWNER = re.compile(r"@@?\w[\w.-]*(?:/[\w.-]+)*\Z|[\w.+-]+@[\w-]+(?:\.[\w-]+)+\Z
 _ANY_FILE = "\x01"
 
 
-@dataclass(frozen=True)
-class _Line:
+class _Line(NamedTuple):
     pattern: str
     globs: Globs
     owners: tuple[str, ...]
@@ -38,8 +37,7 @@ class _Line:
         return self.globs.matches(path) and not (shallow and folder and self.globs.matches(folder))
 
 
-@dataclass(frozen=True)
-class CodeOwners:
+class CodeOwners(NamedTuple):
     sections: tuple[tuple[_Line, ...], ...] = ()
     problems: tuple[str, ...] = ()
 

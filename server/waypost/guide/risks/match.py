@@ -2,19 +2,20 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from waypost.config.settings import RiskSpec
 from waypost.guide.risks.built_in import BUILT_IN, FAMILY_OF_LANGUAGE, BuiltInRisk
 from waypost.model.file_class import FileClass, Role, classify
 from waypost.model.globs import compiled
+from waypost.model.lazy_patterns import lazy_pattern
 
 # Ample for any sane pattern on a large file. One that takes longer counts as a hit, so that it cannot hide a risk.
 PATTERN_TIMEOUT = 0.25
 
 # Comments, imports, doctests and docstrings mention what they do not do.
-_INERT = re.compile(
+_INERT = lazy_pattern(
     r"""^[ \t]*(?:
         (?://|\#(?!\[)|\*(?:[ \t/]|$)|/\*|--[ ]|>>>|(?:import|use|using|require|from[ ][\w.]+[ ]import)[ ](?!\()).*
     ) | (?:\A|:\n)\s*[rRuU]?(\"\"\"|''')(?s:.*?)\1""",
@@ -22,8 +23,7 @@ _INERT = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class RiskHit:
+class RiskHit(NamedTuple):
     """One risk that one span hits."""
 
     name: str

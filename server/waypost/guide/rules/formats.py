@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
+from waypost.model.lazy_patterns import lazy_pattern
 from waypost.model.markdown import FrontMatter
 
 # Deep enough for any real folder of rules, and an end to a loop of symlinks.
@@ -12,8 +13,8 @@ ANY_DEPTH = 8
 # Codex's default `project_doc_max_bytes`. It drops the rest without a word.
 CODEX_LIMIT = 32 * 1024
 
-_PRINCIPLE = re.compile(r"^### +(.*)", re.MULTILINE)
-_SLOT = re.compile(r"\[[A-Z][A-Z0-9_]*\]")
+_PRINCIPLE = lazy_pattern(r"^### +(.*)", re.MULTILINE)
+_SLOT = lazy_pattern(r"\[[A-Z][A-Z0-9_]*\]")
 
 Client = Literal["claude", "codex", "cursor", "gemini", "vscode"]
 
@@ -33,8 +34,7 @@ def client_of(name: str) -> Client | None:
     return next((client for start, client in _CLIENTS.items() if plain.startswith(start)), None)
 
 
-@dataclass(frozen=True)
-class Trigger:
+class Trigger(NamedTuple):
     """When a rule comes: for everything in its folder, for the files that match, or else only on request."""
 
     always: bool = False

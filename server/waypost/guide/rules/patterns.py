@@ -3,16 +3,15 @@
 import posixpath
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from waypost.model.globs import WILDCARD, Globs, compiled, is_anchored, literal
 
 
-@dataclass(frozen=True)
-class Patterns:
-    include: Globs = Globs()  # noqa: RUF009 - immutable
-    exclude: Globs = Globs()  # noqa: RUF009 - immutable
+class Patterns(NamedTuple):
+    include: Globs = Globs()
+    exclude: Globs = Globs()
 
     @staticmethod
     def written(patterns: Iterable[str], base: str = "") -> "Patterns":

@@ -1,18 +1,18 @@
 """Rules just in time: what is a rule, which rules a read calls for, and how a doc stands."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from difflib import get_close_matches
+from typing import NamedTuple
 
 from waypost.config.settings import Config, RiskSpec
-from waypost.guide.authority.standing import DocJudge
 from waypost.guide.file_cache import FileCache, file_cache, is_own_package
 from waypost.guide.risks.match import hits, names_of
 from waypost.guide.rules.files import configured_sections, rule_file_at
 from waypost.guide.rules.formats import client_of
 from waypost.guide.rules.goals import Goal, goal_named, goals_of
 from waypost.guide.rules.pages import constitution_page, risk_page, risk_summary
-from waypost.guide.rules.selection import Rule, Selection
+from waypost.guide.rules.selection import Rule, Selection, doc_judge
 from waypost.guide.rules.text import rule_text
 from waypost.model.errors import NotFound
 from waypost.model.evidence import Passage
@@ -23,8 +23,7 @@ from waypost.sources.repo import Repos
 __all__ = ["Briefing", "Goal", "Risk", "Rule", "Rules"]
 
 
-@dataclass(frozen=True)
-class Risk:
+class Risk(NamedTuple):
     """A risk that some spans hit."""
 
     name: str
@@ -35,8 +34,7 @@ class Risk:
     rules: tuple[Rule, ...]
 
 
-@dataclass(frozen=True)
-class Briefing:
+class Briefing(NamedTuple):
     """What a task of one kind starts with."""
 
     goal: Goal
@@ -61,7 +59,7 @@ class Rules:
             passage = replace(passage, source_type="rule", trust="rule", tier="P1")
         elif cache.classify(locator.target).kind != "doc":
             return passage
-        return DocJudge(cache, scope).standing(locator.target).mark(passage)
+        return doc_judge(cache, scope).standing(locator.target).mark(passage)
 
     def applying(
         self, passages: Sequence[Passage], scope: Scope = EVERYTHING, client: str = "", pinned: Config | None = None
@@ -79,7 +77,7 @@ class Rules:
             return ""
         repo, inside = unqualified(path)
         cache = file_cache(self._repos.get(repo, scope))
-        return DocJudge(cache, scope).standing(inside).reason if cache.classify(inside).kind == "doc" else ""
+        return doc_judge(cache, scope).standing(inside).reason if cache.classify(inside).kind == "doc" else ""
 
     def files(self, scope: Scope = EVERYTHING) -> list[str]:
         """The rule files that the caller may know of, the constitution first. This sweeps the tree."""

@@ -1,11 +1,10 @@
 """Gathers the rules that one call calls for, and hands each over once, nearest first."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from waypost.config.settings import Config
-from waypost.guide.authority.standing import DocJudge
 from waypost.guide.file_cache import FileCache, cached_by_stat, file_cache, is_own_package
 from waypost.guide.risks.match import hits
 from waypost.guide.rules.files import RuleFile, files_named, governing, rule_files_of
@@ -18,6 +17,9 @@ from waypost.model.locator import PACKAGE, Locator, escape, qualified, unqualifi
 from waypost.model.scope import Scope
 from waypost.model.text import version_of
 from waypost.sources.repo import Repos
+
+if TYPE_CHECKING:
+    from waypost.guide.authority.standing import DocJudge
 
 # What the span itself does is nearer than any folder that it is in.
 IN_THE_SPAN = 1000.0
@@ -116,7 +118,7 @@ class Selection:
         """The rules, each once: in force, then in doubt, then lapsed. What is being `read` is not brought again."""
         ordered = sorted(candidates, key=lambda candidate: -candidate.nearness)
         judges = {
-            cache: DocJudge(
+            cache: doc_judge(
                 cache, self.scope, dict.fromkeys(each.path for each in ordered if each.cache is cache).keys()
             )
             for cache in {each.cache for each in ordered}
@@ -155,7 +157,14 @@ def of_file(cache: FileCache, file: RuleFile, near: float = 0) -> Candidate:
     return Candidate(cache, file.path, why, near, file=file)
 
 
-def _rule(candidate: Candidate, judge: DocJudge) -> Rule | None:
+def doc_judge(cache: FileCache, scope: Scope, disclosed: Collection[str] = ()) -> "DocJudge":
+    """Its code is imported on first use, since most replies hold no doc."""
+    from waypost.guide.authority.standing import DocJudge
+
+    return DocJudge(cache, scope, disclosed)
+
+
+def _rule(candidate: Candidate, judge: "DocJudge") -> Rule | None:
     drops_comments = candidate.file is not None and candidate.file.format.drops_comments
     passage = rule_text(candidate.cache, candidate.path, candidate.section, drops_comments, candidate.summary_only)
     if passage is None or (candidate.file and not candidate.file.has_text):

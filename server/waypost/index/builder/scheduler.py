@@ -1,6 +1,5 @@
 """The background thread that hands pending files to the parsers in batches, and stores what they send back."""
 
-import logging
 import math
 import queue
 import sqlite3
@@ -41,7 +40,6 @@ WAITING_JOBS = 16
 
 _Results = queue.Queue[list[Analysis] | Exception | None]
 """What a feeding thread sends: a job's files, an error, or None when it ends."""
-_log = logging.getLogger(__name__)
 
 
 class Scheduler:
@@ -111,7 +109,9 @@ class Scheduler:
             except Unavailable as error:
                 self.problem = error.message
             except Exception as error:
-                _log.exception("Indexing failed")
+                import logging  # Not at the top, where every command would wait for it.
+
+                logging.getLogger(__name__).exception("Indexing failed")
                 self.problem = f"Indexing failed ({type(error).__name__}). Report this with the server's log."
             with self._progress:
                 self._served = ticket

@@ -134,6 +134,8 @@ class Classifier:
 
     def rulings(self, folder: str) -> tuple[Ruling, ...]:
         """Returns the rulings that may bear on a folder's files, outermost first."""
+        if folder in self._folders:
+            return self._folders[folder]
         unknown = []
         while folder not in self._folders and folder:
             unknown.append(folder)

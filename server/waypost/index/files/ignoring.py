@@ -5,7 +5,6 @@ import re
 import sys
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -22,8 +21,7 @@ NEVER_SOURCE = frozenset({"node_modules", "__pycache__", ".venv", ".hg", ".svn"}
 GIT_TIMEOUT = 120
 
 
-@dataclass(frozen=True)
-class Checkout:
+class Checkout(NamedTuple):
     """Where git keeps a worktree's data."""
 
     top: Path
@@ -96,6 +94,11 @@ class IgnoreRules:
             self.sources += self._users_sources()
         self.git_index = checkout.own / "index" if checkout and self._git else None
         """The file that changes whenever `tracked` may have."""
+
+    @property
+    def grounds(self) -> list[str]:
+        """All the files outside the listing that bear on it."""
+        return [str(each) for each in (*self.sources, self.git_index) if each]
 
     def read_tracked(self) -> set[str]:
         """Ask git again, and return the paths that became tracked or ceased to be."""

@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 SWITCH = "WAYPOST_WATCH"
+ONE_CALL = "the process ends after one call"
 
 # Only on these does every write pass through this kernel. Network, FUSE and 9p mounts change without an event.
 LOCAL_FILE_SYSTEMS = frozenset({"bcachefs", "btrfs", "ext2", "ext3", "ext4", "f2fs", "overlay", "tmpfs", "xfs", "zfs"})
@@ -133,9 +134,12 @@ def unwatched() -> Iterator[None]:
 
 def _why_unwatchable(root: Path) -> str:
     if _unwatched.get():
-        return "the process ends after one call"
-    if os.environ.get(SWITCH) == "0":
-        return f"{SWITCH}=0 is set"
+        return ONE_CALL
+    return f"{SWITCH}=0 is set" if os.environ.get(SWITCH) == "0" else why_not_local(root)
+
+
+def why_not_local(root: Path) -> str:
+    """Why not every write below the root is sure to pass through a Linux kernel on this machine, or nothing."""
     if sys.platform != "linux":
         return "this system has no inotify"
     try:

@@ -21,6 +21,7 @@ from waypost.index.files.ignoring import (
     is_linked_worktree,
 )
 from waypost.index.files.inotify import Watcher
+from waypost.index.files.kept_listing import KeptListing
 from waypost.model.stamps import MISSING, UNSURE, is_racy, stamp_at, stamp_of, stamps_under
 
 IGNORED = "ignored"
@@ -62,8 +63,42 @@ class FileListing:
         self._rules: dict[str, IgnoreRules] = {}
         self._config_files: set[str] = set()
         self._ignore_files: dict[str, bytes | None] = {}
-        self._stamps: dict[str | os.PathLike[str], int] = {}
+        self._stamps: dict[str, int] = {}
         self._flipped: set[str] = set()
+        self._differs_from_kept = False
+
+    def resume(self, kept: KeptListing) -> bool:
+        """Takes over an earlier process's listing, as `update(None)` is to check it. False if its rules differ."""
+        config = self._gate.configs.current(sorted(kept.config_files))
+        rules = {prefix: self._new_rules(prefix) for prefix in kept.rules}
+        if config.key != kept.config_key or any(rules[at].grounds != each for at, (each, _) in kept.rules.items()):
+            return False
+        for prefix, (_, tracked) in kept.rules.items():
+            rules[prefix].tracked = tracked
+        self.config, self._config_files, self._rules = config, kept.config_files, rules
+        self.files, self._left_out = kept.files, kept.left_out
+        self._ignore_files, self._stamps = kept.ignore_files, kept.stamps
+        for path, folder in kept.folders.items():
+            self._folders[path] = _Folder(rules.get(path) or self._folders[folder_of(path)].rules, *folder)
+        return True
+
+    def to_keep(self) -> KeptListing | None:
+        """The listing for a later process to resume, unless it is still the one that was resumed."""
+        # With nothing tracked, git may have failed this once.
+        if not self._differs_from_kept or not all(each.tracked for each in self._rules.values()):
+            return None
+        folders = {path: (each.is_top, each.stamp, each.members) for path, each in self._folders.items()}
+        rules = {prefix: (each.grounds, each.tracked) for prefix, each in self._rules.items()}
+        return KeptListing(
+            self.config.key,
+            self._config_files,
+            folders,
+            self.files,
+            self._left_out,
+            rules,
+            self._ignore_files,
+            self._stamps,
+        )
 
     def update(
         self, folders: Iterable[str] | None, replaced: Iterable[str] = (), touched: Iterable[str] = ()
@@ -83,7 +118,7 @@ class FileListing:
                     if folder in self._folders and path not in rules.tracked:
                         self._unlist(self._folders[folder], path)
         if due or "" not in self._folders or self._flipped:
-            self._all_left_out = None
+            self._all_left_out, self._differs_from_kept = None, True
             if not self._scan(due):
                 self._drop("")
                 self._scan(set())
@@ -112,8 +147,10 @@ class FileListing:
         return [path for (path, folder), stamp in now if stamp != folder.stamp]
 
     def _restamp(self, file: os.PathLike[str]) -> bool:
-        before, self._stamps[file] = self._stamps.get(file), stamp_at(file)
-        return before != self._stamps[file]
+        name, stamp = os.fspath(file), stamp_at(file)
+        if differs := self._stamps.get(name) != stamp:
+            self._stamps[name], self._differs_from_kept = stamp, True
+        return differs
 
     def _read(self, path: str) -> bytes | None:
         try:
@@ -225,13 +262,15 @@ class FileListing:
     def _rules_for(self, path: str, nested: bool) -> IgnoreRules:
         if path and not nested:
             return self._folders[folder_of(path)].rules
-        folder = self._gate.root / path
-        git = Git(folder) if path else self._git
-        rules = self._rules[path] = IgnoreRules(folder, path, checkout_around(folder), git)
+        rules = self._rules[path] = self._new_rules(path)
         for source in filter(None, [*rules.sources, rules.git_index]):
             self._restamp(source)
         rules.read_tracked()
         return rules
+
+    def _new_rules(self, path: str) -> IgnoreRules:
+        folder = self._gate.root / path
+        return IgnoreRules(folder, path, checkout_around(folder), Git(folder) if path else self._git)
 
     def _exclusion(self, path: str) -> str:
         bare = path.removesuffix("/")

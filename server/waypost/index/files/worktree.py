@@ -3,7 +3,7 @@
 import os
 import stat
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from waypost.access.gate import Gate
 from waypost.access.git import Git
@@ -12,7 +12,8 @@ from waypost.index.builder.parser_process import StampJob
 from waypost.index.builder.pool import ParserPool
 from waypost.index.files.classes import Classifier
 from waypost.index.files.entry import UNREADABLE, Entry, FileRecord
-from waypost.index.files.inotify import Watcher
+from waypost.index.files.inotify import ONE_CALL, Watcher
+from waypost.index.files.kept_listing import KeptListing, can_be_kept
 from waypost.index.files.listing import FileListing
 from waypost.model.stamps import stamp_of, stamps_under
 
@@ -30,6 +31,8 @@ class Worktree:
     def __init__(self, gate: Gate, git: Git, pool: ParserPool) -> None:
         self.watcher = Watcher(gate.root)
         self.listing = FileListing(gate, git, self.watcher)
+        self.keeps_listing = self.watcher.problem == ONE_CALL and can_be_kept(gate.root)
+        """Whether the listing passes from one process to the next. A server, which lasts, always makes its own."""
         self.classifier = Classifier(gate, self.listing.config, self.listing.files)
         self.entries: dict[str, Entry] = {}
         self.holders: dict[int, tuple[str, ...]] = {}
@@ -51,8 +54,8 @@ class Worktree:
         self._comparisons = 0
         self._classifier_outdated = False
 
-    def refresh(self, saved: Mapping[str, FileRecord]) -> None:
-        """Bring all entries up to this moment. `saved` holds earlier records, to be used where they still hold."""
+    def refresh(self, saved: Mapping[str, FileRecord], kept: KeptListing | None = None) -> None:
+        """Bring all entries up to this moment. Earlier records, and an earlier listing, are used where they hold."""
         identity, before = self._root_identity(), self._identity
         # Should this call be interrupted, the next one starts from nothing.
         self._identity = None
@@ -60,13 +63,14 @@ class Worktree:
         events = self.watcher.drain()
         self._comparisons = 0
         if identity != before or (watching and events is None):
-            self.listing.update((), replaced=[""])
-            self._reclassify()
+            if kept and self.listing.resume(kept):
+                self.listing.update(None)
+            else:
+                self.listing.update((), replaced=[""])
             self._remove(self.entries.keys() - self.listing.files)
             self.unsaved |= saved.keys() - self.listing.files
-            for path in sorted(self.listing.files.difference(self.entries)):
-                if path in saved:
-                    self._put(path, saved[path])
+            self._reclassify()
+            self._restore(sorted((saved.keys() & self.listing.files).difference(self.entries)), saved)
             self._sweep(folders=False)
         elif events is None:
             self._sweep(folders=True)
@@ -95,6 +99,10 @@ class Worktree:
             for path in self.holders[blob]:
                 self._set(path, Entry(self.entries[path].size))
 
+    def listing_to_keep(self) -> KeptListing | None:
+        """None unless the last refresh came to its end."""
+        return self.listing.to_keep() if self.keeps_listing and self._identity else None
+
     def take_unsaved(self) -> dict[str, FileRecord | None]:
         paths, self.unsaved = self.unsaved.difference(self.pending, self.growing), set()
         return {
@@ -103,6 +111,17 @@ class Worktree:
             else None
             for path in paths
         }
+
+    def _restore(self, paths: Sequence[str], saved: Mapping[str, FileRecord]) -> None:
+        """A quicker `_put` for many paths that have no entry yet."""
+        self.changed.update(paths)
+        for path in paths:
+            entry, stamp, racy = record = saved[path]
+            if racy or entry.blob is None or entry.overrules != self.classifier.overrules(path):
+                self._put(path, record)
+            else:
+                self.entries[path], self._stamps[path] = entry, stamp
+                self.holders[entry.blob] = (*self.holders.get(entry.blob, ()), path)
 
     def _reclassify(self) -> None:
         """Reads anew what overrules the guesses, and makes pending the files for which that has changed."""

@@ -2,9 +2,9 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 GUESSED = "guessed"
 """The `Parse.language` of a file whose definitions are guessed. It is none of `languages()`: its calls are unknown."""
@@ -13,8 +13,7 @@ _QUERIES = Path(__file__).with_name("queries")
 _SETTING = re.compile(r"^;; ([a-z-]+): (.+)$", re.MULTILINE)
 
 
-@dataclass(frozen=True)
-class Language:
+class Language(NamedTuple):
     """One language's grammar, query and settings, which docs/internals/extending.md explains."""
 
     name: str

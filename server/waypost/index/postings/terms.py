@@ -1,12 +1,13 @@
 """How words in code, prose and queries become terms, and terms the integer keys of the postings."""
 
-import re
 import threading
 import unicodedata
 from functools import lru_cache
 
 import snowballstemmer
 import xxhash
+
+from waypost.model.lazy_patterns import lazy_pattern
 
 # A key is the top of a 64-bit posting. At 38 bits, one query term in 50,000 collides among five million terms.
 KEY_BITS = 38
@@ -21,13 +22,13 @@ STOP_WORDS = frozenset(
 )
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0002fa1f"
-_UNSPACED_RUN = re.compile(f"([{_UNSPACED}]+)")
+_UNSPACED_RUN = lazy_pattern(f"([{_UNSPACED}]+)")
 # An acronym keeps a plural `s`, so `URLs` is one part and `URLSet` is two.
-_ASCII_PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
+_ASCII_PART = lazy_pattern(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
 # A hash or a random id, whose pieces are no words. Names such as `x86_64` and `h264ToH265` change far less often.
-_RANDOM = re.compile(r"[0-9](?:[A-Za-z]{1,6}+[0-9]++){4}")
-_WORD = re.compile(r"\w+")
-_ACCENT = re.compile("[\u0300-\u036f]")
+_RANDOM = lazy_pattern(r"[0-9](?:[A-Za-z]{1,6}+[0-9]++){4}")
+_WORD = lazy_pattern(r"\w+")
+_ACCENT = lazy_pattern("[\u0300-\u036f]")
 _SEPARATORS = bytes(b if b >= 0x80 or chr(b).isalnum() or chr(b) in "_\n" else 0x20 for b in range(256))
 
 _local = threading.local()

@@ -1,10 +1,10 @@
 """Cuts a file into the units that a ranked search scores: symbols, sections and windows of lines."""
 
-import re
 from dataclasses import dataclass, field
 from enum import IntEnum
 from itertools import groupby
 
+from waypost.model.lazy_patterns import lazy_pattern
 from waypost.model.symbols import CODE_KINDS, FUNCTION_KINDS, TYPE_KINDS, Parse, Symbol
 
 # About a screen: small enough to read whole, large enough to hold the words of one idea.
@@ -17,7 +17,7 @@ WHOLE_FUNCTION_LINES = 200
 KEY_LINES = 4
 
 # How languages with no grammar here commonly open a definition: after a keyword, or as `name :: Type`.
-_DEFINITION = re.compile(
+_DEFINITION = lazy_pattern(
     r" {0,4}(?:(?:pub|public|export|local|private|abstract|inline) )*"
     r"(?:data|newtype|type|class|struct|enum|trait|interface|module|message|service|def[a-z]*|fn|func|function|proc|sub)"
     r" +(?:[A-Za-z_]\w*[.:])*([A-Za-z_]\w*)(?= *(?:$|[(={<:\[]|(?:do|where|extends|[a-z])\b))"

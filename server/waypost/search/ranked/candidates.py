@@ -1,7 +1,7 @@
 """The first pass: scores every file roughly, and keeps the few that are worth a closer look."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,8 +38,7 @@ ROLE_SOFTNESS = 6
 BARE_NAME, LAST_FRAME = 0.5, 0.5
 
 
-@dataclass(frozen=True)
-class Candidates:
+class Candidates(NamedTuple):
     files: Ints
     """In order of path, no two with the same text."""
     signals: Mapping[str, Floats]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,8 +27,7 @@ QUALIFIED = 2.5
 MAX_PHRASES = 600
 
 
-@dataclass(frozen=True)
-class Field:
+class Field(NamedTuple):
     """The postings of some keys, by unit and summed by text."""
 
     units: Matches

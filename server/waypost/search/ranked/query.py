@@ -3,11 +3,12 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from waypost.index.postings.terms import STOP_WORDS, parts_of, stem, terms_of, word_terms
+from waypost.model.lazy_patterns import lazy_pattern
 from waypost.search.ranked.vocabulary import FAULTS, FILLER, SYNONYMS
 from waypost.search.ranked.wishes import Wish, read_wish
 
@@ -41,34 +42,33 @@ SPELLED_OUT = 2.0
 # What a part of a name counts when tests or docs of that name are asked for.
 PART_OF_SUBJECT = 0.1
 
-_COMMENT = re.compile(r"<!--.{0,2000}?-->", re.DOTALL)
-_URL = re.compile(r"https?://[^\s)>\]]+")
-_FENCE = re.compile(r"\s*(?:```|~~~|\{\{\{|\}\}\})")
-_HEADING = re.compile(r"\s*(?:#{1,6} [\w /'?:()-]{1,50}|\*\*[\w /'?:()-]{1,50}\*\*:?|[A-Z][a-z]+:?)\s*")
-_VERSION_LINE = re.compile(r"\W{0,8}[\w .()/-]{1,40}?[\s:=]+v?(?:\d+\.\d+|None\b).{0,30}")
-_CODE_LINE = re.compile(
+_COMMENT = lazy_pattern(r"<!--.{0,2000}?-->", re.DOTALL)
+_URL = lazy_pattern(r"https?://[^\s)>\]]+")
+_FENCE = lazy_pattern(r"\s*(?:```|~~~|\{\{\{|\}\}\})")
+_HEADING = lazy_pattern(r"\s*(?:#{1,6} [\w /'?:()-]{1,50}|\*\*[\w /'?:()-]{1,50}\*\*:?|[A-Z][a-z]+:?)\s*")
+_VERSION_LINE = lazy_pattern(r"\W{0,8}[\w .()/-]{1,40}?[\s:=]+v?(?:\d+\.\d+|None\b).{0,30}")
+_CODE_LINE = lazy_pattern(
     r"\s*(?:>>>|\.\.\. |\$ |In \[|Out ?\[|File \"|at \S+ ?\(|Traceback|@\w|(?:def|class|import|return) \S+(?:$|[(:, ])"
     r"|from \S+ import|[\w.\[\]]+ ?[-+]?= |-*> *\d+ |\d+\s\s)"
 )
-_PLAIN_WORD = re.compile(r"(?<!\S)[A-Za-z][a-z']*[.,:;?!]?(?!\S)")
-_NAME = re.compile(r"(?<![\w$])[A-Za-z_]\w*(?:(?:\.|::|#|->)[A-Za-z_]\w*)*", re.ASCII)
-_JOINT = re.compile(r"\.|::|#|->")
-_MARKED = re.compile(r"_|[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|\.\w\w|::")
-_HYPHENATED = re.compile(r"(?<!\w)[A-Za-z]\w*(?:-\w+)+", re.ASCII)
-_QUOTED = re.compile(r"`([^`\n]{1,200})`")
-_PATH = re.compile(
+_PLAIN_WORD = lazy_pattern(r"(?<!\S)[A-Za-z][a-z']*[.,:;?!]?(?!\S)")
+_NAME = lazy_pattern(r"(?<![\w$])[A-Za-z_]\w*(?:(?:\.|::|#|->)[A-Za-z_]\w*)*", re.ASCII)
+_JOINT = lazy_pattern(r"\.|::|#|->")
+_MARKED = lazy_pattern(r"_|[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|\.\w\w|::")
+_HYPHENATED = lazy_pattern(r"(?<!\w)[A-Za-z]\w*(?:-\w+)+", re.ASCII)
+_QUOTED = lazy_pattern(r"`([^`\n]{1,200})`")
+_PATH = lazy_pattern(
     r"(?<![\w./\\-])((?:[\w.-]*[/\\]+){0,30}[\w-][\w.-]*\.[A-Za-z]\w{0,5})\b"
     r"(?:(?:\", line |:|#L|\()(\d{1,7}))?(?:\)?,? in ([A-Za-z_]\w*))?"
 )
-_FRAME = re.compile(
+_FRAME = lazy_pattern(
     r'^[ \t]*+(?:File ".*(?:\n.*)?|(?:Traceback|at \S+ ?\(|-*> *\d|\d+\s|\S+\.py(?: in |:\d)).*)', re.MULTILINE
 )
-_FEW_WORDS = re.compile(r"[A-Za-z]+(?: [A-Za-z0-9]+){2,7}")
-_ERROR_LINE = re.compile(r"^[^\w\n]{0,8}[\w.]{0,80}(?:Error|Exception|Warning|error|panic)\w*: (.*)", re.MULTILINE)
+_FEW_WORDS = lazy_pattern(r"[A-Za-z]+(?: [A-Za-z0-9]+){2,7}")
+_ERROR_LINE = lazy_pattern(r"^[^\w\n]{0,8}[\w.]{0,80}(?:Error|Exception|Warning|error|panic)\w*: (.*)", re.MULTILINE)
 
 
-@dataclass(frozen=True)
-class FileMention:
+class FileMention(NamedTuple):
     """A file that the query points at, as in a traceback or a link."""
 
     path: str
@@ -77,8 +77,7 @@ class FileMention:
     frame: bool = False
 
 
-@dataclass(frozen=True)
-class ParsedQuery:
+class ParsedQuery(NamedTuple):
     terms: Mapping[str, float]
     """With their weights, heaviest first."""
     title_terms: Mapping[str, float]

@@ -1,7 +1,7 @@
 """Weighs the signals and puts the hits in one full order."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,8 +15,7 @@ MAX_HITS = 500
 CROWDING = 3
 
 
-@dataclass(frozen=True)
-class Ranking:
+class Ranking(NamedTuple):
     """The hits as parallel arrays, best first."""
 
     files: Ints

@@ -1,8 +1,8 @@
 """The second pass: measures each candidate file, its path and each unit in it against the query."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from math import fsum
+from typing import NamedTuple
 
 import numpy as np
 
@@ -49,8 +49,7 @@ LEVEL_FLOOR = 0.01
 MAX_FOLDER = 1.5
 
 
-@dataclass(frozen=True)
-class Signals:
+class Signals(NamedTuple):
     """All that the order of hits depends on, apart from the weights."""
 
     report: float

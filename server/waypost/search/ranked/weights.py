@@ -3,7 +3,6 @@
 `benchmarks/retrieval_fit.py` prints the fitted tables; docs/internals/ranker.md says what each signal is."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from waypost.model.file_class import Role
@@ -17,8 +16,7 @@ class Weight(NamedTuple):
         return self.question + (self.report - self.question) * report
 
 
-@dataclass(frozen=True)
-class Weights:
+class Weights(NamedTuple):
     file: Mapping[str, Weight]
     """Which file is meant. `best` multiplies the score of the file's best unit."""
     unit: Mapping[str, Weight]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from waypost.index.postings.terms import STOP_WORDS, terms_of
 from waypost.model.file_class import SOURCE, Role
+from waypost.model.lazy_patterns import lazy_pattern
 
 
 class Wish(NamedTuple):
@@ -38,6 +39,8 @@ _WORDS = (
     _Words(Role.DOC | Role.OUTDATED, r"changelog|release notes", names_file=True),
 )
 _ANY = "|".join(words.nouns for words in _WORDS)
+# Most questions have none of these, and are spared the making of the patterns below.
+_ANY_WORD = re.compile("|".join(f"{words.nouns}|{words.participle}|{words.unspaced}" for words in _WORDS))
 _WHICH = r"(?:(?:the|an?|any|all|some|more|new|existing|missing|relevant|regression|integration|e2e|api|user) ){0,4}"
 _SEEKING = (
     r"(?:(?:please|find|show|list|give|me|i|need|want|where|which|what|is|are|there|do|does|we|have) ){0,5}" + _WHICH
@@ -45,12 +48,12 @@ _SEEKING = (
 _WRITING = rf"(?:please )?(?:add|write|update|extend|adjust|include|fix) {_WHICH}"
 _OBJECT = r"(?= (?:for|of|on|about|that|which|where|(?:cover|check|verif|exercis|explain|describ|show|say)\w*)\b)"
 # What a goal adds after its subject: "… Add tests and update the docs."
-_CHORE = re.compile(
+_CHORE = lazy_pattern(
     rf"(?:[.,;!] | and )(?:(?:and|then|also) ){{0,2}}{_WRITING}(?:{_ANY})\b(?: and {_WHICH}(?:{_ANY})\b)?(?![.-]\w)",
     re.IGNORECASE,
 )
-_SENTENCE_END = re.compile(r"(?<=[.?!;]) |[。，、；]")
-_CLAUSE_END = re.compile(r", | and ")
+_SENTENCE_END = lazy_pattern(r"(?<=[.?!;]) |[。，、；]")
+_CLAUSE_END = lazy_pattern(r", | and ")
 # A longer run of words is a sentence, even with no stop word in it.
 _PHRASE_WORDS = 5
 
@@ -58,6 +61,8 @@ _PHRASE_WORDS = 5
 def read_wish(question: str) -> tuple[Wish, str]:
     """What the question wishes for, and the question without the words that say so."""
     question = " ".join(question.split())
+    if not _ANY_WORD.search(question.lower()):
+        return Wish(), question
     question = _CHORE.sub(" ", question).strip()
     # Of several sentences the first states the goal, unless another is a question.
     sentences = _SENTENCE_END.split(question)
