@@ -37,8 +37,9 @@ def check_freshness(store: Store, reader: Reader, locators: Sequence[str] | None
             asked = [each for each in served if each not in older]
         with reader.batch(asked):
             # In this order the spans of one file come together, and it is decoded once.
-            checked = {locator: reader.check(locator) for locator in sorted(asked)}
-        items = [checked[locator] for locator in asked]
+            for locator in sorted(asked):
+                reader.check(locator)
+        items = list(map(reader.check, asked))
         reply = call.reply(Budget.asked(None), asked)
         reply.notice(_summary(items))
         if older:

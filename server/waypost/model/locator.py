@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from urllib.parse import quote, unquote
 
 from waypost.model.errors import Invalid, TooLarge
@@ -40,6 +41,7 @@ def escape(name: str, keep: str = "") -> str:
     return _SUSPECT.sub(encoded, name)
 
 
+@lru_cache(maxsize=1024)
 def printed(path: str) -> str:
     """A path as a locator spells it. A tilde is syntax only in a fragment."""
     return escape(path, keep="~")
@@ -82,7 +84,8 @@ class Locator:
     version: str = ""
 
     def __str__(self) -> str:
-        return self.base + (f"#{self.fragment}" if self.fragment else "") + (f"@{self.version}" if self.version else "")
+        fragment = self.fragment
+        return self.base + (fragment and f"#{fragment}") + (self.version and f"@{self.version}")
 
     @property
     def base(self) -> str:

@@ -102,9 +102,9 @@ class Reply:
         else:
             parts, pieces = (*self._body, *self._rules), (*self._pieces, *self._rule_pieces)
         reader, ledger = self.reader, self.reader.ledger
+        folded = [piece.passage for piece, _ in pieces if piece.kept]
+        reader.catalog.remember(*folded, *(part for piece, _ in pieces for part in (piece.for_programs or piece).parts))
         for piece, _ in pieces:
-            for passage in (*((piece.passage,) if piece.kept else ()), *(piece.for_programs or piece).parts):
-                reader.catalog.remember(passage)
             if piece.passage.trust == "rule" and not (piece.rest or piece.view or piece.kept):
                 ledger.rule_was_sent(str(piece.passage.versioned), "whole")
         self.watch(piece.passage.versioned for piece, _ in pieces)

@@ -20,7 +20,7 @@ from mcp.server import ServerRequestContext
 from waypost.calls.identify import worker_of
 from waypost.calls.results import Result
 from waypost.index.builder.allocator import release_memory, releasing_memory
-from waypost.model.call import Control, controlled
+from waypost.model.call import Control, controlled, one_look
 from waypost.model.errors import NotFound, Unavailable, WaypostError
 from waypost.model.scope import Scope
 from waypost.render.failure import failure_text
@@ -157,7 +157,7 @@ class Host:
         control = Control(progress=report if (context.meta or {}).get("progress_token") is not None else None)
 
         def in_thread() -> _T:
-            with controlled(control), releasing_memory():
+            with controlled(control), releasing_memory(), one_look():
                 return work(
                     self._workspace_for(context, takes_task, self._conversations.speaker(context.meta or {}), task)
                 )

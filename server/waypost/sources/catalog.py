@@ -50,9 +50,9 @@ class Catalog:
             # It was text when it was served, and is now binary or too large; or it never was a locator.
             return Freshness(text, "gone" if _is_versioned(text) else "unknown", reason=error.message)
 
-    def remember(self, passage: Passage) -> None:
-        """Keep a passage's text, so that a later check can show what changed."""
-        self._versions.remember(passage)
+    def remember(self, *passages: Passage) -> None:
+        """Keep the passages' text, so that a later check can show what changed."""
+        self._versions.remember(*passages)
 
     def _follow(self, text: str, *, suggest: bool) -> Comparison:
         scope = self._scope

@@ -3,8 +3,9 @@
 import sqlite3
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -49,9 +50,14 @@ class Snapshots:
         self._writes = 0
 
     def keep(self, locator: Locator, audience: str, text: str, whole: str | None) -> None:
+        self.keep_all(audience, [(locator, text, whole)])
+
+    def keep_all(self, audience: str, spans: Sequence[tuple[Locator, str, str | None]]) -> None:
+        """Keeps each locator's text, and the source that it was cut from, in one transaction."""
         with self._transaction() as db:
-            row = (_key(locator, audience), _store(db, text), _store(db, whole), time.time())
-            db.execute("INSERT OR REPLACE INTO spans VALUES (?, ?, ?, ?)", row)
+            store = cache(partial(_store, db))
+            rows = [(_key(locator, audience), store(text), store(whole), time.time()) for locator, text, whole in spans]
+            db.executemany("INSERT OR REPLACE INTO spans VALUES (?, ?, ?, ?)", rows)
             self._writes += 1
             if self._writes % _WRITES_BETWEEN_PRUNES == 2:
                 db.executescript(_PRUNE)

@@ -45,12 +45,15 @@ class Versions:
         whole = self._unsliced(locator)
         return sliced(whole, locator.lines) if locator.lines else whole
 
-    def remember(self, passage: Passage) -> None:
+    def remember(self, *passages: Passage) -> None:
         """Keep what was delivered, for later checks."""
-        whole = passage.whole if passage.locator.lines else None
-        # A rule is sent without its comments, but under the locator and version of its whole file.
-        text = passage.text if passage.locator.fragment else passage.whole or passage.text
-        self._snapshots.keep(passage.versioned, self._audience, text, whole)
+        spans = [
+            # A rule is sent without its comments, but under the locator and version of its whole file.
+            (each.versioned, each.text if each.locator.fragment else each.whole or each.text, _cut_from(each))
+            for each in passages
+        ]
+        if spans:
+            self._snapshots.keep_all(self._audience, spans)
 
     def compare(self, text: str, locator: Locator) -> Comparison:
         """Compare a locator with today's text. `text` is that locator as the caller wrote it."""
@@ -137,6 +140,10 @@ class Versions:
             if found.passage and found.freshness.holds:
                 return _compared(text, "moved", found.passage)
         return None
+
+
+def _cut_from(passage: Passage) -> str | None:
+    return passage.whole if passage.locator.lines else None
 
 
 def _holds(passage: Passage, version: str) -> bool:

@@ -60,11 +60,12 @@ class Domains:
         scopes = self._repos.main.configs.at().scopes
         if name not in scopes:
             raise NotFound("No valid scope has that name. Add it under scopes in waypost.yaml.", tuple(scopes))
-        spec, survey = scopes[name], self.survey(self._repos.main, EVERYTHING)
+        spec = scopes[name]
         grants = tuple(each.removesuffix("**") for each in spec.paths if each.startswith(PACKAGE))
         paths = (each for each in spec.paths if not each.startswith(PACKAGE))
         layers = [Layer(Globs((glob,))) if glob.startswith("repo:") else layer_in("", [glob]) for glob in paths]
         for wanted in spec.domains:
+            survey = self.survey(self._repos.main, EVERYTHING)
             domain = survey.named(wanted)
             if domain is None:
                 advice = "Mend it in waypost.yaml; waypost doctor names the line."
