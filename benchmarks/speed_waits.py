@@ -135,6 +135,7 @@ def csv(build: Build, trees: Trees) -> Figures:
     file.write_text("".join(rows))
     with build.serve(trees.django) as server:
         failed = ""
+        server.call("read_locator", locators=["."])
         with spent(server) as cost:
             try:
                 server.call("read_locator", locators=["git:diff"])

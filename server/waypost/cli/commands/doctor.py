@@ -1,12 +1,18 @@
 """Check the config, the rules and the docs against the repository, and try the server; or say how a file is classed."""
 
 import argparse
+from typing import TYPE_CHECKING
 
 from waypost.cli.output import emit, showing_progress
 from waypost.model.errors import WaypostError
 from waypost.model.locator import printed
 from waypost.model.scope import EVERYTHING
 from waypost.model.text import plural
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
+
+    from waypost.serve.roundtrip import Trip
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -39,16 +45,24 @@ def _explain_path(args: argparse.Namespace) -> int:
 def _check_repository(args: argparse.Namespace) -> int:
     from concurrent.futures import ThreadPoolExecutor
 
-    from waypost.guide.setup.doctor import Diagnosis, examine
-    from waypost.render.tokens import count_tokens
+    from waypost.access.paths import find_root
     from waypost.serve.roundtrip import round_trip
+
+    # A server's start takes longer than all the checks, so it goes ahead even of their imports.
+    with ThreadPoolExecutor(1) as beside:
+        return _report(args, beside.submit(round_trip, find_root(args.root)))
+
+
+def _report(args: argparse.Namespace, tried: "Future[Trip]") -> int:
+    from waypost.guide.setup.doctor import Diagnosis, examine
+    from waypost.index.files.inotify import unwatched
+    from waypost.render.tokens import count_tokens
     from waypost.workspace import Workspace
 
-    with Workspace(args.root) as workspace, showing_progress() as show, ThreadPoolExecutor(1) as beside:
+    with unwatched(), Workspace(args.root) as workspace, showing_progress() as show:
         # Whether a doc names symbols that are gone can only be told from a whole index.
         workspace.index()
         repo = workspace.repos.main
-        tried = beside.submit(round_trip, repo.root)
         show("Checking the config")
         survey = workspace.domains.survey(repo, EVERYTHING)
         findings = examine(survey, workspace.reader().catalog)
@@ -61,6 +75,7 @@ def _check_repository(args: argparse.Namespace) -> int:
             plural(len(workspace.rules.files(EVERYTHING)), "rule file"),
         ]
         show("Trying the server")
+        count_tokens("")
         tried.exception()
     try:
         trip = tried.result()
