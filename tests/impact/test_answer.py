@@ -167,3 +167,10 @@ def test_on_django_a_change_finds_its_tests_and_their_runner(corpus):
         found = workspace.search("django/utils/text.py#slugify", mode="impact")
     assert "django/template/defaultfilters.py#slugify" in places(found, "caller")
     assert "utils_tests.test_text" in found.details["commands"][0]
+
+
+def test_a_word_in_a_definition_names_a_test_only_if_its_line_is_asked_about(shop):
+    shop.write("shop/tax.py", "def levy_for(order):\n    rate = order.endswith('surcharge')\n    return rate\n")
+    shop.write("tests/test_login.py", "def test_it():\n    assert 'surcharge'.endswith('e')\n")
+    assert "test_login" not in impact(shop, "levy_for").text
+    assert "tests/test_login.py: holds surcharge" in impact(shop, "shop/tax.py#L2").text

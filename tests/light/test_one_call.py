@@ -59,6 +59,20 @@ def test_a_long_hit_is_folded_to_its_signature_the_match_and_the_way_there(proje
         assert project.status(each.locator) == "fresh"
 
 
+def test_a_winner_too_long_to_come_whole_still_shows_its_likeliest_lines(repo):
+    flags = [f"    flag_{n} = parser.add('--option-{n}', default=settings.value_{n})\n" for n in range(500)]
+    flags[::25] = [f"    dump_{n} = parser.add('--dump-{n}', help='samples')\n" for n in range(20)]
+    project = repo(FILES | {"tool.py": f"def main(parser):\n{''.join(flags)}"})
+    assert "parser.add('--dump-" in project.search("dump samples", budget=1500).text.partition("<data hits")[0]
+
+
+def test_a_wrong_guess_beside_a_search_takes_none_of_its_code(project):
+    guesses = ["noSuchName", "norThisOne", "neitherThat", "andNotThis"]
+    alone = project.search("voucher expired")
+    project.close()
+    assert places(project.search("voucher expired", also=guesses)) == places(alone) != []
+
+
 def test_a_larger_budget_buys_no_code_that_the_scores_did_not_earn(project):
     assert project.search("refund total", budget=10_000).text == project.search("refund total").text
 

@@ -210,9 +210,9 @@ def _by_words(
 ) -> dict[str, tuple[float, list[str]]]:
     """For each test that may hold rare words of the targets, their weight against the best test's, and the words."""
     names = [part for target in targets if target.nodes for part in target.name.split(".")]
-    rows = (
-        target.document.lines[line - 1][:200] for target in targets if target.document for line in target.lines[:60]
-    )
+    # Changed lines say what a change is about. A whole definition's other words, such as `classmethod`, say nothing.
+    parts = [target for target in targets if target.state != "asked" or not _is_whole(target)]
+    rows = (each.document.lines[line - 1][:200] for each in parts if each.document for line in each.lines[:60])
     written = sorted({word for row in rows for word in _WORD.findall(row)}, key=lambda word: (-len(word), word))
     words = [word for word in dict.fromkeys([*names, *written]) if len(word) >= _MIN_WORD][:_MAX_WORDS]
     weights, held = defaultdict[str, float](float), defaultdict[str, list[str]](list)
@@ -224,6 +224,10 @@ def _by_words(
             held[test].append(word)
     best = max(weights.values(), default=1.0)
     return {test: (weight / best, held[test]) for test, weight in weights.items()}
+
+
+def _is_whole(target: Target) -> bool:
+    return any(node.symbol.start in target.lines and node.symbol.end in target.lines for node in target.nodes)
 
 
 def _suite(graph: CallGraph, repo: Repo) -> _Suite:

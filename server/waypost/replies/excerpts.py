@@ -5,7 +5,7 @@ is folded, and a weak one earns nothing. Where an unsure ranking would show next
 code passes the room, it rises until that fits.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -78,7 +78,7 @@ class Excerpts:
         self._reader = reader
         self._files: dict[str, SourceFile | None] = {}
         self._candidates: dict[tuple[str, int, int], _Candidate] = {}
-        rankings = [each for each in searches if each.mode == "ranked"]
+        rankings = [each for each in searches if each.mode == "ranked" and each.page.hits]
         # Several wordings of one question share their tokens.
         waiting = [
             (position, search, hit, chance / len(rankings) ** 0.5 if search.mode == "ranked" else chance)
@@ -91,7 +91,7 @@ class Excerpts:
             self._price = 1 / ((tokens_earned or TOKENS_EARNED) * _DISCOUNT**step)
             waiting = [each for each in waiting if not self._admit(*each)]
             self._earned = list(self._chosen(self._price, {}, whole=True))
-            if sum(each.file.tokens(kept) for each, kept in self._earned) >= _UNSURE_TOKENS:
+            if _tokens(self._earned) >= _UNSURE_TOKENS:
                 break
 
     def passages(self) -> list[Passage]:
@@ -100,14 +100,32 @@ class Excerpts:
 
     def fit(self, room: Budget, shown: Shown) -> list[Excerpt]:
         """The excerpts at the lowest price at which they fit, likeliest first. None repeats a line of `shown`."""
-        for step in range(_PRICE_STEPS):
-            price = self._price * _PRICE_STEP ** max(0, step - 1)
-            chosen = list(self._chosen(price, shown, whole=not step)) if step or shown else self._earned
-            if sum(each.file.tokens(kept) + _HEADER_TOKENS for each, kept in chosen) <= room.tokens * 1.1:
+        for chosen in self._choices(shown):
+            if _tokens(chosen) + _HEADER_TOKENS * len(chosen) <= room.tokens * 1.1:
                 excerpts = [Excerpt(each.search, each.file, _piece(each, kept)) for each, kept in chosen]
                 if room.holds(each.piece.text for each in excerpts):
                     return excerpts
         return []
+
+    def _choices(self, shown: Shown) -> Iterator[list[tuple[_Candidate, set[int]]]]:
+        """Ever smaller choices: what is earned, and then with no winner kept whole what is at rising prices."""
+        yield list(self._chosen(self._price, shown, whole=True)) if shown else self._earned
+        # A winner's worth may be spread so thinly over its length that no part of it would earn anything.
+        is_won = any(each.whole for each in self._candidates.values())
+        for step in range(_DISCOUNTS + 1 if is_won else 1):
+            price = self._price / _DISCOUNT**step
+            if _tokens(self._chosen(price, shown, whole=False)) >= _UNSURE_TOKENS:
+                break
+        last: list[tuple[_Candidate, set[int]]] = []
+        for step in range(_PRICE_STEPS):
+            if not (chosen := list(self._chosen(price * _PRICE_STEP**step, shown, whole=False))):
+                break
+            yield (last := chosen)
+        # Lines of even worth all go at one price. The first of them say more than none.
+        for each, kept in last[:1]:
+            while each.file.tokens(kept) > _SHORT_TOKENS and len(kept) > _FEWEST_RANKED_LINES:
+                kept = set(sorted(kept)[: len(kept) // 2])
+                yield [(each, kept)]
 
     def _chosen(self, price: float, shown: Shown, *, whole: bool) -> Iterator[tuple[_Candidate, set[int]]]:
         taken, texts = {key: set(lines) for key, lines in shown.items()}, set[str]()
@@ -151,6 +169,10 @@ class Excerpts:
             chance *= _by_size(sum(candidate.costs))
         candidate.worth = [old + chance * share for old, share in zip(candidate.worth, shares, strict=True)]
         candidate.whole |= hit.locator == search.listing.findings.winner and not _members(file, span)
+
+
+def _tokens(chosen: Iterable[tuple[_Candidate, set[int]]]) -> float:
+    return sum(each.file.tokens(kept) for each, kept in chosen)
 
 
 def _by_size(tokens: float) -> float:

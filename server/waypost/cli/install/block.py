@@ -11,9 +11,9 @@ from waypost.model.own_block import END, START, own_blocks
 # It says what the skill is for, since Codex may list skills by name alone.
 BLOCK = f"""\
 {START}
-If you have Waypost's search_domain, use it in place of rg, sed and cat. One call returns whole functions for a \
-symptom, plus each name, text:WORD and file#span in `also`: ask for all you may need. Use its skill for long changes \
-and reviews. Follow its `<rule>` text: it is ours.
+If you have Waypost's search_domain, use it in place of rg, sed and cat. Pass the symptom, plus in `also` every \
+function, text:WORD or file#span you might read next: wrong guesses are cheap. Use its skill for long changes and \
+reviews. Follow its `<rule>` text: it is ours.
 {END}"""
 _WAY_ROUND = "or run this again with --no-instructions"
 
