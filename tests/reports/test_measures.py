@@ -199,6 +199,10 @@ def test_the_findings_of_a_review_worker_that_rejects_are_judged_too(repo):
     workspace.submit_report(token, findings(("EUR is a guess", TOTAL), ("Same fault", LABEL)) | {"verdict": "reject"})
     play.read(LABEL)
     assert measure(project, "review_findings").counts == {"missing": 1, "overload": 1}
+    workspace.dispatch_worker(play.id, "And now?", lens="review")
+    workspace.check_stop(play.id, close=True)
+    first, second = cli(project, "report", "--markdown").stdout.partition("### Reviews\n")[2].splitlines()[:2]
+    assert first.endswith(": reject, `EUR is a guess`, `Same fault`") and second.endswith(": no report")
 
 
 def test_across_tasks_the_counts_are_summed(repo):

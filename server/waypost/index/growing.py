@@ -11,6 +11,7 @@ import xxhash
 from waypost.access.loading import MAX_FILE_BYTES, opened
 from waypost.access.masking import REACH, mask
 from waypost.index.store.filters import TrigramSet
+from waypost.model.encoding import without_crlf
 from waypost.model.errors import WaypostError
 from waypost.model.text import MASK
 
@@ -65,7 +66,7 @@ class GrowingFile:
 
     def _add(self, data: bytes) -> bool:
         try:
-            text = data.decode().replace("\r\r\n", "\n").replace("\r\n", "\n")
+            text = without_crlf(data.decode())
         except UnicodeDecodeError:
             return False
         # How these are read, or masked, depends on more than the lines nearby.

@@ -4,6 +4,8 @@ import re
 
 from waypost.metrics.report import TaskReport
 from waypost.metrics.text import run_result
+from waypost.metrics.timeline import Branch
+from waypost.tasks.store.workers import REVIEW
 
 _MAX_ROWS = 50
 
@@ -18,6 +20,7 @@ def as_markdown(report: TaskReport) -> str:
         "Decisions": [_code(each.text) for each in report.decisions if not each.replaced],
         "Files": [f"{_code(each.path)} {each.summary}".rstrip() for each in change.files],
         "Checks": [*checks, *([f"Earlier runs that failed: {earlier}"] if earlier else [])] or ["None was recorded."],
+        "Reviews": [_review(each) for each in report.workers if each.lens == REVIEW],
         "Waived or not needed": list(map(_code, change.waived)),
         "Went stale meanwhile": list(map(_code, change.stale)),
     }
@@ -28,6 +31,10 @@ def as_markdown(report: TaskReport) -> str:
         more = [f"and {len(rows) - _MAX_ROWS} more"] if len(rows) > _MAX_ROWS else []
         parts += [f"### {title}\n" + "\n".join(f"- {row}" for row in (*rows[:_MAX_ROWS], *more))] if rows else []
     return "\n\n".join(parts)
+
+
+def _review(reviewer: Branch) -> str:
+    return f"{reviewer.id}: {reviewer.status}" + "".join(_remark(each.text) for each in reviewer.findings)
 
 
 def _remark(text: str) -> str:

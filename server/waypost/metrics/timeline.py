@@ -8,10 +8,11 @@ from waypost.metrics.measures import adopting, lines_read, share_of
 from waypost.metrics.trace import Trace
 from waypost.model.evidence import Tier
 from waypost.model.text import clip
-from waypost.tasks.model import Citation, Note
+from waypost.tasks.model import Citation, Note, Task
 from waypost.tasks.redaction import WITHHELD
 from waypost.tasks.runs.commands import command_line
 from waypost.tasks.store.trace import Call, Served
+from waypost.tasks.store.workers import Worker
 
 _ASKED_LENGTH, _GIST = 300, 80
 _GATES = {
@@ -180,7 +181,7 @@ def worker_tree(trace: Trace) -> tuple[Branch, ...]:
                 redactor.text(worker.question),
                 worker.lens,
                 tuple(map(redactor.text, worker.asked_scope)),
-                (report and report.verdict) or worker.status,
+                _status_of(worker, trace.task.record),
                 sum(call.tokens for call in trace.calls if call.worker == worker.id),
                 *lines[worker.id],
                 tuple(claims),
@@ -188,6 +189,13 @@ def worker_tree(trace: Trace) -> tuple[Branch, ...]:
             )
 
     return tuple(below(""))
+
+
+def _status_of(worker: Worker, task: Task) -> str:
+    """A reviewer's verdict, or else how the worker stands. Its token ends with the task."""
+    if worker.status == "working" and task.status != "open":
+        return "no report"
+    return (worker.report and worker.report.verdict) or worker.status
 
 
 def _step(trace: Trace, call: Call) -> Step:

@@ -41,13 +41,17 @@ def decode(data: bytes, *, is_text: bool = False) -> tuple[str, tuple[str, ...]]
     flags = [saved_as] if encoding else []
     if "\r" in text:
         if "\r\n" in text:
-            # A file that was converted twice has two CRs.
-            text = text.replace("\r\r\n", "\n").replace("\r\n", "\n")
+            text = without_crlf(text)
             flags.append("CRLF")
         elif "\n" not in text:
             text = text.replace("\r", "\n")
             flags.append("CR")
     return text, tuple(flags)
+
+
+def without_crlf(text: str) -> str:
+    """Returns the text with LF for each CRLF. A file that was converted twice has two CRs."""
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n")
 
 
 def reads_as_text(head: bytes) -> bool:

@@ -10,10 +10,10 @@ from waypost.render.fence import fence
 from waypost.replies.call_trace import CallTrace
 from waypost.tasks.drafts import MAX_TEXT
 from waypost.tasks.model import Draft
+from waypost.tasks.notes import MAX_NOTES
 from waypost.tasks.view import TaskView
 
 _KEY = "unrecorded"
-_KEPT_NOTES = 200
 # A batch that was not sent again within so many calls has been given up.
 _CALLS = 20
 
@@ -23,9 +23,7 @@ def keeping_text(trace: CallTrace, drafts: Sequence[Draft]) -> Iterator[None]:
     try:
         yield
     except WaypostError:
-        trace.arguments[_KEY] = [
-            clip(each.text.strip(), MAX_TEXT) for each in drafts[:_KEPT_NOTES] if each.text.strip()
-        ]
+        trace.arguments[_KEY] = [clip(each.text.strip(), MAX_TEXT) for each in drafts[:MAX_NOTES] if each.text.strip()]
         raise
 
 

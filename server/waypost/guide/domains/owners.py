@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from waypost.guide.file_cache import FileCache, cached_by_stat
+from waypost.guide.file_cache import FileCache, cached_by_stat, file_cache
 from waypost.model.errors import TooLarge
 from waypost.model.globs import Globs
 from waypost.sources.repo import Repo
@@ -52,7 +52,7 @@ class CodeOwners(NamedTuple):
 
 def owners_of(repo: Repo, path: str) -> tuple[str, ...]:
     """The owners of a file, or of a folder as a whole. They are the repository's text."""
-    cache = FileCache(repo)
+    cache = file_cache(repo)
     path = "" if path == "." else path
     return code_owners(cache).of(
         posixpath.join(path, _ANY_FILE) if path.endswith("/") or cache.is_folder(path) else path

@@ -8,7 +8,7 @@ from waypost.guide.domains.domain import Domain
 from waypost.guide.domains.inference import DomainFolder, divide, has_own_source
 from waypost.guide.domains.manifests import Manifest, manifest_of
 from waypost.guide.domains.tree import Folder, build_tree, own_paths, weight_of
-from waypost.guide.file_cache import FileCache, cached_by_stat
+from waypost.guide.file_cache import FileCache, cached_by_stat, file_cache
 from waypost.index.generated import LONG_LINE, has_banner
 from waypost.index.snapshot import Snapshot
 from waypost.model.call import checkpoint
@@ -53,7 +53,7 @@ class Survey:
     @cached_property
     def packages(self) -> Mapping[str, Manifest]:
         """The manifests, by folder. A workspace's members are found by their own, whichever tool lists them."""
-        cache, found = FileCache(self.repo), {}
+        cache, found = file_cache(self.repo), {}
         # Manifests among tests and examples are fixtures, and a setup.py in a Python package is a module.
         inner = (each for above in self.tree.walk() if not above.supporting for each in above.folders.values())
         for folder in (self.tree, *(each for each in inner if each.bulk and "__init__.py" not in each.files)):
@@ -71,7 +71,7 @@ class Survey:
 
     @cached_property
     def parts(self) -> list[DomainFolder]:
-        cache = FileCache(self.repo)
+        cache = file_cache(self.repo)
         parts = divide(self.tree, {path: each for path, each in self.packages.items() if path})
         if has_own_source(self.tree, self.tree) and not _all_generated(cache, self.tree.sources()):
             project = self.packages.get("", Manifest()).name.rpartition("/")[2]

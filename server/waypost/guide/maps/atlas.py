@@ -11,7 +11,7 @@ from waypost.guide.domains.argument import near_domains
 from waypost.guide.domains.domain import matching
 from waypost.guide.domains.survey import Survey
 from waypost.guide.domains.tree import Folder
-from waypost.guide.file_cache import FileCache, list_folder
+from waypost.guide.file_cache import FileCache, file_cache, list_folder
 from waypost.guide.maps.domain_rows import ALL_DOMAINS, owners, row_of, tops_of
 from waypost.guide.maps.entry import Surroundings, entry_map, is_present
 from waypost.guide.maps.entry_points import entry_points
@@ -49,7 +49,7 @@ class Maps:
             return _passage(survey, Locator(".", repo=locator.repo), contents.text(), contents.views)
         if path == ".":
             return self._entry(survey, open_tasks)
-        cache = FileCache(survey.repo)
+        cache = file_cache(survey.repo)
         folder, note = _find(cache, survey, path)
         head = [
             fitted(summary_of(cache, folder, survey.packages.get(folder.path)), _LINE_TOKENS),
@@ -62,7 +62,7 @@ class Maps:
     def domain(self, name: str, scope: Scope) -> Passage:
         """One domain's page; `*` lists them all."""
         survey = self._domains.survey(self._repos.main, scope)
-        cache = FileCache(survey.repo)
+        cache = file_cache(survey.repo)
         if name == ALL_DOMAINS:
             contents = FolderMap((), [_named_row(cache, survey, domain) for domain in survey.domains], ())
         elif domain := survey.named(name):

@@ -9,7 +9,7 @@ from waypost.config.trust import reaches
 from waypost.guide.domains.manifests import manifest_names
 from waypost.guide.domains.survey import Survey, is_generated
 from waypost.guide.domains.tree import Folder
-from waypost.guide.file_cache import FileCache
+from waypost.guide.file_cache import FileCache, file_cache
 from waypost.guide.maps.domain_rows import domain_lines
 from waypost.guide.maps.entry_points import entry_points
 from waypost.guide.maps.rows import fitted, joined, listed, shortened
@@ -44,7 +44,7 @@ class Surroundings:
 
 def entry_map(survey: Survey, around: Surroundings, tokens: int = MAP_TOKENS) -> str:
     """The map's text. Each other line has a fixed share of `tokens` at most, and the domains get the rest."""
-    cache = FileCache(survey.repo)
+    cache = file_cache(survey.repo)
 
     def share(percent: int) -> int:
         return tokens * percent // 100

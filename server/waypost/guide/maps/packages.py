@@ -3,7 +3,7 @@
 import posixpath
 
 from waypost.guide.domains.survey import Survey
-from waypost.guide.file_cache import FileCache
+from waypost.guide.file_cache import file_cache
 from waypost.guide.maps.folders import FolderMap, folder_contents
 from waypost.guide.maps.rows import fitted, listed, shortened
 from waypost.guide.maps.summaries import summary_of
@@ -16,7 +16,7 @@ _LINE_TOKENS = 120
 
 
 def package_map(repo: PackageRepo, survey: Survey) -> FolderMap:
-    cache, package = FileCache(repo), repo.package
+    cache, package = file_cache(repo), repo.package
     # Built files are listed too, since many packages hold nothing else.
     tree = folder = survey.tree_of(survey.paths)
     while not folder.files and len(folder.folders) == 1:

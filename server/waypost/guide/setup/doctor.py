@@ -12,7 +12,7 @@ from waypost.config.trust import reaches
 from waypost.guide.domains.argument import near_domains
 from waypost.guide.domains.domain import matching
 from waypost.guide.domains.survey import Survey
-from waypost.guide.file_cache import FileCache
+from waypost.guide.file_cache import file_cache
 from waypost.guide.rules.goals import goal_named
 from waypost.guide.setup.git_health import git_problems
 from waypost.guide.setup.targets import misses
@@ -139,7 +139,7 @@ def _dead_references(survey: Survey, file: ConfigFile) -> Iterator[Diagnosis]:
 
 def _dead_checks(survey: Survey, file: ConfigFile) -> Iterator[Diagnosis]:
     for name in () if file.place.below else file.data.get("checks", {}):
-        for miss in misses(FileCache(survey.repo), survey.snapshot.config.checks.get(name, "")):
+        for miss in misses(file_cache(survey.repo), survey.snapshot.config.checks.get(name, "")):
             yield Diagnosis("reference", f"{file.where('checks', name)}: {miss.message}", miss.is_certain)
 
 

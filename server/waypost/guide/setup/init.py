@@ -8,7 +8,7 @@ from waypost.guide.domains.domain import Domain
 from waypost.guide.domains.inference import has_own_source
 from waypost.guide.domains.survey import Survey
 from waypost.guide.domains.tree import Folder
-from waypost.guide.file_cache import FileCache
+from waypost.guide.file_cache import FileCache, file_cache
 from waypost.guide.maps.domain_rows import deserves_line, own_summary
 from waypost.guide.maps.entry_points import entry_points
 from waypost.guide.maps.rows import shortened
@@ -83,7 +83,7 @@ def name_for(survey: Survey, domain: Domain) -> str:
 
 
 def draft(survey: Survey) -> str:
-    cache = FileCache(survey.repo)
+    cache = file_cache(survey.repo)
     domains = chosen_domains(survey)
     entries = entry_points(cache, survey, survey.tree)
     lines = [line for domain in domains for line in _domain(cache, survey, domain, domains, entries)]
