@@ -174,3 +174,8 @@ def test_a_word_in_a_definition_names_a_test_only_if_its_line_is_asked_about(sho
     shop.write("tests/test_login.py", "def test_it():\n    assert 'surcharge'.endswith('e')\n")
     assert "test_login" not in impact(shop, "levy_for").text
     assert "tests/test_login.py: holds surcharge" in impact(shop, "shop/tax.py#L2").text
+
+
+def test_a_test_that_only_seems_to_the_index_to_hold_the_name_is_not_named(shop):
+    shop.write("tests/test_login.py", "def test_it():\n    assert 'levy_f' != 'vy_for'\n")
+    assert "test_login" not in impact(shop, "levy_for").text

@@ -73,6 +73,17 @@ def test_a_wrong_guess_beside_a_search_takes_none_of_its_code(project):
     assert places(project.search("voucher expired", also=guesses)) == places(alone) != []
 
 
+def test_a_definition_beside_a_search_brings_its_constants_and_is_not_listed_again(repo):
+    project = repo({"a.py": "LIMIT = 3\n\n\ndef retry_upload():\n    return LIMIT\n", "b.py": "def other(): ...\n"})
+    text = project.search("other", also=["a.py#retry_upload", "retry the upload"]).text
+    assert "LIMIT = 3" in text and "(in this reply)" not in text
+    assert "LIMIT = 3" not in project.read("a.py#retry_upload").text
+
+
+def test_a_searchs_locator_as_the_query_is_read(project):
+    assert "web/pages.py" in project.search("query:text/welcome").text.partition("<data query:text/welcome@")[2]
+
+
 def test_a_larger_budget_buys_no_code_that_the_scores_did_not_earn(project):
     assert project.search("refund total", budget=10_000).text == project.search("refund total").text
 

@@ -15,7 +15,7 @@ from waypost.replies.hit_list import domain_remark, search_summary
 from waypost.replies.reader import Reader
 from waypost.replies.reads import OUTDATED, Read, fit_reads
 from waypost.replies.reply import Reply
-from waypost.replies.searches import fit_searches, lines_of, put_found, room_needed, used_definitions
+from waypost.replies.searches import WITH_DEFINITIONS, fit_searches, lines_of, put_found, room_needed, used_definitions
 from waypost.replies.source_file import SourceFile
 from waypost.tasks.store.database import Store
 
@@ -69,7 +69,7 @@ def _reply(call: LightCall, budget: Budget, items: Sequence[CallItem]) -> Reply:
     no_room = _no_room(left_out, spare)
     room = room.after(no_room, *(each.text for each in fitted.values()))
     shown = lines_of(fitted.values())
-    used = _used_by_folds(reply, reads, fitted, room.less(kept), shown)
+    used = _used_by_reads(reply, reads, fitted, room.less(kept), shown)
     found = iter(fit_searches(reply, searches, excerpts, room.after(*(each.text for each in used)), shown))
 
     pieces = iter(fitted.get(position) for position in range(len(reads)))
@@ -132,9 +132,16 @@ def _no_room(names: Sequence[str], room: Budget) -> str:
     return named or (f"No room for {len(names)}: raise the budget." if names else "")
 
 
-def _used_by_folds(
+def _used_by_reads(
     reply: Reply, reads: Sequence[Read], fitted: dict[int, Piece], room: Budget, shown: dict[str, set[int]]
 ) -> list[Piece]:
-    """The constants and helpers that the first read around a pattern uses. A plain read gets only what it names."""
-    piece = next((each for position, each in sorted(fitted.items()) if reads[position].matches), None)
-    return used_definitions(reply, [Excerpt(0, SourceFile(piece.passage), piece)], room, shown) if piece else []
+    """The constants and helpers of reads around a pattern, and of definitions that are read beside a search.
+
+    A plain read gets only what it names.
+    """
+    excerpts = [
+        Excerpt(0, SourceFile(piece.passage), piece)
+        for position, piece in sorted(fitted.items())
+        if reads[position].matches or (reply.request and piece.passage.locator.name and piece.lines)
+    ]
+    return used_definitions(reply, excerpts[:WITH_DEFINITIONS], room, shown)

@@ -108,10 +108,10 @@ class Opener:
         return CallItem(text, search=self._search(within(SearchQuery(text, "ranked", self._domain))))
 
     def _as_span(self, text: str) -> list[Read]:
-        """The read that a ranked query is, if it is all one locator of a part of a file."""
+        """The read that a ranked query is, if it is all one locator: of a part of a file, or of a search."""
         file, mark, _ = text.partition("#")
         with suppress(WaypostError):
-            if mark and len(text.split()) == 1 and is_file(self.reader, file):
+            if len(text.split()) == 1 and (text.startswith("query:") or (mark and is_file(self.reader, file))):
                 return self._reads(read_request(self.reader, text))
         return []
 

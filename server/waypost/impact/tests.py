@@ -14,6 +14,7 @@ from waypost.impact.links import Link
 from waypost.impact.targets import Asked, Target
 from waypost.index.postings.terms import parts_of, stem
 from waypost.index.snapshot import Selector
+from waypost.model.errors import WaypostError
 from waypost.model.file_class import FileClass, Role, classify
 from waypost.model.locator import printed, qualified, unqualified
 from waypost.model.scope import Scope
@@ -38,6 +39,7 @@ WEIGHTS = {
 
 # How many words of the changed lines are looked for in the tests, and how short a word may be.
 _MAX_WORDS, _MIN_WORD = 24, 6
+_CHECKED_HOLDERS = 5
 _WEAK_REASONS = {
     "like_name": "a like name",
     "beside": "in its folder",
@@ -218,12 +220,23 @@ def _by_words(
     weights, held = defaultdict[str, float](float), defaultdict[str, list[str]](list)
     snapshot = graph.files.snapshots[repo]
     holders = {word: suite.paths.intersection(snapshot.containing([word])) for word in words}
+    # The index errs towards yes, and a rare word's one false holder would weigh most of all.
+    for word, tests in holders.items():
+        if len(tests) <= _CHECKED_HOLDERS:
+            holders[word] = frozenset(each for each in tests if word in _text_of(graph, repo, each))
     for word, tests in sorted(holders.items(), key=lambda each: len(each[1])):
         for test in tests if suite.tells_apart(len(tests)) else ():
             weights[test] += math.log((len(suite.paths) + 1) / len(tests)) ** 2
             held[test].append(word)
     best = max(weights.values(), default=1.0)
     return {test: (weight / best, held[test]) for test, weight in weights.items()}
+
+
+def _text_of(graph: CallGraph, repo: Repo, path: str) -> str:
+    try:
+        return graph.files.document(graph.files.file(repo, path)).text
+    except WaypostError:
+        return ""
 
 
 def _is_whole(target: Target) -> bool:

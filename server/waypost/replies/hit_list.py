@@ -128,7 +128,7 @@ def _rows(search: Search, own: Shown, others: Shown) -> list[tuple[int, Hit]]:
     for position, hit in enumerate(search.page.hits):
         file = hit.locator.base
         lines = range(hit.start_line, hit.end_line + 1) if is_ranked else [line for line, _ in hit.snippet]
-        if not own.get(file, frozenset()).isdisjoint(lines):
+        if not own.get(file, frozenset()).isdisjoint(lines) or (is_ranked and set(lines) <= others.get(file, set())):
             continue
         if drops_weak and position and hit.chance < WEAK_CHANCE and hit.path not in search.page.outdated:
             continue

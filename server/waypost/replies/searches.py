@@ -20,7 +20,7 @@ _RANKED_LIST = Budget(130, 650, 12)
 # What a ranking is left for its code and its list, beside reads that want all the room.
 _RANKED_ROOM = Budget(500, 2500, 60)
 # The constants and helpers of the first excerpts come to at most this.
-MAX_USED_TOKENS, _WITH_DEFINITIONS = 200, 4
+MAX_USED_TOKENS, WITH_DEFINITIONS = 200, 4
 # Code that was just sent is named instead only if that saves this many characters.
 _WORTH_NAMING = 600
 
@@ -60,8 +60,8 @@ def fit_searches(
     fresh = _name_repeats(reply, chosen, found)
     room = room.after(*(piece.text for each in found for piece in each.code), *(each.remark for each in found))
     if fresh:
-        helpers = used_definitions(reply, fresh[:_WITH_DEFINITIONS], room, taken)
-        found[max(each.search for each in fresh[:_WITH_DEFINITIONS])].code += helpers
+        helpers = used_definitions(reply, fresh[:WITH_DEFINITIONS], room, taken)
+        found[max(each.search for each in fresh[:WITH_DEFINITIONS])].code += helpers
         room = room.after(*(piece.text for piece in helpers))
     for position, search in enumerate(searches):
         room = room.plus(needs[position])

@@ -53,9 +53,10 @@ class SearchArguments(Arguments):
 SEARCH_DOMAIN = Tool(
     "search_domain",
     "Find code and get its text. Save turns: put all that you may need in also, each item words, MODE:TEXT or a "
-    "locator. mode: ranked (default: words, names, a bug report); text, regex, files (like rg); references, callers, "
-    "callees, implementations of a name; trace (A -> B); impact (of a name or git:diff; finds tests); history (commits "
-    "changing a text). domain: folders or globs, comma-separated, ! excludes; or dep:PACKAGE.",
+    "locator, with budget 5000: it is only a ceiling. mode: ranked (default: words, names, a bug report); text, regex, "
+    "files (like rg); references, callers, callees, implementations of a name; trace (A -> B); impact (of a name or "
+    "git:diff; finds tests); history (commits changing a text). domain: folders or globs, comma-separated, ! excludes; "
+    "or dep:PACKAGE.",
     SearchArguments,
     lambda workspace, given: workspace.search(
         given.query,
