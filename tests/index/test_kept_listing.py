@@ -3,7 +3,6 @@
 import os
 import random
 import shutil
-import sqlite3
 import subprocess
 import time
 from contextlib import closing, nullcontext
@@ -11,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from waypost.config.state import cache_dir
 from waypost.index.files import kept_listing
 from waypost.index.files.inotify import unwatched
 from waypost.model import stamps
@@ -69,10 +69,10 @@ def test_a_listing_of_another_installation_is_not_resumed(repo, listed, opened_f
 
 def test_a_damaged_listing_is_made_anew(repo, listed):
     project = repo({"a/one.py": ""})
+    time.sleep(SETTLED_SECONDS)
     listed(project)
-    with closing(sqlite3.connect(project.workspace.repos.main.index.status().store)) as db, db:
-        (data,) = db.execute("SELECT listing FROM trees").fetchone()
-        db.execute("UPDATE trees SET listing = ?", (data.replace(b"one.py", b"two.py"),))
+    [file] = cache_dir().glob("index/*/listing")
+    file.write_bytes(file.read_bytes().replace(b"one.py", b"two.py"))
     assert listed(project)[0] == ["a/one.py"]
 
 

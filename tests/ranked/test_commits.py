@@ -75,3 +75,14 @@ def test_a_confined_callers_scores_do_not_depend_on_any_commit(pay):
     before = scores()
     pay.git("commit", "-q", "--amend", "-m", "Tidy up")
     assert scores() == before
+
+
+def test_the_next_process_takes_the_commits_from_the_cache_until_head_moves(pay, monkeypatch):
+    before = history(pay.search(QUERY))
+    pay.close()
+    with monkeypatch.context() as patched:
+        patched.setattr(commits.Log, "_read", None)
+        assert history(pay.search(QUERY)) == before != {}
+    pay.close()
+    change(pay, "Mend the rounding again", "pay/one.py")
+    assert "pay/one.py" in history(pay.search(QUERY))

@@ -3,21 +3,25 @@
 import contextlib
 import difflib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from waypost.config.kept import read_kept, write_kept
 from waypost.config.place import Place
 from waypost.config.settings import ConfigFile
 from waypost.config.state import read_record, write_record
-from waypost.config.syntax import MAX_VALUES, Malformed, read_yaml, spellings
-from waypost.config.validation import validate
+from waypost.config.syntax import MAX_VALUES, Malformed, YamlTree, read_yaml, spellings
 from waypost.model.encoding import decode
 from waypost.model.errors import Invalid, WaypostError
 from waypost.model.globs import Globs, split_patterns
+from waypost.model.stamps import stamp_at
 from waypost.model.text import version_of
+
+if TYPE_CHECKING:
+    from waypost.config.validation import Mistake
 
 # A file that is wrong throughout is better served by a few examples than by a list.
 MAX_PROBLEMS = 20
@@ -50,7 +54,7 @@ def read_config(source: Path, place: Place, content: bytes | str) -> ConfigFile:
     if text is None:
         file = replace(file, data=last.get("data", {}), closed=True, problems=(f"{file.path}:1: {content!s}.",))
     else:
-        file = _parse(file, text, last.get("data", {}))
+        file = _parse(source, file, text, last.get("data", {}))
     if file.problems:
         file = replace(file, deny=tuple(dict.fromkeys((*last.get("deny", ()), *file.deny))))
         file = replace(file, key=version_of(ascii((file.key, file.deny, file.data))))
@@ -67,10 +71,10 @@ def read_config(source: Path, place: Place, content: bytes | str) -> ConfigFile:
     return file
 
 
-def _parse(file: ConfigFile, text: str, last_data: dict[str, object]) -> ConfigFile:
+def _parse(source: Path, file: ConfigFile, text: str, last_data: dict[str, object]) -> ConfigFile:
     try:
         tree = read_yaml(text)
-        data, mistakes = validate(tree, file.place)
+        data, mistakes = _validated(source, file, tree)
     except Malformed as error:
         deny = denials_in_text(text)
         fallback = "The last readable version stays in force" if last_data else "Until then only its `deny` applies"
@@ -87,6 +91,20 @@ def _parse(file: ConfigFile, text: str, last_data: dict[str, object]) -> ConfigF
     if "deny" in data and isinstance(tree.value["deny"], str):
         deny += denials_in_values({"deny": tree.value["deny"]}) or ()
     return replace(file, deny=tuple(dict.fromkeys(deny)), closed=meant is None, problems=tuple(problems))
+
+
+def _validated(source: Path, file: ConfigFile, tree: YamlTree) -> "tuple[dict[str, Any], Sequence[Mistake]]":
+    """A file with no mistake is validated once, since pydantic's import would cost each command a fifth of its time."""
+    code = [stamp_at(Path(__file__).with_name(name)) for name in ("schema.py", "validation.py")]
+    kept = source.parent, source.name, (file.key, file.place, code)
+    if (data := read_kept(*kept)) is not None:
+        return data, ()
+    from waypost.config.validation import validate
+
+    data, mistakes = validate(tree, file.place)
+    if not mistakes:
+        write_kept(*kept, data)
+    return data, mistakes
 
 
 def _plain(problem: str) -> str:

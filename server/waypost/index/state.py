@@ -10,7 +10,6 @@ from waypost.access.gate import Gate
 from waypost.access.git import Git
 from waypost.index.builder.pool import ParserPool
 from waypost.index.files.entry import Entry, FileRecord, by_reason
-from waypost.index.files.kept_listing import KeptListing, pack_listing, unpack_listing
 from waypost.index.files.worktree import Worktree
 from waypost.index.snapshot import Snapshot, selector
 from waypost.index.store import tables
@@ -61,11 +60,11 @@ class IndexState:
                 self.replace(self.contents.store, None)
             while True:
                 try:
-                    kept, saved = self._read_listing(), self._catch_up()
+                    saved = self._catch_up()
                     break
                 except sqlite3.DatabaseError as error:
                     self.replace(self.contents.store, error)
-            self.worktree.refresh(saved, kept)
+            self.worktree.refresh(saved)
             self.worktree.offer(saved if self.worktree.pending else {})
 
     def adopt(self) -> None:
@@ -138,11 +137,8 @@ class IndexState:
         with self.lock:
             with suppress(sqlite3.DatabaseError):
                 self.save()
-                if self._worktree and (listing := self._worktree.listing_to_keep()):
-                    with self.contents.store.writing() as db:
-                        tables.write_listing(db, str(self._gate.root), pack_listing(listing))
             if self._worktree:
-                self._worktree.watcher.close()
+                self._worktree.close()
             for store in self._stores:
                 store.close()
 
@@ -156,11 +152,6 @@ class IndexState:
             self._contents = ContentCache(store)
         self._epoch = epoch
         return saved
-
-    def _read_listing(self) -> KeptListing | None:
-        if self.worktree.listing.folder_count or not self.worktree.keeps_listing:
-            return None
-        return unpack_listing(tables.read_listing(self.contents.store.connection(), str(self._gate.root)))
 
     def _read_saved(self) -> Mapping[str, FileRecord]:
         saved, self._mark = tables.read_files(self.contents.store.connection(), str(self._gate.root), self._mark)

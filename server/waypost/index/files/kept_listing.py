@@ -1,11 +1,11 @@
 """A listing as one short-lived process leaves it to the next, which then opens only the folders that have changed."""
 
-import marshal
 import sys
 from pathlib import Path
 from typing import NamedTuple
 
 from waypost.access import secrets
+from waypost.config.kept import read_kept, write_kept
 from waypost.index.files.inotify import why_not_local
 from waypost.model.stamps import stamp_at
 
@@ -28,15 +28,11 @@ def can_be_kept(root: Path) -> bool:
     return sys.platform == "darwin" or not why_not_local(root)
 
 
-def pack_listing(listing: KeptListing) -> bytes:
-    return _installation() + marshal.dumps(tuple(listing))
+def keep_listing(root: Path, listing: KeptListing) -> None:
+    write_kept(root, "listing", stamp_at(secrets.__file__), tuple(listing))
 
 
-def unpack_listing(data: bytes) -> KeptListing | None:
-    """Returns None for what another installation kept, which may hide other names."""
-    mark = _installation()
-    return KeptListing(*marshal.loads(data[len(mark) :])) if data.startswith(mark) else None
-
-
-def _installation() -> bytes:
-    return stamp_at(secrets.__file__).to_bytes(8, signed=True)
+def kept_listing(root: Path) -> KeptListing | None:
+    """None too if the names that count as secret may have changed since."""
+    kept = read_kept(root, "listing", stamp_at(secrets.__file__))
+    return KeptListing(*kept) if kept else None

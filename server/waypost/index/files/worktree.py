@@ -13,7 +13,7 @@ from waypost.index.builder.pool import ParserPool
 from waypost.index.files.classes import Classifier
 from waypost.index.files.entry import UNREADABLE, Entry, FileRecord
 from waypost.index.files.inotify import ONE_CALL, Watcher
-from waypost.index.files.kept_listing import KeptListing, can_be_kept
+from waypost.index.files.kept_listing import can_be_kept, keep_listing, kept_listing
 from waypost.index.files.listing import FileListing
 from waypost.model.stamps import stamp_of, stamps_under
 
@@ -31,8 +31,6 @@ class Worktree:
     def __init__(self, gate: Gate, git: Git, pool: ParserPool) -> None:
         self.watcher = Watcher(gate.root)
         self.listing = FileListing(gate, git, self.watcher)
-        self.keeps_listing = self.watcher.problem == ONE_CALL and can_be_kept(gate.root)
-        """Whether the listing passes from one process to the next. A server, which lasts, always makes its own."""
         self.classifier = Classifier(gate, self.listing.config, self.listing.files)
         self.entries: dict[str, Entry] = {}
         self.holders: dict[int, tuple[str, ...]] = {}
@@ -53,9 +51,11 @@ class Worktree:
         self._identity: tuple[int, int] | None = None
         self._comparisons = 0
         self._classifier_outdated = False
+        self._keeps_listing = self.watcher.problem == ONE_CALL and can_be_kept(gate.root)
+        """Whether the listing passes from one process to the next. A server, which lasts, always makes its own."""
 
-    def refresh(self, saved: Mapping[str, FileRecord], kept: KeptListing | None = None) -> None:
-        """Bring all entries up to this moment. Earlier records, and an earlier listing, are used where they hold."""
+    def refresh(self, saved: Mapping[str, FileRecord]) -> None:
+        """Bring all entries up to this moment. `saved` holds earlier records, to be used where they still hold."""
         identity, before = self._root_identity(), self._identity
         # Should this call be interrupted, the next one starts from nothing.
         self._identity = None
@@ -63,6 +63,7 @@ class Worktree:
         events = self.watcher.drain()
         self._comparisons = 0
         if identity != before or (watching and events is None):
+            kept = kept_listing(self._root) if self._keeps_listing and not self.listing.folder_count else None
             if kept and self.listing.resume(kept):
                 self.listing.update(None)
             else:
@@ -99,9 +100,11 @@ class Worktree:
             for path in self.holders[blob]:
                 self._set(path, Entry(self.entries[path].size))
 
-    def listing_to_keep(self) -> KeptListing | None:
-        """None unless the last refresh came to its end."""
-        return self.listing.to_keep() if self.keeps_listing and self._identity else None
+    def close(self) -> None:
+        """Ends the watch. The listing is kept only if the last refresh came to its end."""
+        if self._keeps_listing and self._identity and (listing := self.listing.to_keep()):
+            keep_listing(self._root, listing)
+        self.watcher.close()
 
     def take_unsaved(self) -> dict[str, FileRecord | None]:
         paths, self.unsaved = self.unsaved.difference(self.pending, self.growing), set()

@@ -15,7 +15,7 @@ from waypost.model.file_class import NO_OVERRULES, Overrules
 from waypost.model.symbols import Parse
 
 # Raise it with any change to the tables, or to what `classify` says of a path, which they hold.
-FORMAT = 13
+FORMAT = 12
 
 SCHEMA = """
 CREATE TABLE blobs (id INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT NOT NULL UNIQUE, size INTEGER NOT NULL,
@@ -24,7 +24,7 @@ CREATE TABLE parses (blob INTEGER PRIMARY KEY, data BLOB NOT NULL);
 CREATE TABLE trigrams (blob INTEGER PRIMARY KEY, data BLOB NOT NULL);
 CREATE TABLE defined (blob INTEGER PRIMARY KEY, data BLOB NOT NULL);
 CREATE TABLE called (blob INTEGER PRIMARY KEY, data BLOB NOT NULL);
-CREATE TABLE trees (id INTEGER PRIMARY KEY AUTOINCREMENT, root BLOB NOT NULL UNIQUE, listing BLOB);
+CREATE TABLE trees (id INTEGER PRIMARY KEY AUTOINCREMENT, root BLOB NOT NULL UNIQUE);
 CREATE TABLE files (id INTEGER PRIMARY KEY AUTOINCREMENT, tree INTEGER NOT NULL, path BLOB NOT NULL,
                     stamp INTEGER NOT NULL, racy INTEGER NOT NULL, size INTEGER NOT NULL, version TEXT, blob INTEGER,
                     generated INTEGER NOT NULL, skipped TEXT NOT NULL, masked INTEGER NOT NULL,
@@ -130,17 +130,6 @@ def write_files(db: sqlite3.Connection, root: str, records: Mapping[str, FileRec
         if each
     ]
     db.executemany("INSERT OR REPLACE INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
-
-
-def read_listing(db: sqlite3.Connection, root: str) -> bytes:
-    """The listing that was kept for a worktree, or nothing."""
-    row = db.execute("SELECT listing FROM trees WHERE root = ? AND listing NOT NULL", (_bytes(root),)).fetchone()
-    return without_checksum(zlib.crc32(_bytes(root)), row[0]) if row else b""
-
-
-def write_listing(db: sqlite3.Connection, root: str, listing: bytes) -> None:
-    query = "INSERT INTO trees VALUES (NULL, ?, ?) ON CONFLICT (root) DO UPDATE SET listing = excluded.listing"
-    db.execute(query, (_bytes(root), with_checksum(zlib.crc32(_bytes(root)), listing)))
 
 
 def _packed(overrules: Overrules) -> str:

@@ -1,16 +1,17 @@
 """Finds the files that were changed by past commits whose subjects are like a query."""
 
 import os
-from collections import defaultdict
+import sys
 from collections.abc import Mapping
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from waypost.access.git import Git
+from waypost.access.git import Git, GitTimedOut
+from waypost.config.kept import read_kept, write_kept
 from waypost.index.postings.reader import Floats
-from waypost.index.postings.terms import terms_of
+from waypost.index.postings.terms import key_of, terms_of
 from waypost.model.errors import Unavailable
 from waypost.search.ranked.arrays import idf_of, scaled
 
@@ -29,8 +30,9 @@ ALIKE_COMMITS = 100
 
 
 class _Commits(NamedTuple):
-    by_term: Mapping[str, list[int]]
-    lengths: Floats
+    by_key: dict[int, list[int]]
+    """The commits whose subjects have each term. It is hashed, as a subject may hold a credential."""
+    lengths: list[int]
     """Of the subjects, in terms."""
     paths: list[list[str]]
 
@@ -44,12 +46,12 @@ class Log:
 
     def alike(self, weights: Mapping[str, float]) -> dict[str, float]:
         """For each path, how like these terms the best subject that changed it is, from 0 to 1."""
-        by_term, lengths, paths = self._commits
+        by_key, lengths, paths = self._commits
         likeness: Floats = np.zeros(len(paths))
         for term, weight in weights.items():
-            if commits := by_term.get(term):
+            if commits := by_key.get(key_of(term)):
                 likeness[commits] += weight * idf_of(np.array(len(commits)), len(paths))
-        likeness = scaled(likeness / np.sqrt(lengths + SUBJECT_PADDING))
+        likeness = scaled(likeness / np.sqrt(np.array(lengths) + SUBJECT_PADDING))
         found: dict[str, float] = {}
         for commit in np.argsort(-likeness, kind="stable")[: min(ALIKE_COMMITS, np.count_nonzero(likeness))]:
             value = float(likeness[commit]) / len(paths[commit]) ** 0.5
@@ -59,28 +61,38 @@ class Log:
 
     @cached_property
     def _commits(self) -> _Commits:
-        by_term = defaultdict(list)
-        lengths: list[int] = []
-        paths = []
-        for record in self._read().split(b"\0\0")[1:]:
-            subject, _, listed = record.lstrip(b"\0").partition(b"\0")
-            changed = [path for path in os.fsdecode(listed.removeprefix(b"\n")).split("\0") if path]
-            if 0 < len(changed) <= MAX_FILES:
-                terms = set(terms_of(subject[:MAX_SUBJECT].decode(errors="replace")))
-                for term in terms:
-                    by_term[term].append(len(lengths))
-                lengths.append(len(terms))
-                paths.append(changed)
-        return _Commits(by_term, np.array(lengths, float), paths)
+        """They are kept for the next command, since reading them takes longer than its search."""
+        if not self.head:
+            return _Commits({}, [], [])
+        if kept := read_kept(self._git.root, "commits", self.head):
+            return _Commits(*kept)
+        try:
+            commits = _commits_in(self._read())
+        except Unavailable:
+            return _Commits({}, [], [])
+        write_kept(self._git.root, "commits", self.head, tuple(commits))
+        return commits
 
     def _read(self) -> bytes:
-        if not self.head:
-            return b""
         # A first commit, and the oldest of a shallow clone, seem to add every file.
         which = (f"-n{MAX_COMMITS}", "--min-parents=1", "--no-merges", self.head)
         # The space keeps an empty subject from looking like the start of a record.
         shape = ("--no-renames", "--relative", "--name-only", "-z", "--format=%x00%x00 %s")
         try:
             return self._git.run("log", *shape, *which, "--", timeout=LOG_SECONDS)
-        except Unavailable:
+        except GitTimedOut:
             return b""
+
+
+def _commits_in(log: bytes) -> _Commits:
+    commits = _Commits({}, [], [])
+    for record in log.split(b"\0\0")[1:]:
+        subject, _, listed = record.lstrip(b"\0").partition(b"\0")
+        changed = [sys.intern(path) for path in os.fsdecode(listed.removeprefix(b"\n")).split("\0") if path]
+        if 0 < len(changed) <= MAX_FILES:
+            terms = set(terms_of(subject[:MAX_SUBJECT].decode(errors="replace")))
+            for term in terms:
+                commits.by_key.setdefault(key_of(term), []).append(len(commits.paths))
+            commits.lengths.append(len(terms))
+            commits.paths.append(changed)
+    return commits
