@@ -82,3 +82,9 @@ def test_a_near_miss_gets_the_near_name_from_within_the_scope(repo, text):
     with pytest.raises(NotFound) as raised:
         place(repo(AGENTS, git=False), text, Scope(confined=True).narrow(["ai/"]))
     assert raised.value.candidates == (RUN_SYNC,)
+
+
+@pytest.mark.parametrize("name", ["add", "#add", "Router.add", "Router.#add"])
+def test_a_private_member_is_found_with_or_without_its_mark(repo, name):
+    project = repo({"router.ts": "class Router {\n  #add() {\n    return 1\n  }\n}\n"})
+    assert project.read_one(f"router.ts#{name}").locator.startswith("router.ts#Router.%23add@")

@@ -67,6 +67,8 @@ def _named(parse: Parse, locator: Locator) -> list[Symbol]:
     tests: tuple[Callable[[Symbol], bool], ...] = (
         lambda symbol: _composed(symbol.name) == asked,
         lambda symbol: _composed(symbol.name).endswith(f".{asked}"),
+        # JavaScript's private `#name`, whose mark a locator would have to escape.
+        lambda symbol: symbol.name.replace(".#", ".") == asked or symbol.leaf == f"#{asked.removeprefix('.')}",
         lambda symbol: bool(loose) and symbol.kind == "section" and _loose(symbol.name) == loose,
     )
     for test in tests:
