@@ -48,7 +48,9 @@ def test_a_name_that_is_only_used_gives_its_uses_and_says_so(repo):
 
 
 def test_words_that_match_nothing_say_what_was_searched(repo):
-    assert repo(FILES).search("zebra crossing").summary.startswith("Not found in 2 files.")
+    project = repo(FILES)
+    assert project.search("zebra crossing").summary.startswith("Not found in 2 files.")
+    assert project.search("zebra crossing", domain="*.py").summary.partition(".")[0].endswith(" of the domain")
 
 
 def test_a_clear_winner_comes_alone_and_the_short_hits_of_a_toss_up_together(repo):

@@ -55,10 +55,10 @@ def find(repos: Sequence[Repo], request: Request) -> Findings:
         if is_name:
             for owner, word in pairwise(("", *(query.name if undefined else query.name[:-1]))):
                 if not occurs(corpus, word, request.scope):
-                    return _not_found(corpus, word, owner)
+                    return _not_found(corpus, request.scope, word, owner)
         signals = measure(corpus, query, logs_of(repos, request.scope))
         if signals is None:
-            return _not_found(corpus, query.name[-1] if query.name else "")
+            return _not_found(corpus, request.scope, query.name[-1] if query.name else "")
     ranking = order(signals, weights.FITTED, corpus.text_of_file)
     clear = ranking.confidence >= weights.CLEAR and not corpus.pending and not _has_namesakes(signals)
     pages = Pages(corpus, ranking, signals.term_weights, request.scope, query.name[-1] if query.name else "")
@@ -85,11 +85,13 @@ def _has_namesakes(signals: Signals) -> bool:
     return int((sure[signals.role == 0] > NAMESAKE_SHARE * sure.max()).sum()) > 1
 
 
-def _not_found(corpus: Corpus, name: str, owner: str = "") -> Findings:
+def _not_found(corpus: Corpus, scope: Scope, name: str, owner: str = "") -> Findings:
     near = nearest(corpus, name, owner) if name else []
     advice = "Near names follow." if near else "Try other words, or mode=text, which also finds parts of words."
+    # An item of a batch is under the call's domain too, which its writer may not have in mind.
+    where = " of the domain" if scope.domain else ""
     return Findings(
-        summary=f"Not found in {_searched(corpus)}. {advice}",
+        summary=f"Not found in {_searched(corpus, where)}. {advice}",
         total=0,
         page=lambda start, end: (),
         digest="",
@@ -99,7 +101,7 @@ def _not_found(corpus: Corpus, name: str, owner: str = "") -> Findings:
     )
 
 
-def _searched(corpus: Corpus) -> str:
+def _searched(corpus: Corpus, where: str = "") -> str:
     """How many files were searched, and how many were not."""
     counts = {
         "generated left out": corpus.generated,
@@ -107,7 +109,7 @@ def _searched(corpus: Corpus) -> str:
         "more still being indexed: ask again soon": corpus.pending,
     }
     left_out = [f"{count} {reason}" for reason, count in counts.items() if count]
-    return plural(len(corpus.paths.paths), "file") + (f" ({'; '.join(left_out)})" if left_out else "")
+    return plural(len(corpus.paths.paths), "file") + where + (f" ({'; '.join(left_out)})" if left_out else "")
 
 
 def _size_of(paths: Paths) -> int:
