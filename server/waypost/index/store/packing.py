@@ -10,6 +10,8 @@ from waypost.model.symbols import Binding, Call, Import, Parse, Symbol
 
 # Every Python from 3.4 on reads this version.
 _MARSHAL_VERSION = 4
+# Most parts are small, and setting up the usual window would take as long as compressing them.
+_WINDOW_BITS = 12
 
 
 class _Columns(Sequence[Any]):
@@ -77,7 +79,7 @@ def _pack_rows(rows: Sequence[tuple[Any, ...]]) -> bytes:
         column if isinstance(column[0], int) else tuple(map(shared.setdefault, column, column))
         for column in zip(*rows, strict=True)
     ]
-    return zlib.compress(marshal.dumps(columns, _MARSHAL_VERSION), 1)
+    return zlib.compress(marshal.dumps(columns, _MARSHAL_VERSION), 1, _WINDOW_BITS)
 
 
 def _unpack_rows(kind: type, data: bytes) -> _Columns:
