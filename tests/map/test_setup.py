@@ -1,6 +1,7 @@
 """`init` drafts a config that `doctor` passes, and `doctor` finds what has gone wrong with one."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -61,6 +62,7 @@ def test_doctor_exits_with_1_and_names_every_problem(repo):
     assert done.returncode == 1
     assert "Did you mean `stop`?" in done.stdout and "gone.md" in done.stdout
     assert "2 problems" in done.stdout and "The server offered" in done.stdout
+    assert re.search(r"(\d+) domains? \(\1 inferred\)", done.stdout)
 
 
 @pytest.mark.parametrize(

@@ -69,9 +69,10 @@ def _report(args: argparse.Namespace, tried: "Future[Trip]") -> int:
         show("Checking the rules and docs")
         findings += [Diagnosis("rules", problem) for problem in workspace.rules.problems()]
         findings += [Diagnosis("store", problem) for problem in [workspace.store.problem()] if problem]
+        inferred = sum(not each.declared for each in survey.domains)
         checked = [
             plural(len(survey.snapshot.config.files), "config file"),
-            plural(len(survey.domains), "domain"),
+            plural(len(survey.domains), "domain") + (f" ({inferred} inferred)" if inferred else ""),
             plural(len(workspace.rules.files(EVERYTHING)), "rule file"),
         ]
         show("Trying the server")
