@@ -11,4 +11,4 @@ def test_init_says_how_many_domains_it_leaves_inferred(repo):
         {"pay/refund.py": code, "ship/label.py": code, "docs/guide.md": "# Guide\n", "tests/test_a.py": code}
     )
     assert "with 2 of the repository's 4 domains; the rest stay inferred." in project.cli("init").stdout
-    assert ", 4 domains, " in project.cli("doctor").stdout
+    assert ", 4 domains (2 inferred), " in project.cli("doctor").stdout
