@@ -1,1 +1,1 @@
-from support.indexing import either_way, opened  # noqa: F401
+from support.indexing import either_way, opened, opened_folders  # noqa: F401

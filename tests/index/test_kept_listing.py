@@ -1,6 +1,5 @@
 """A command resumes the listing that the last one kept, and still lists what a new walk would."""
 
-import os
 import random
 import shutil
 import subprocess
@@ -39,11 +38,8 @@ def listed(parsers, monkeypatch, tmp_path):
     return list_files
 
 
-@pytest.fixture
-def opened_folders(monkeypatch):
-    folders, scandir = [], os.scandir
-    monkeypatch.setattr(os, "scandir", lambda path: folders.append(Path(path).name) or scandir(path))
-    return folders
+def names(folders):
+    return {Path(each).name for each in folders}
 
 
 def test_a_command_opens_only_the_folders_that_changed_and_a_server_all(repo, listed, opened_folders):
@@ -53,9 +49,9 @@ def test_a_command_opens_only_the_folders_that_changed_and_a_server_all(repo, li
     project.write("b/new.py", "")
     opened_folders.clear()
     assert listed(project)[0] == ["a/one.py", "b/new.py", "b/two.py"]
-    assert "b" in opened_folders and "a" not in opened_folders
+    assert "b" in names(opened_folders) and "a" not in names(opened_folders)
     listed(project, command=False)
-    assert "a" in opened_folders
+    assert "a" in names(opened_folders)
 
 
 def test_a_listing_of_another_installation_is_not_resumed(repo, listed, opened_folders, monkeypatch):
@@ -64,7 +60,7 @@ def test_a_listing_of_another_installation_is_not_resumed(repo, listed, opened_f
     listed(project)
     monkeypatch.setattr(kept_listing.secrets, "__file__", __file__)
     opened_folders.clear()
-    assert listed(project)[0] == ["a/one.py"] and "a" in opened_folders
+    assert listed(project)[0] == ["a/one.py"] and "a" in names(opened_folders)
 
 
 def test_a_damaged_listing_is_made_anew(repo, listed):

@@ -31,13 +31,6 @@ def anyhow(request, repo, monkeypatch):
     return make
 
 
-@pytest.fixture
-def opened_folders(monkeypatch):
-    folders, scandir = [], os.scandir
-    monkeypatch.setattr(os, "scandir", lambda path: folders.append(os.fspath(path)) or scandir(path))
-    return folders
-
-
 def test_ignore_files_apply_at_every_depth_each_from_its_folder(anyhow, opened):
     project = anyhow(
         {

@@ -86,3 +86,10 @@ def _read(file):
         return file.read_bytes()
     except OSError:
         return b""
+
+
+@pytest.fixture
+def opened_folders(monkeypatch):
+    folders, scandir = [], os.scandir
+    monkeypatch.setattr(os, "scandir", lambda path: folders.append(os.fspath(path)) or scandir(path))
+    return folders

@@ -112,10 +112,11 @@ class Excerpts:
         yield list(self._chosen(self._price, shown, whole=True)) if shown else self._earned
         # A winner's worth may be spread so thinly over its length that no part of it would earn anything.
         is_won = any(each.whole for each in self._candidates.values())
-        for step in range(_DISCOUNTS + 1 if is_won else 1):
-            price = self._price / _DISCOUNT**step
+        price = self._price
+        for step in range(_DISCOUNTS if is_won else 0):
             if _tokens(self._chosen(price, shown, whole=False)) >= _UNSURE_TOKENS:
                 break
+            price = self._price / _DISCOUNT ** (step + 1)
         last: list[tuple[_Candidate, set[int]]] = []
         for step in range(_PRICE_STEPS):
             if not (chosen := list(self._chosen(price * _PRICE_STEP**step, shown, whole=False))):

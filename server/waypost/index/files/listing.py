@@ -146,7 +146,7 @@ class FileListing:
         now = zip(self._folders.items(), stamps_under(self._base, self._folders), strict=True)
         return [path for (path, folder), stamp in now if stamp != folder.stamp]
 
-    def _restamp(self, file: os.PathLike[str]) -> bool:
+    def _restamp(self, file: str | os.PathLike[str]) -> bool:
         name, stamp = os.fspath(file), stamp_at(file)
         if differs := self._stamps.get(name) != stamp:
             self._stamps[name], self._differs_from_kept = stamp, True
@@ -263,7 +263,7 @@ class FileListing:
         if path and not nested:
             return self._folders[folder_of(path)].rules
         rules = self._rules[path] = self._new_rules(path)
-        for source in filter(None, [*rules.sources, rules.git_index]):
+        for source in rules.grounds:
             self._restamp(source)
         rules.read_tracked()
         return rules
